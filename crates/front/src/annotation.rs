@@ -1,0 +1,124 @@
+//! Reads annotations as types.
+
+use std::rc::Rc;
+
+use ruff_python_ast::{Expr, Operator};
+use ruff_text_size::Ranged;
+use silu_ir::{FileId, Span};
+
+use crate::fault::{Fault, Lowering};
+use crate::read::{parse_annotation, span_in};
+use crate::scope::Binding;
+use crate::ty::Ty;
+use crate::world::{World, dynamic};
+
+/// Aliases can refer to themselves, or double in size with each one.
+const MAX_ANNOTATION_PARTS: usize = 300;
+
+pub struct Context<'c> {
+    span: Span,
+    /// What is annotated, for messages.
+    what: &'c str,
+    pub type_arguments: &'c [(&'c str, Ty)],
+    parts_left: std::cell::Cell<usize>,
+}
+
+impl<'c> Context<'c> {
+    pub fn new(file: FileId, annotation: &Expr, what: &'c str) -> Self {
+        Self {
+            span: span_in(file, annotation.range()),
+            what,
+            type_arguments: &[],
+            parts_left: MAX_ANNOTATION_PARTS.into(),
+        }
+    }
+}
+
+pub fn is_builtin_class(name: &str) -> bool {
+    matches!(name, "int" | "float" | "bool" | "str" | "bytes" | "list" | "dict" | "set" | "tuple" | "object")
+}
+
+impl World<'_> {
+    pub fn annotation(&mut self, expr: &Expr, context: &Context) -> Lowering<Ty> {
+        let unsupported = |world: &Self| {
+            Fault::unsupported(context.span, format!("the type `{}` of {}", world.text(context.span), context.what))
+        };
+        context.parts_left.set(context.parts_left.get().checked_sub(1).ok_or_else(|| unsupported(self))?);
+        let (head, arguments): (&Expr, Vec<&Expr>) = match expr {
+            Expr::NoneLiteral(_) => return Ok(Ty::None),
+            Expr::StringLiteral(quoted) => {
+                let inner = parse_annotation(quoted.value.to_str()).ok_or_else(|| unsupported(self))?;
+                return self.annotation(&inner, context);
+            }
+            Expr::BinOp(union) if union.op == Operator::BitOr => {
+                let members = [self.annotation(&union.left, context)?, self.annotation(&union.right, context)?];
+                return self.union_of(&members, context);
+            }
+            Expr::Name(name) if let Some((_, ty)) = context.type_arguments.iter().find(|bound| name.id == bound.0) => {
+                return Ok(ty.clone());
+            }
+            Expr::Subscript(subscript) => match &*subscript.slice {
+                Expr::Tuple(arguments) => (&subscript.value, arguments.iter().collect()),
+                argument => (&subscript.value, vec![argument]),
+            },
+            _ => (expr, Vec::new()),
+        };
+        let name = match self.lookup_path(context.span.file, head) {
+            Some(Binding::Builtin(name)) => name,
+            Some(Binding::Alias(aliased)) if arguments.is_empty() => return self.annotation(aliased, context),
+            Some(Binding::Class(record)) if arguments.is_empty() => return self.usable_class(record, context.span),
+            _ => return Err(unsupported(self)),
+        };
+        if arguments.iter().any(|argument| argument.is_ellipsis_literal_expr()) {
+            return Err(unsupported(self));
+        }
+        let name = match name.as_str() {
+            "typing.List" => "list",
+            "typing.Dict" => "dict",
+            "typing.Set" => "set",
+            "typing.Tuple" => "tuple",
+            "Items" if crate::library::contains(context.span.file) => "list",
+            "typing.Optional" | "typing.Union" | "typing.Final" | "typing.Any" => &name,
+            name if is_builtin_class(name) => name,
+            name if crate::lower::is_undefined(name) && !self.is_python(context.span.file) => {
+                return Err(Fault::type_error(context.span, format!("the type '{name}' is not defined")));
+            }
+            _ => return Err(unsupported(self)),
+        };
+        let arguments: Vec<Ty> =
+            arguments.iter().map(|expr| self.annotation(expr, context)).collect::<Lowering<_>>()?;
+        Ok(match (name, &arguments[..]) {
+            ("int", []) => Ty::Int,
+            ("float", []) => Ty::Float,
+            ("bool", []) => Ty::Bool,
+            ("str", []) => Ty::Str,
+            ("bytes", []) => Ty::Bytes,
+            ("list", [item]) => Ty::list(item.clone()),
+            ("set", [key]) => Ty::Set(self.key_type(key, context.span)?),
+            ("dict", [key, value]) => Ty::Dict(self.key_type(key, context.span)?, Rc::new(value.clone())),
+            ("tuple", _) if expr.is_subscript_expr() => Ty::Tuple(arguments.into()),
+            ("typing.Final", [ty]) => ty.clone(),
+            ("typing.Optional", [ty]) => self.union_of(&[ty.clone(), Ty::None], context)?,
+            ("typing.Union", [_, ..]) => self.union_of(&arguments, context)?,
+            ("list" | "dict" | "set" | "tuple" | "object" | "typing.Any", []) => {
+                return Err(dynamic(context.span, context.what));
+            }
+            _ => return Err(Fault::type_error(context.span, format!("wrong number of type arguments for '{name}'"))),
+        })
+    }
+
+    fn union_of(&mut self, members: &[Ty], context: &Context) -> Lowering<Ty> {
+        let union = members[1..].iter().fold(members[0].clone(), |union, member| self.slots.join(&union, member));
+        if union == Ty::Dynamic { Err(dynamic(context.span, context.what)) } else { Ok(union) }
+    }
+
+    /// The type, unless it is known to be one that cannot be a key.
+    pub fn key_type(&mut self, key: &Ty, span: Span) -> Lowering<Rc<Ty>> {
+        match self.slots.read(key) {
+            None | Some(Ty::Int | Ty::Bool | Ty::Str) => {}
+            Some(Ty::Tuple(items)) => items.iter().try_for_each(|item| self.key_type(item, span).map(drop))?,
+            Some(_) => return Err(Fault::unsupported(span, format!("a key of type {}", self.type_name(key)))),
+        }
+        Ok(Rc::new(key.clone()))
+    }
+}

@@ -1,0 +1,51 @@
+//! Why a piece of source could not be lowered.
+
+use silu_ir::Span;
+
+pub type Lowering<T> = Result<T, Fault>;
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub span: Span,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// Breaks Silu's typing rules, whatever CPython would do.
+    Type,
+    /// CPython certainly raises this class for operands of these types. For one member of a union it becomes a check.
+    Inapplicable(&'static str),
+    /// Valid Python outside the subset.
+    Unsupported,
+    /// Needs a type that is not known yet. A later pass usually clears it.
+    Undecided,
+}
+
+impl Fault {
+    pub fn type_error(span: Span, message: impl Into<String>) -> Self {
+        Self { kind: FaultKind::Type, span, message: message.into() }
+    }
+
+    pub fn inapplicable(span: Span, message: impl Into<String>) -> Self {
+        Self { kind: FaultKind::Inapplicable("TypeError"), span, message: message.into() }
+    }
+
+    /// For a construct, named so that "is not supported" can follow.
+    pub fn unsupported(span: Span, what: impl std::fmt::Display) -> Self {
+        Self::outside(span, format!("{what} is not supported"))
+    }
+
+    pub fn outside(span: Span, message: impl Into<String>) -> Self {
+        Self { kind: FaultKind::Unsupported, span, message: message.into() }
+    }
+
+    pub fn undecided(span: Span, what: impl std::fmt::Display) -> Self {
+        Self {
+            kind: FaultKind::Undecided,
+            span,
+            message: format!("the type of {what} cannot be inferred; annotate it"),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Turns source text into IR. Internal to Silu: no stable API.
+//!
+//! A file that cannot be parsed is an error. Anything later that goes wrong costs only the functions that depend on
+//! it: they are marked as skipped in the program, and the cause is listed as a [`Problem`].
+
+mod annotation;
+mod classes;
+mod fault;
+mod finish;
+mod library;
+mod lower;
+mod names;
+mod read;
+mod scope;
+mod signature;
+mod slots;
+mod tidy;
+mod ty;
+mod world;
+
+use std::path::{Path, PathBuf};
+
+use silu_ir::{Program, SourceFile, Span};
+
+/// Lowering recurses once per level of nesting, which `read::limits` bounds. Callers run it on a stack this large.
+pub const STACK_BYTES: usize = 512 << 20;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Reads the `assert`s that open a function as its preconditions.
+    pub assume_leading_asserts: bool,
+    /// Takes a parameter with no annotation to be an `int`.
+    pub unannotated_is_int: bool,
+}
+
+#[derive(Debug)]
+pub struct Lowered {
+    pub program: Program,
+    /// In source order, at most one for each function.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    /// A mistake in the program, as opposed to valid Python that lies outside the subset.
+    pub is_type_error: bool,
+    pub span: Span,
+    pub message: String,
+}
+
+/// A file that cannot be read, decoded or parsed.
+#[derive(Clone, Debug)]
+pub struct ReadError {
+    pub path: PathBuf,
+    pub message: String,
+    pub place: Option<(SourceFile, Span)>,
+}
+
+pub fn lower_file(path: &Path, options: Options) -> Result<Lowered, ReadError> {
+    lower_text(path, &read::read(path)?, options)
+}
+
+/// The path only names the text, and its extension chooses between `.si` and `.py` rules.
+pub fn lower_text(path: &Path, text: &str, options: Options) -> Result<Lowered, ReadError> {
+    let entry = read::parse(path, text)?;
+    let mut world = world::World::new(&entry, options);
+    world.lower_all();
+    let lowered = finish::finish(world);
+    if let Err(fault) = silu_ir::validate(&lowered.program) {
+        panic!("lowering {} gave ill-formed IR {fault}", path.display());
+    }
+    Ok(lowered)
+}

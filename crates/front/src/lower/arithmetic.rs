@@ -1,0 +1,178 @@
+//! Unary and binary operators.
+
+use ruff_python_ast::{Operator, UnaryOp};
+use silu_ir::{CheckKind, Comparison, Constant, FloatOp, IntOp, Integers, MathFunction, Op, Operand};
+
+use super::Body;
+use super::emit::{Failure, Value};
+use crate::fault::Lowering;
+use crate::ty::Ty;
+
+impl Body<'_, '_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, operand: &Value) -> Lowering<Value> {
+        self.dispatch(operand, |body, operand| {
+            let operand = body.promote(operand);
+            match (op, &operand.ty) {
+                (UnaryOp::UAdd, Ty::Int | Ty::Float) => Ok(operand),
+                (UnaryOp::USub, Ty::Int) => Ok(body.checked(&Value::int(0), IntOp::Sub, &operand)),
+                (UnaryOp::USub, Ty::Float) => Ok(body.op(Op::Math(MathFunction::Negate), &[&operand], Ty::Float)),
+                (UnaryOp::Invert, Ty::Int) => Ok(body.op(Op::Int(IntOp::Sub), &[&Value::int(-1), &operand], Ty::Int)),
+                (_, ty) => body.inapplicable(format!(
+                    "bad operand type for unary {}: '{}'",
+                    op.as_str(),
+                    body.world.class_name(ty)
+                )),
+            }
+        })
+    }
+
+    pub(super) fn binary(&mut self, left: &Value, op: Operator, right: &Value) -> Lowering<Value> {
+        self.dispatch(left, |body, left| {
+            body.dispatch(right, |body, right| body.binary_members(left.clone(), op, right))
+        })
+    }
+
+    fn binary_members(&mut self, left: Value, op: Operator, right: Value) -> Lowering<Value> {
+        let is_bitwise = matches!(op, Operator::BitAnd | Operator::BitOr | Operator::BitXor);
+        let is_integral = |ty: &Ty| matches!(ty, Ty::Bool | Ty::Int);
+        match (&left.ty, op, &right.ty) {
+            (Ty::Bool, Operator::BitAnd, Ty::Bool) => self.and(&left, |_| Ok(right)),
+            (Ty::Bool, Operator::BitOr, Ty::Bool) => self.or(&left, |_| Ok(right)),
+            (Ty::Bool, Operator::BitXor, Ty::Bool) => self.equal(&left, &right).map(|same| self.not(&same)),
+            (a, _, b) if is_integral(a) && is_integral(b) && op != Operator::MatMult => {
+                let (left, right) = (self.promote(left), self.promote(right));
+                self.int_binary(left, op, right)
+            }
+            (a, _, b)
+                if a.is_number()
+                    && b.is_number()
+                    && let Some(op) = float_op(op) =>
+            {
+                let (left, right) = (self.as_float(left)?, self.as_float(right)?);
+                self.float_binary(left, op, right)
+            }
+            (a, Operator::Add, b) if a.is_sequence() && a.shape() == b.shape() => {
+                let right = self.hand_over(right, &left.ty)?;
+                Ok(self.op(Op::Concat, &[&left, &right], left.ty.clone()))
+            }
+            (a, Operator::Mult, b) if a.is_sequence() && is_integral(b) => self.repeated(&left, right),
+            (a, Operator::Mult, b) if is_integral(a) && b.is_sequence() => self.repeated(&right, left),
+            (Ty::Tuple(_), Operator::Add, Ty::Tuple(_)) => {
+                let items = [self.tuple_items(&left)?, self.tuple_items(&right)?].concat();
+                Ok(self.new_tuple(&items))
+            }
+            (Ty::Set(_), Operator::BitOr, Ty::Set(_)) => self.library("set_union", &[left, right]),
+            (Ty::Set(_), Operator::BitAnd, Ty::Set(_)) => self.library("set_intersection", &[left, right]),
+            (Ty::Set(_), Operator::Sub, Ty::Set(_)) => self.library("set_difference", &[left, right]),
+            (Ty::Str | Ty::Bytes, Operator::Mod, _) => self.unsupported("`%` formatting"),
+            (Ty::Tuple(_), Operator::Mult, _) | (_, Operator::Mult, Ty::Tuple(_)) => {
+                self.unsupported("repeating a tuple")
+            }
+            (Ty::Set(_), _, Ty::Set(_)) | (Ty::Dict(..), _, Ty::Dict(..)) if is_bitwise => {
+                self.unsupported(format!("`{}` on {}s", op.as_str(), left.ty.builtin_name()))
+            }
+            (a, _, b) => {
+                let (a, b) = (self.world.class_name(a), self.world.class_name(b));
+                self.inapplicable(format!("unsupported operand type(s) for {}: '{a}' and '{b}'", op.as_str()))
+            }
+        }
+    }
+
+    fn repeated(&mut self, sequence: &Value, times: Value) -> Lowering<Value> {
+        let times = self.promote(times);
+        let times = self.library("at_least_zero", &[times])?;
+        Ok(self.op(Op::Repeat, &[sequence, &times], sequence.ty.clone()))
+    }
+
+    fn int_binary(&mut self, left: Value, op: Operator, right: Value) -> Lowering<Value> {
+        let op = match op {
+            Operator::Add => IntOp::Add,
+            Operator::Sub => IntOp::Sub,
+            Operator::Mult => IntOp::Mul,
+            Operator::BitAnd => IntOp::And,
+            Operator::BitOr => IntOp::Or,
+            Operator::BitXor => IntOp::Xor,
+            Operator::Div => {
+                self.check_divisor(&right, "division by zero");
+                return self.library("int_divide", &[left, right]);
+            }
+            Operator::FloorDiv => {
+                self.check_divisor(&right, "integer division or modulo by zero");
+                IntOp::FloorDiv
+            }
+            Operator::Mod => {
+                self.check_divisor(&right, "integer modulo by zero");
+                IntOp::Mod
+            }
+            Operator::LShift | Operator::RShift => {
+                let valid = self.test(&Value::int(0), Comparison::LessOrEqual, &right);
+                self.check(
+                    &valid,
+                    Failure::new(CheckKind::Value, "negative shift count").summary("negative shift count"),
+                );
+                if op == Operator::LShift { IntOp::ShiftLeft } else { IntOp::ShiftRight }
+            }
+            Operator::Pow => match right.as_int() {
+                Some(0..) => IntOp::Pow,
+                Some(_) if self.world.is_python(self.span.file) => return self.library("float_power", &[left, right]),
+                _ => {
+                    self.library("check_int_exponent", &[left.clone(), right.clone()])?;
+                    IntOp::Pow
+                }
+            },
+            Operator::MatMult => unreachable!("`@` applies to no numbers"),
+        };
+        Ok(self.checked(&left, op, &right))
+    }
+
+    /// The operation, after a check for overflow where there can be one.
+    fn checked(&mut self, left: &Value, op: IntOp, right: &Value) -> Value {
+        let can_overflow = match op {
+            IntOp::Add | IntOp::Sub | IntOp::Mul | IntOp::Pow | IntOp::ShiftLeft => true,
+            IntOp::FloorDiv => right.as_int().is_none_or(|divisor| divisor == -1),
+            IntOp::Mod | IntOp::ShiftRight | IntOp::And | IntOp::Or | IntOp::Xor => false,
+        };
+        if can_overflow && self.world.integers == Integers::Signed64 {
+            let fits = self.op(Op::Fits(op), &[left, right], Ty::Bool);
+            self.check(&fits, Failure::new(CheckKind::Overflow, "integer overflow"));
+        }
+        self.op(Op::Int(op), &[left, right], Ty::Int)
+    }
+
+    fn float_binary(&mut self, left: Value, op: FloatOp, right: Value) -> Lowering<Value> {
+        match op {
+            FloatOp::Div => self.check_divisor(&right, "float division by zero"),
+            FloatOp::FloorDiv => self.check_divisor(&right, "float floor division by zero"),
+            FloatOp::Mod => self.check_divisor(&right, "float modulo"),
+            FloatOp::Pow => return self.library("float_power", &[left, right]),
+            FloatOp::Add | FloatOp::Sub | FloatOp::Mul => {}
+        }
+        Ok(self.op(Op::Float(op), &[&left, &right], Ty::Float))
+    }
+
+    fn check_divisor(&mut self, divisor: &Value, message: &str) {
+        let is_zero = match divisor.operand {
+            Operand::Constant(Constant::Float(known)) => Value::bool(known == 0.0),
+            _ => self.test(
+                divisor,
+                Comparison::Equal,
+                &if divisor.ty == Ty::Int { Value::int(0) } else { Value::float(0.0) },
+            ),
+        };
+        let usable = self.not(&is_zero);
+        self.check(&usable, Failure::new(CheckKind::DivisionByZero, message));
+    }
+}
+
+fn float_op(op: Operator) -> Option<FloatOp> {
+    Some(match op {
+        Operator::Add => FloatOp::Add,
+        Operator::Sub => FloatOp::Sub,
+        Operator::Mult => FloatOp::Mul,
+        Operator::Div => FloatOp::Div,
+        Operator::FloorDiv => FloatOp::FloorDiv,
+        Operator::Mod => FloatOp::Mod,
+        Operator::Pow => FloatOp::Pow,
+        _ => return None,
+    })
+}

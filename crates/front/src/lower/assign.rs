@@ -1,0 +1,175 @@
+//! Assignment, unpacking and `del`.
+
+use ruff_python_ast::{self as ast, Expr, Operator};
+use ruff_text_size::Ranged;
+use silu_ir::{CheckKind, Comparison, Effect, IntOp, Op};
+
+use super::Body;
+use super::call::Arg;
+use super::emit::{Failure, Value};
+use crate::fault::Lowering;
+use crate::ty::Ty;
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn assign(&mut self, targets: &'a [Expr], value: &'a Expr) -> Lowering<()> {
+        if let ([Expr::Tuple(targets)], Expr::Tuple(values)) = (targets, value)
+            && targets.len() == values.len()
+            && !targets.iter().chain(values).any(Expr::is_starred_expr)
+        {
+            let values = targets
+                .iter()
+                .zip(values)
+                .map(|(target, value)| self.value_for(target, value).map(|it| self.snapshot(it)));
+            let values = values.collect::<Lowering<Vec<_>>>()?;
+            return targets.iter().zip(values).try_for_each(|(target, value)| self.store(target, value));
+        }
+        let value = self.value_for(&targets[0], value)?;
+        let value = if targets.len() > 1 { self.snapshot(value) } else { value };
+        targets.iter().try_for_each(|target| self.store(target, value.clone()))
+    }
+
+    fn value_for(&mut self, target: &'a Expr, value: &'a Expr) -> Lowering<Value> {
+        match self.type_of_target(target) {
+            Some(ty) => self.expr_for(value, &ty),
+            None => self.expr(value),
+        }
+    }
+
+    /// What the target holds, where that shows without evaluating anything.
+    fn type_of_target(&mut self, target: &'a Expr) -> Option<Ty> {
+        let mut container = |inner: &'a Expr| {
+            let ty = self.type_of_target(inner)?;
+            self.world.slots.read(&ty).map(|ty| ty.members()[0].clone())
+        };
+        match target {
+            Expr::Name(name) => self.type_of_name(&name.id),
+            Expr::Subscript(subscript) => match container(&subscript.value)? {
+                list @ Ty::List(_) if subscript.slice.is_slice_expr() => Some(list),
+                Ty::List(item) | Ty::Dict(_, item) => Some((*item).clone()),
+                _ => None,
+            },
+            Expr::Attribute(attribute) => {
+                let Ty::Record(record) = container(&attribute.value)? else { return None };
+                let class = &self.world.classes[record.index()];
+                Some(class.fields[class.field(&attribute.attr)?].ty.clone())
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn store(&mut self, target: &'a Expr, value: Value) -> Lowering<()> {
+        self.at(target.range(), |body| match target {
+            Expr::Name(name) => body.store_name(&name.id, value),
+            Expr::Attribute(attribute) => {
+                let owner = body.field_owner(attribute)?;
+                body.set_field(&owner, attribute, value)
+            }
+            Expr::Subscript(subscript) => {
+                let (container, index) = (body.expr(&subscript.value)?, body.index(&subscript.slice)?);
+                body.set_item(&container, &index, value)
+            }
+            Expr::Tuple(ast::ExprTuple { elts: targets, .. }) | Expr::List(ast::ExprList { elts: targets, .. }) => {
+                let items = body.unpack(&value, targets.len(), targets.iter().position(Expr::is_starred_expr))?;
+                targets.iter().zip(items).try_for_each(|(target, item)| body.store(target, item))
+            }
+            Expr::Starred(starred) => body.store(&starred.value, value),
+            _ => body.unsupported("this assignment target"),
+        })
+    }
+
+    /// One value for each of `count` targets, of which the one at `star` takes a list.
+    pub(super) fn unpack(&mut self, value: &Value, count: usize, star: Option<usize>) -> Lowering<Vec<Value>> {
+        let value = self.iterable(value)?;
+        if let (Ty::Tuple(types), None) = (&value.ty, star) {
+            if types.len() != count {
+                return self.type_error(format!("cannot unpack {} values into {count} targets", types.len()));
+            }
+            return self.tuple_items(&value);
+        }
+        let sequence =
+            if value.ty.is_sequence() && star.is_none() { value } else { self.items_of(&Arg::Value(value), None)? };
+        let (length, needed) = (self.len(&sequence), Value::int((count - usize::from(star.is_some())) as i64));
+        let enough =
+            self.test(&needed, if star.is_some() { Comparison::LessOrEqual } else { Comparison::Equal }, &length);
+        let detail = self.detail(|body| {
+            body.library("unpack_message", &[needed.clone(), length.clone(), Value::bool(star.is_some())])
+        })?;
+        self.check(&enough, Failure::detailed(CheckKind::Value, detail).summary("wrong number of values to unpack"));
+        let items = (0..count).map(|index| {
+            let position = Value::int(index as i64);
+            match star {
+                Some(star) if index == star => {
+                    let rest = self.op(Op::Int(IntOp::Sub), &[&length, &needed], Ty::Int);
+                    Ok(self.op(Op::Slice, &[&sequence, &position, &rest, &Value::int(1)], sequence.ty.clone()))
+                }
+                Some(star) if index > star => {
+                    let position =
+                        self.op(Op::Int(IntOp::Sub), &[&length, &Value::int((count - index) as i64)], Ty::Int);
+                    self.item_at(&sequence, &position)
+                }
+                _ => self.item_at(&sequence, &position),
+            }
+        });
+        items.collect()
+    }
+
+    pub(super) fn augmented_assign(&mut self, assign: &'a ast::StmtAugAssign) -> Lowering<()> {
+        let target = assign.target.range();
+        match &*assign.target {
+            Expr::Attribute(attribute) => {
+                let owner = self.field_owner(attribute)?;
+                let old = self.at(target, |body| body.get_field(&owner, attribute))?;
+                let new = self.in_place(old, assign.op, &assign.value)?;
+                self.at(target, |body| body.set_field(&owner, attribute, new))
+            }
+            Expr::Subscript(subscript) => {
+                let (container, index) = (self.expr(&subscript.value)?, self.index(&subscript.slice)?);
+                let old = self.at(target, |body| body.get_item(&container, &index))?;
+                let new = self.in_place(old, assign.op, &assign.value)?;
+                self.at(target, |body| body.set_item(&container, &index, new))
+            }
+            name => {
+                let old = self.expr(name)?;
+                let new = self.in_place(old, assign.op, &assign.value)?;
+                self.store(name, new)
+            }
+        }
+    }
+
+    /// `left op= right`, which changes a list or a set instead of making a new one.
+    fn in_place(&mut self, left: Value, op: Operator, right: &'a Expr) -> Lowering<Value> {
+        let container = left.ty.members()[0].clone();
+        let is_list_extension = matches!((&container, op), (Ty::List(_), Operator::Add));
+        if is_list_extension && left.ty == container {
+            return self.extend(&left, &Arg::Expr(right)).map(|()| left);
+        }
+        let right = self.expr_for(right, &container)?;
+        self.dispatch(&left, |body, left| {
+            match (&left.ty, op) {
+                (Ty::List(_), Operator::Add) => body.extend(&left, &Arg::Value(right.clone()))?,
+                (Ty::List(_), Operator::Mult) => {
+                    let (repeated, length) = (body.binary(&left, op, &right)?, body.len(&left));
+                    body.effect(Effect::Splice, &[&left, &Value::int(0), &length, &repeated]);
+                }
+                (Ty::Set(_), Operator::BitOr | Operator::BitAnd | Operator::Sub) => {
+                    let combined = body.binary(&left, op, &right)?;
+                    body.library("set_become", &[left.clone(), combined])?;
+                }
+                _ => return body.binary(&left, op, &right),
+            }
+            Ok(left)
+        })
+    }
+
+    pub(super) fn delete(&mut self, target: &'a Expr) -> Lowering<()> {
+        self.at(target.range(), |body| match target {
+            Expr::Name(name) => body.delete_name(&name.id),
+            Expr::Subscript(subscript) => {
+                let (container, index) = (body.expr(&subscript.value)?, body.index(&subscript.slice)?);
+                body.delete_item(&container, &index)
+            }
+            Expr::Tuple(targets) => targets.iter().try_for_each(|target| body.delete(target)),
+            _ => body.unsupported("deleting anything but a name or an item"),
+        })
+    }
+}

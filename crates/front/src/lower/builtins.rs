@@ -1,0 +1,321 @@
+//! Builtin functions and constants. Those that are not lowered here are looked up in the library.
+
+use ruff_python_ast::{CmpOp, Expr, Operator};
+use silu_ir::{CheckKind, Effect, Op, Origin};
+
+use super::Body;
+use super::call::{Arg, Call};
+use super::collections::Container;
+use super::emit::{Failure, Value};
+use super::iterate::Iteration;
+use crate::fault::Lowering;
+use crate::slots::Role;
+use crate::ty::Ty;
+
+/// CPython's builtins, exceptions aside. A name that is not here is a mistake, not a gap in the subset.
+const PYTHON_BUILTINS: &str = "Ellipsis NotImplemented abs aiter all anext any ascii bin bool breakpoint bytearray bytes \
+    callable chr classmethod compile complex delattr dict dir divmod enumerate eval exec exit filter float format \
+    frozenset getattr globals hasattr hash help hex id input int isinstance issubclass iter len list locals map max \
+    memoryview min next object oct open ord pow print property quit range repr reversed round set setattr slice sorted \
+    staticmethod str sum super tuple type vars zip";
+
+const EXCEPTIONS: &str = "ArithmeticError AssertionError AttributeError BaseException BufferError ConnectionError \
+    EOFError Exception FileExistsError FileNotFoundError FloatingPointError IOError ImportError IndexError KeyError \
+    KeyboardInterrupt LookupError MemoryError NameError NotImplementedError OSError OverflowError PermissionError \
+    RecursionError RuntimeError StopIteration SyntaxError SystemError SystemExit TimeoutError TypeError \
+    UnboundLocalError UnicodeError ValueError Warning ZeroDivisionError";
+
+pub fn is_exception(name: &str) -> bool {
+    EXCEPTIONS.split(' ').any(|known| known == name)
+}
+
+pub fn is_undefined(name: &str) -> bool {
+    let is_known = PYTHON_BUILTINS.split(' ').chain(crate::scope::KNOWN_MODULES).any(|known| known == name);
+    !(is_known || is_exception(name) || name.contains('.') || name.starts_with("__"))
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn builtin_value(&mut self, name: &str) -> Lowering<Value> {
+        Ok(match name {
+            "math.pi" => Value::float(std::f64::consts::PI),
+            "math.tau" => Value::float(std::f64::consts::TAU),
+            "math.e" => Value::float(std::f64::consts::E),
+            "math.inf" => Value::float(f64::INFINITY),
+            "math.nan" => Value::float(f64::NAN),
+            "sys.maxsize" => Value::int(i64::MAX),
+            "sys.argv" => self.op(Op::Arguments, &[], Ty::list(Ty::Str)),
+            "typing.TYPE_CHECKING" => Value::bool(false),
+            "__name__" if matches!(self.world.routine(self.id).origin, Origin::Module { .. }) => {
+                Value::text("__main__")
+            }
+            _ => return self.unknown_builtin(name, "using `{}` as a value"),
+        })
+    }
+
+    fn unknown_builtin<T>(&self, name: &str, template: &str) -> Lowering<T> {
+        let root = name.split('.').next().unwrap_or(name);
+        match root.strip_prefix("unimported ") {
+            Some(module) => self.type_error(format!("name '{module}' is not defined; add `import {module}`")),
+            None if is_undefined(root) => self.type_error(format!("name '{root}' is not defined")),
+            None => self.unsupported(template.replace("{}", name)),
+        }
+    }
+
+    pub(super) fn call_builtin(&mut self, name: &str, call: &Call<'a>, hint: &Ty) -> Lowering<Value> {
+        if self.in_library()
+            && let Some(result) = self.call_internal(name, call)
+        {
+            return result;
+        }
+        match name {
+            "print" => self.print(call),
+            "len" => self.length(call),
+            "min" | "max" => self.extreme(name, call),
+            "sum" => self.sum(call),
+            "sorted" => self.sorted(call),
+            "all" | "any" => {
+                let ([iterable], []) = self.arguments(call, name, [""], [])?;
+                let (iteration, is_any) = (self.open(&iterable)?, name == "any");
+                let flip = |body: &mut Self, value: Value| if is_any { value } else { body.not(&value) };
+                let found =
+                    self.search(&iteration, &mut |body, item| body.truth(&item).map(|holds| flip(body, holds)))?;
+                Ok(flip(self, found))
+            }
+            "list" | "set" | "dict" if call.keywords.is_empty() => {
+                let ([], [iterable]) = self.arguments(call, name, [], [""])?;
+                let kind = match name {
+                    "list" => Container::List,
+                    "set" => Container::Set,
+                    _ => Container::Dict,
+                };
+                let container = self.empty(kind, hint);
+                iterable.iter().try_for_each(|iterable| self.extend(&container, iterable)).map(|()| container)
+            }
+            "isinstance" => match self.arguments(call, name, ["", ""], [])?.0 {
+                [value, Arg::Expr(classes)] => {
+                    self.argument(&value).and_then(|value| self.is_instance(&value, classes))
+                }
+                _ => self.unsupported("this use of `isinstance`"),
+            },
+            "bool" | "str" | "repr" | "sys.exit" | "exit" if call.positional.len() <= 1 && call.keywords.is_empty() => {
+                let value = call.positional.first().map(|value| self.argument(value)).transpose()?;
+                match (name, value) {
+                    ("bool", value) => self.truth(&value.unwrap_or(Value::none())),
+                    ("str", value) => self.str(&value.unwrap_or(Value::text(""))),
+                    ("repr", Some(value)) => self.repr(&value),
+                    ("repr", None) => self.type_error("too few arguments for repr()"),
+                    (_, status) => self.halt(&status.unwrap_or(Value::none())),
+                }
+            }
+            "divmod" | "pow" if call.positional.len() == 2 && call.keywords.is_empty() => {
+                let (left, right) = (self.argument(&call.positional[0])?, self.argument(&call.positional[1])?);
+                if name == "pow" {
+                    return self.binary(&left, Operator::Pow, &right);
+                }
+                let parts =
+                    [self.binary(&left, Operator::FloorDiv, &right)?, self.binary(&left, Operator::Mod, &right)?];
+                Ok(self.new_tuple(&parts))
+            }
+            "int" if call.positional.is_empty() && call.keywords.is_empty() => Ok(Value::int(0)),
+            "float" if call.positional.is_empty() && call.keywords.is_empty() => Ok(Value::float(0.0)),
+            "round" if call.positional.len() + call.keywords.len() == 2 => {
+                self.by_type_of_first(name, "round_digits", call)
+            }
+            "abs" | "int" | "float" | "round" | "math.floor" | "math.ceil" | "math.trunc" | "math.log"
+            | "math.log2" | "math.log10" => self.by_type_of_first(name, name.trim_start_matches("math."), call),
+            "range" | "enumerate" | "zip" | "map" | "reversed" => {
+                self.unsupported(format!("keeping `{name}(...)` as a value"))
+            }
+            "silu.require" => self.unsupported("`require` anywhere but at the start of a function"),
+            _ => self.call_library_builtin(name, call),
+        }
+    }
+
+    fn call_library_builtin(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
+        match (name.split_once('.'), &call.positional[..]) {
+            // `str.lower` as a key.
+            (Some(("str", method)), [Arg::Value(receiver @ Value { ty: Ty::Str, .. })]) => {
+                self.call_method(receiver, method, &Call::default())
+            }
+            (Some(("math" | "sys", _)), _)
+                if let Some(function) = crate::library::function(&name.replace('.', "__")) =>
+            {
+                self.call_generic(function, call)
+            }
+            (None, _) if let Some(function) = crate::library::function(&format!("builtin__{name}")) => {
+                self.call_generic(function, call)
+            }
+            _ => self.unknown_builtin(name, "`{}`"),
+        }
+    }
+
+    /// Calls the library's `stem__int`, `stem__float` or `stem__str`.
+    fn by_type_of_first(&mut self, name: &str, stem: &str, call: &Call<'a>) -> Lowering<Value> {
+        let Some(first) = call.positional.first() else {
+            return self.unsupported(format!("`{name}` without a positional argument"));
+        };
+        let (first, rest) = (
+            self.argument(first)?,
+            Call { positional: call.positional[1..].to_vec(), keywords: call.keywords.clone() },
+        );
+        self.dispatch(&first, |body, first| {
+            let first = body.promote(first);
+            match crate::library::function(&format!("{stem}__{}", first.ty.builtin_name())) {
+                Some(function) => body.call_generic(function, &rest.on(&first)),
+                None if first.ty == Ty::Bytes => body.unsupported(format!("`{name}` of bytes")),
+                None => {
+                    body.inapplicable(format!("bad operand type for {name}(): '{}'", body.world.class_name(&first.ty)))
+                }
+            }
+        })
+    }
+
+    fn length(&mut self, call: &Call<'a>) -> Lowering<Value> {
+        let ([container], []) = self.arguments(call, "len", [""], [])?;
+        let container = match self.open_lazy(&container)? {
+            Some(Iteration::Range { counter, stop, step }) => {
+                return self.library("range_length", &[counter, stop, step]);
+            }
+            Some(Iteration::Table { size, .. }) => return Ok(size),
+            Some(_) => return self.unsupported("`len` of an iterator"),
+            None => self.argument(&container)?,
+        };
+        self.dispatch(&container, |body, container| match &container.ty {
+            Ty::Tuple(items) => Ok(Value::int(items.len() as i64)),
+            Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Str | Ty::Bytes => Ok(body.len(&container)),
+            ty => body.inapplicable(format!("object of type '{}' has no len()", body.world.class_name(ty))),
+        })
+    }
+
+    fn print(&mut self, call: &Call<'a>) -> Lowering<Value> {
+        let values = call.positional.iter().map(|value| self.argument(value)).collect::<Lowering<Vec<_>>>()?;
+        let (mut separator, mut end) = (Value::text(" "), Value::text("\n"));
+        for (name, value) in &call.keywords {
+            if !matches!(*name, "sep" | "end" | "flush") {
+                return self.unsupported(format!("`print` with `{name}=`"));
+            }
+            match (*name, self.argument(value)?) {
+                ("flush", _) | (_, Value { ty: Ty::None, .. }) => {}
+                ("sep", value) => separator = self.hand_over(value, &Ty::Str)?,
+                (_, value) => end = self.hand_over(value, &Ty::Str)?,
+            }
+        }
+        for (index, value) in values.iter().enumerate() {
+            if index > 0 {
+                self.effect(Effect::Write, &[&separator]);
+            }
+            let text = self.str(value)?;
+            self.effect(Effect::Write, &[&text]);
+        }
+        self.effect(Effect::Write, &[&end]);
+        Ok(Value::none())
+    }
+
+    fn sum(&mut self, call: &Call<'a>) -> Lowering<Value> {
+        let ([iterable], [start]) = self.arguments(call, "sum", [""], ["start"])?;
+        let iteration = self.open(&iterable)?;
+        let start = self.argument(&start.unwrap_or(Arg::Value(Value::int(0))))?;
+        let start = self.promote(start);
+        if start.ty == Ty::Str {
+            return self.type_error("sum() can't sum strings");
+        }
+        // Floats are added as floats throughout. Only a sum of none at all is the int that it started with.
+        let (slot, any_item) = (self.site(Role::Variable), self.copy(&Value::bool(false)));
+        let mut total = None;
+        let adding = self.arm(|body| {
+            body.for_each(&iteration, &mut |body, item| {
+                let seed = if item.ty == Ty::Float && start.ty == Ty::Int { &item.ty } else { &start.ty };
+                body.world.slots.widen(&slot, seed);
+                let ty = body.known(&slot, "this sum")?;
+                let running = total.insert(body.temporary(ty));
+                let added =
+                    body.binary(running, Operator::Add, &item).and_then(|added| body.hand_over(added, &slot))?;
+                body.op_into(running, Op::Copy, &[&added]);
+                if running.ty == Ty::Float {
+                    body.op_into(&any_item, Op::Copy, &[&Value::bool(true)]);
+                }
+                Ok(())
+            })
+        })?;
+        let total = total.expect("the loop's body was lowered");
+        let first = self.hand_over(start.clone(), &total.ty)?;
+        self.op_into(&total, Op::Copy, &[&first]);
+        self.place(adding);
+        if total.ty == Ty::Float && start.ty == Ty::Int {
+            self.choose(&any_item, |_| Ok(total), |_| Ok(start))
+        } else {
+            Ok(total)
+        }
+    }
+
+    fn key_function(key: Option<Arg<'a>>) -> Option<&'a Expr> {
+        key.and_then(|key| if let Arg::Expr(function) = key { Some(function) } else { None })
+            .filter(|it| !it.is_none_literal_expr())
+    }
+
+    /// New lists of the items and of the key of each.
+    fn items_and_keys(&mut self, iterable: &Arg<'a>, key: &'a Expr) -> Lowering<(Value, Value)> {
+        let iteration = self.open(iterable)?;
+        let (items, keys) = (self.scratch_list(iterable), self.scratch_list(&Arg::Expr(key)));
+        self.for_each(&iteration, &mut |body, item| {
+            body.add(&items, item.clone())?;
+            body.apply(key, item).and_then(|key| body.add(&keys, key))
+        })?;
+        Ok((items, keys))
+    }
+
+    pub(super) fn sorted(&mut self, call: &Call<'a>) -> Lowering<Value> {
+        let ([iterable], [key, reverse]) = self.arguments(call, "sorted", [""], ["*key", "*reverse"])?;
+        let items = self.items_of(&iterable, None)?;
+        let reverse = self.argument(&reverse.unwrap_or(Arg::Value(Value::bool(false))))?;
+        let reverse = self.operand_of_type(reverse, &Ty::Int).and_then(|reverse| self.truth(&reverse))?;
+        match Self::key_function(key) {
+            Some(key) => {
+                let (items, keys) = self.items_and_keys(&Arg::Value(items), key)?;
+                self.library("sorted_by", &[items, keys, reverse])
+            }
+            None => self.library("sorted_items", &[items, reverse]),
+        }
+    }
+
+    fn extreme(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
+        let mut call = call.clone();
+        if call.positional.len() > 1 {
+            let values = call.positional.iter().map(|value| self.argument(value)).collect::<Lowering<Vec<_>>>()?;
+            if let ([a, b], []) = (&values[..], &call.keywords[..])
+                && a.ty == b.ty
+                && matches!(a.ty, Ty::Int | Ty::Float)
+            {
+                return self.library(&format!("builtin__{name}"), &values);
+            }
+            if call.keywords.is_empty() {
+                return values[1..].iter().try_fold(values[0].clone(), |best, value| {
+                    let better = self.compare(value, if name == "max" { CmpOp::Gt } else { CmpOp::Lt }, &best)?;
+                    self.choose(
+                        &better,
+                        |body| Ok(body.without_none(value.clone())),
+                        |body| Ok(body.without_none(best)),
+                    )
+                });
+            }
+            call.positional = vec![Arg::Value(self.new_tuple(&values))];
+        }
+        let ([iterable], [key, default]) = self.arguments(&call, name, [""], ["*key", "*default"])?;
+        let (items, keys) = match Self::key_function(key) {
+            Some(key) => self.items_and_keys(&iterable, key)?,
+            None => self.items_of(&iterable, None).map(|items| (items.clone(), items))?,
+        };
+        let default = default.map(|default| self.argument(&default)).transpose()?;
+        let any = self.truth(&keys)?;
+        let best = |body: &mut Self| {
+            let position = body.library(&format!("position_of_{name}"), &[keys])?;
+            body.item_at(&items, &position)
+        };
+        if let Some(default) = default {
+            return self.choose(&any, best, |_| Ok(default));
+        }
+        let failure = Failure::new(CheckKind::Value, &format!("{name}() arg is an empty sequence"));
+        self.check(&any, failure.summary(&format!("{name}() of an empty sequence")));
+        best(self)
+    }
+}

@@ -1,0 +1,214 @@
+//! Building lists, dicts, sets and tuples: displays, comprehensions, and collecting an iterable.
+
+use std::rc::Rc;
+
+use ruff_python_ast::{DictItem, Expr};
+use ruff_text_size::Ranged;
+use silu_ir::{Effect, Op};
+
+use super::Body;
+use super::call::Arg;
+use super::emit::Value;
+use super::iterate::{Iteration, View};
+use crate::fault::Lowering;
+use crate::slots::Role;
+use crate::ty::Ty;
+
+#[derive(Clone, Copy)]
+pub enum Container {
+    List,
+    Dict,
+    Set,
+}
+
+impl<'a> Body<'_, 'a> {
+    /// The type of a new container: the hint's, if that is one of this kind, or else one to be inferred.
+    fn container_type(&mut self, kind: Container, hint: &Ty) -> Ty {
+        let is_wanted = |ty: &&Ty| {
+            matches!(
+                (kind, ty),
+                (Container::List, Ty::List(_)) | (Container::Dict, Ty::Dict(..)) | (Container::Set, Ty::Set(_))
+            )
+        };
+        if let Some(hinted) =
+            self.world.slots.read(hint).and_then(|hint| hint.members().iter().find(is_wanted).cloned())
+        {
+            return hinted;
+        }
+        let item = Rc::new(self.site(Role::Item));
+        match kind {
+            Container::List => Ty::List(item),
+            Container::Dict => Ty::Dict(Rc::new(self.site(Role::Key)), item),
+            Container::Set => Ty::Set(item),
+        }
+    }
+
+    pub(super) fn empty(&mut self, kind: Container, hint: &Ty) -> Value {
+        let ty = self.container_type(kind, hint);
+        self.op(if matches!(kind, Container::List) { Op::NewList } else { Op::NewTable }, &[], ty)
+    }
+
+    pub(super) fn tuple_display(&mut self, items: &'a [Expr], hint: &Ty) -> Lowering<Value> {
+        let hint = self.world.slots.read(hint).unwrap_or(Ty::None);
+        let hints = if let Ty::Tuple(hints) = &hint.members()[0] { &hints[..] } else { &[] };
+        let mut values = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            match item {
+                Expr::Starred(starred) => match self.expr(&starred.value)? {
+                    tuple @ Value { ty: Ty::Tuple(_), .. } => values.extend(self.tuple_items(&tuple)?),
+                    _ => return self.unsupported("a tuple of unknown length"),
+                },
+                _ => values.push(self.expr_for(item, hints.get(index).unwrap_or(&Ty::None))?),
+            }
+        }
+        Ok(self.new_tuple(&values))
+    }
+
+    pub(super) fn list_display(&mut self, items: &'a [Expr], hint: &Ty) -> Lowering<Value> {
+        let ty = self.container_type(Container::List, hint);
+        let plain = items.iter().take_while(|item| !item.is_starred_expr()).count();
+        let values = items[..plain].iter().map(|item| self.expr_for(item, ty.parts()[0])).collect::<Lowering<_>>()?;
+        let list = self.new_list(values, ty)?;
+        items[plain..].iter().try_for_each(|item| self.add_display_item(&list, item))?;
+        Ok(list)
+    }
+
+    fn new_list(&mut self, values: Vec<Value>, ty: Ty) -> Lowering<Value> {
+        values.iter().for_each(|value| self.world.slots.widen(ty.parts()[0], &value.ty));
+        let values =
+            values.into_iter().map(|value| self.hand_over(value, ty.parts()[0])).collect::<Lowering<Vec<_>>>()?;
+        Ok(self.op(Op::NewList, &Vec::from_iter(&values), ty))
+    }
+
+    pub(super) fn tuple_as_list(&mut self, tuple: &Value) -> Lowering<Value> {
+        let values = self.tuple_items(tuple)?;
+        let item =
+            values.iter().map(|value| value.ty.clone()).reduce(|left, right| self.world.slots.join(&left, &right));
+        self.new_list(values, Ty::list(item.unwrap_or(Ty::Int)))
+    }
+
+    pub(super) fn set_display(&mut self, items: &'a [Expr], hint: &Ty) -> Lowering<Value> {
+        let set = self.empty(Container::Set, hint);
+        items.iter().try_for_each(|item| self.add_display_item(&set, item)).map(|()| set)
+    }
+
+    fn add_display_item(&mut self, container: &Value, item: &'a Expr) -> Lowering<()> {
+        match item {
+            Expr::Starred(starred) => self.extend(container, &Arg::Expr(&starred.value)),
+            _ => self.expr_for(item, container.ty.parts()[0]).and_then(|item| self.add(container, item)),
+        }
+    }
+
+    pub(super) fn dict_display(&mut self, items: &'a [DictItem], hint: &Ty) -> Lowering<Value> {
+        let dict = self.empty(Container::Dict, hint);
+        for item in items {
+            match &item.key {
+                Some(key) => self.add_entry(&dict, key, &item.value)?,
+                None => return self.unsupported("`**` unpacking"),
+            }
+        }
+        Ok(dict)
+    }
+
+    fn add_entry(&mut self, dict: &Value, key: &'a Expr, value: &'a Expr) -> Lowering<()> {
+        let (key, value) = (self.expr(key)?, self.expr_for(value, dict.ty.parts()[1])?);
+        self.put(dict, key, Some(value))
+    }
+
+    pub(super) fn comprehension(&mut self, expr: &'a Expr, hint: &Ty) -> Lowering<Value> {
+        let (kind, clauses, key, item) = match expr {
+            Expr::ListComp(it) => (Container::List, &it.generators, None, &it.elt),
+            Expr::SetComp(it) => (Container::Set, &it.generators, None, &it.elt),
+            Expr::DictComp(it) if it.key.is_some() => (Container::Dict, &it.generators, it.key.as_ref(), &it.value),
+            _ => return self.unsupported("`**` unpacking"),
+        };
+        let first = self.open(&Arg::Expr(&clauses[0].iter))?;
+        let result = self.empty(kind, hint);
+        self.in_comprehension(&first, clauses, &mut |body| match key {
+            Some(key) => body.add_entry(&result, key, item),
+            None => body.add_display_item(&result, item),
+        })?;
+        Ok(result)
+    }
+
+    /// Adds one item to a list or a set, or one pair to a dict.
+    pub(super) fn add(&mut self, container: &Value, item: Value) -> Lowering<()> {
+        match &container.ty {
+            Ty::List(ty) => self.hand_over(item, ty).map(|item| self.effect(Effect::Append, &[container, &item])),
+            Ty::Dict(..) => {
+                self.unpack(&item, 2, None).and_then(|pair| self.put(container, pair[0].clone(), Some(pair[1].clone())))
+            }
+            _ => self.put(container, item, None),
+        }
+    }
+
+    /// Adds everything that the iterable yields; to a dict, the pairs of another dict.
+    pub(super) fn extend(&mut self, container: &Value, iterable: &Arg<'a>) -> Lowering<()> {
+        let iteration = match self.open_lazy(iterable)? {
+            Some(iteration) => iteration,
+            None => {
+                let source = self.argument_for(iterable, &container.ty)?;
+                let source = self.iterable(&source)?;
+                if let (Ty::List(to), Ty::List(from)) = (&container.ty, &source.ty) {
+                    let item = self.known(from, "this list's items")?;
+                    self.world.slots.widen(to, &item);
+                    if self.world.resolve(to, self.span, "this list's items")?
+                        == self.world.resolve(from, self.span, "this list's items")?
+                    {
+                        let end = self.len(container);
+                        self.effect(Effect::Splice, &[container, &end, &end, &source]);
+                        return Ok(());
+                    }
+                }
+                let mut iteration = self.open_value(&source)?;
+                if let (Ty::Dict(..), Ty::Dict(..), Iteration::Table { view, .. }) =
+                    (&container.ty, &source.ty, &mut iteration)
+                {
+                    *view = View::Items;
+                }
+                iteration
+            }
+        };
+        self.for_each(&iteration, &mut |body, item| body.add(container, item))
+    }
+
+    /// What the iterable yields, in a list that the caller will not change. It may be the iterable itself.
+    /// With `wanted`, each item is checked to be of that type.
+    pub(super) fn items_of(&mut self, iterable: &Arg<'a>, wanted: Option<&Ty>) -> Lowering<Value> {
+        let iteration = match self.open_lazy(iterable)? {
+            Some(iteration) => iteration,
+            None => {
+                let source = self.argument(iterable).and_then(|source| self.iterable(&source))?;
+                match &source.ty {
+                    Ty::List(item) if wanted.is_none() || self.world.slots.read(item).as_ref() == wanted => {
+                        return Ok(source);
+                    }
+                    Ty::List(item) if let (Some(wanted), None) = (wanted, self.world.slots.read(item)) => {
+                        self.world.slots.widen(item, wanted);
+                        return Ok(source);
+                    }
+                    Ty::Tuple(_) if wanted.is_none() => return self.tuple_as_list(&source),
+                    _ => self.open_value(&source)?,
+                }
+            }
+        };
+        let list = match wanted {
+            Some(wanted) => self.op(Op::NewList, &[], Ty::list(wanted.clone())),
+            None => self.scratch_list(iterable),
+        };
+        self.for_each(&iteration, &mut |body, item| {
+            let item = wanted.iter().try_fold(item, |item, wanted| body.operand_of_type(item, wanted))?;
+            body.add(&list, item)
+        })?;
+        Ok(list)
+    }
+
+    /// An empty list to gather what `source` gives, with a slot apart from any that `source` has itself.
+    pub(super) fn scratch_list(&mut self, source: &Arg<'a>) -> Value {
+        let item = match source {
+            Arg::Expr(expr) => self.world.slots.at(expr.range(), Role::Gathered),
+            Arg::Value(_) => self.site(Role::Gathered),
+        };
+        self.op(Op::NewList, &[], Ty::list(item))
+    }
+}

@@ -1,0 +1,185 @@
+//! Values as text: `str`, `repr` and f-strings. A format spec is parsed here; only its width and precision may vary.
+
+use std::iter::Peekable;
+
+use ruff_python_ast::{self as ast, ConversionFlag, FStringPart, InterpolatedStringElement};
+use silu_ir::Op;
+
+use super::Body;
+use super::emit::Value;
+use crate::fault::Lowering;
+use crate::ty::Ty;
+
+enum SpecPart {
+    Char(char),
+    Field(Value),
+}
+
+/// `[[fill]align][sign][#][0][width][grouping][.precision][kind]`
+#[derive(Default)]
+struct Spec {
+    fill: Option<char>,
+    align: Option<char>,
+    sign: Option<char>,
+    alternate: bool,
+    zero: bool,
+    width: Option<Value>,
+    grouping: Option<char>,
+    precision: Option<Value>,
+    kind: Option<char>,
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn str(&mut self, value: &Value) -> Lowering<Value> {
+        self.dispatch(value, |body, value| match value.ty {
+            Ty::Str => Ok(value),
+            Ty::Record(record) => {
+                body.refuse_methods(record, &["__str__", "__format__"]).and_then(|()| body.repr(&value))
+            }
+            _ => body.repr(&value),
+        })
+    }
+
+    pub(super) fn repr(&mut self, value: &Value) -> Lowering<Value> {
+        self.dispatch(value, |body, value| match &value.ty {
+            Ty::None => Ok(Value::text("None")),
+            Ty::Record(record) => body.repr_of_record(*record, value),
+            Ty::Tuple(types) => {
+                let mut parts = vec![Value::text("(")];
+                for (index, item) in body.tuple_items(&value)?.iter().enumerate() {
+                    parts.extend((index > 0).then(|| Value::text(", ")));
+                    parts.push(body.repr(item)?);
+                }
+                parts.push(Value::text(if types.len() == 1 { ",)" } else { ")" }));
+                Ok(body.concatenate(parts))
+            }
+            ty => body.library(&format!("repr__{}", ty.builtin_name()), &[value]),
+        })
+    }
+
+    pub(super) fn concatenate(&mut self, parts: Vec<Value>) -> Value {
+        parts
+            .into_iter()
+            .reduce(|left, right| self.op(Op::Concat, &[&left, &right], Ty::Str))
+            .unwrap_or(Value::text(""))
+    }
+
+    pub(super) fn f_string(&mut self, string: &'a ast::ExprFString) -> Lowering<Value> {
+        let mut parts = Vec::new();
+        for part in &string.value {
+            match part {
+                FStringPart::Literal(literal) => parts.push(self.string(&literal.value)?),
+                FStringPart::FString(inner) => {
+                    for element in &inner.elements {
+                        match element {
+                            InterpolatedStringElement::Literal(literal) => parts.push(self.string(&literal.value)?),
+                            InterpolatedStringElement::Interpolation(field) => {
+                                parts.extend(field.debug_text.iter().map(|text| Value::text(text.as_str())));
+                                parts.push(self.replacement_field(field)?);
+                            }
+                        }
+                    }
+                }
+            }
+        }
+        Ok(self.concatenate(parts))
+    }
+
+    fn replacement_field(&mut self, field: &'a ast::InterpolatedElement) -> Lowering<Value> {
+        let value = self.expr(&field.expression)?;
+        let mut parts = Vec::new();
+        for element in field.format_spec.iter().flat_map(|spec| &spec.elements) {
+            match element {
+                InterpolatedStringElement::Literal(literal) => parts.extend(literal.value.chars().map(SpecPart::Char)),
+                InterpolatedStringElement::Interpolation(inner) => match self.expr(&inner.expression)? {
+                    number @ Value { ty: Ty::Int, .. } if inner.format_spec.is_none() => {
+                        parts.push(SpecPart::Field(number))
+                    }
+                    _ => return self.unsupported("a computed format spec, beyond an int for its width or precision,"),
+                },
+            }
+        }
+        let value = match field.conversion {
+            ConversionFlag::Ascii => return self.unsupported("`!a`"),
+            ConversionFlag::Repr => self.repr(&value)?,
+            ConversionFlag::None if field.debug_text.is_some() && field.format_spec.is_none() => self.repr(&value)?,
+            ConversionFlag::Str => self.str(&value)?,
+            ConversionFlag::None => value,
+        };
+        if parts.is_empty() {
+            return self.str(&value);
+        }
+        let Some(spec) = parse_spec(parts) else { return self.unsupported("this format spec") };
+        self.dispatch(&value, |body, value| body.formatted(value, &spec))
+    }
+
+    fn formatted(&mut self, value: Value, spec: &Spec) -> Lowering<Value> {
+        let value = self.promote(value);
+        let text = |c: Option<char>| Value::text(&String::from_iter(c));
+        let (width, precision) =
+            (spec.width.clone().unwrap_or(Value::int(0)), spec.precision.clone().unwrap_or(Value::none()));
+        let default_align = match value.ty {
+            Ty::Str => '<',
+            _ if spec.zero => '=',
+            _ => '>',
+        };
+        let fill = spec.fill.unwrap_or(if spec.zero { '0' } else { ' ' });
+        let layout = self.new_tuple(&[text(Some(fill)), text(Some(spec.align.unwrap_or(default_align))), width]);
+        let (sign, grouping, kind) =
+            (text(spec.sign.filter(|sign| *sign != '-')), text(spec.grouping), text(spec.kind));
+        let is_plain = spec.sign.is_none() && spec.grouping.is_none() && !spec.alternate;
+        match (&value.ty, spec.kind) {
+            (Ty::Str, None | Some('s')) if is_plain && spec.align != Some('=') => {
+                self.library("format_str", &[value, layout, precision])
+            }
+            (Ty::Int, None | Some('d' | 'x' | 'X' | 'o' | 'b'))
+                if spec.precision.is_none()
+                    && (spec.grouping != Some(',') || matches!(spec.kind, None | Some('d'))) =>
+            {
+                self.library("format_int", &[value, layout, sign, grouping, kind, Value::bool(spec.alternate)])
+            }
+            (Ty::Float, None) | (Ty::Int | Ty::Float, Some('f' | 'F' | 'e' | 'E' | 'g' | 'G' | '%'))
+                if !spec.alternate =>
+            {
+                self.library("format_float", &[value, layout, sign, grouping, kind, precision])
+            }
+            (Ty::Str | Ty::Int | Ty::Float, _) => {
+                self.unsupported(format!("this format spec for a value of type {}", value.ty.builtin_name()))
+            }
+            (ty, _) => self
+                .inapplicable(format!("unsupported format string passed to {}.__format__", self.world.class_name(ty))),
+        }
+    }
+}
+
+fn parse_spec(parts: Vec<SpecPart>) -> Option<Spec> {
+    let has_fill = matches!(parts[..], [SpecPart::Char(_), SpecPart::Char('<' | '>' | '^' | '='), ..]);
+    let mut parts = parts.into_iter().peekable();
+    let spec = Spec {
+        fill: take_if(&mut parts, |_| has_fill),
+        align: take_if(&mut parts, |c| "<>^=".contains(c)),
+        sign: take_if(&mut parts, |c| "+- ".contains(c)),
+        alternate: take_if(&mut parts, |c| c == '#').is_some(),
+        zero: take_if(&mut parts, |c| c == '0').is_some(),
+        width: take_number(&mut parts),
+        grouping: take_if(&mut parts, |c| ",_".contains(c)),
+        precision: if take_if(&mut parts, |c| c == '.').is_some() { Some(take_number(&mut parts)?) } else { None },
+        kind: take_if(&mut parts, |_| true),
+    };
+    parts.next().is_none().then_some(spec)
+}
+
+fn take_if(parts: &mut Peekable<impl Iterator<Item = SpecPart>>, wanted: impl Fn(char) -> bool) -> Option<char> {
+    match parts.next_if(|part| matches!(part, SpecPart::Char(c) if wanted(*c)))? {
+        SpecPart::Char(c) => Some(c),
+        SpecPart::Field(_) => None,
+    }
+}
+
+fn take_number(parts: &mut Peekable<impl Iterator<Item = SpecPart>>) -> Option<Value> {
+    if let Some(SpecPart::Field(number)) = parts.next_if(|part| matches!(part, SpecPart::Field(_))) {
+        return Some(number);
+    }
+    let digits: String = std::iter::from_fn(|| take_if(parts, |c| c.is_ascii_digit())).take(9).collect();
+    digits.parse().ok().map(Value::int)
+}

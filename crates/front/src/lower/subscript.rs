@@ -1,0 +1,203 @@
+//! Reading, writing and deleting items and slices.
+
+use ruff_python_ast::Expr;
+use silu_ir::{CheckKind, Effect, IntOp, Op};
+
+use super::Body;
+use super::call::Arg;
+use super::emit::{Failure, Value};
+use crate::fault::{FaultKind, Lowering};
+use crate::ty::Ty;
+
+pub enum Index {
+    Item(Value),
+    /// The start and the stop, then the step if one is written.
+    Slice(Vec<Value>),
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn index(&mut self, index: &'a Expr) -> Lowering<Index> {
+        let Expr::Slice(slice) = index else { return self.expr(index).map(Index::Item) };
+        let bounds = [&slice.lower, &slice.upper].into_iter().chain(slice.step.is_some().then_some(&slice.step));
+        bounds
+            .map(|bound| bound.as_ref().map_or(Ok(Value::none()), |it| self.expr(it)))
+            .collect::<Lowering<_>>()
+            .map(Index::Slice)
+    }
+
+    pub(super) fn get_item(&mut self, container: &Value, index: &Index) -> Lowering<Value> {
+        self.dispatch(container, |body, container| match (&container.ty, index) {
+            (Ty::Dict(..), Index::Item(key)) => {
+                let key = body.present_key(&container, key)?;
+                body.lookup(&container, &key)
+            }
+            (Ty::Tuple(items), Index::Item(index)) => match index.as_int() {
+                Some(known) if (-(items.len() as i64)..items.len() as i64).contains(&known) => {
+                    body.tuple_item(&container, known.rem_euclid(items.len() as i64) as usize)
+                }
+                _ => {
+                    let items = body.items_of(&Arg::Value(container), None)?;
+                    let position = body.position(&items, index, "tuple index out of range")?;
+                    body.item_at(&items, &position)
+                }
+            },
+            (ty, Index::Item(index)) if ty.is_sequence() => {
+                let name = match ty {
+                    Ty::List(_) => "list ",
+                    Ty::Str => "string ",
+                    _ => "",
+                };
+                let position = body.position(&container, index, &format!("{name}index out of range"))?;
+                body.item_at(&container, &position)
+            }
+            (ty, Index::Slice(bounds)) if ty.is_sequence() => body.slice_operation("get", &[container], bounds),
+            (Ty::Tuple(_), Index::Slice(_)) => body.unsupported("slicing a tuple"),
+            (ty, _) => body.inapplicable(format!("'{}' object is not subscriptable", body.world.class_name(ty))),
+        })
+    }
+
+    pub(super) fn set_item(&mut self, container: &Value, index: &Index, value: Value) -> Lowering<()> {
+        let stored = self.dispatch(container, |body, container| {
+            match (&container.ty, index) {
+                (Ty::Dict(..), Index::Item(key)) => body.put(&container, key.clone(), Some(value.clone()))?,
+                (Ty::List(item), Index::Item(index)) => {
+                    body.world.slots.widen(item, &value.ty);
+                    let position = body.position(&container, index, "list assignment index out of range")?;
+                    let value = body.hand_over(value.clone(), item)?;
+                    body.effect(Effect::SetItem, &[&container, &position, &value]);
+                }
+                (Ty::List(_), Index::Slice(bounds)) => {
+                    let items = body.op(Op::NewList, &[], container.ty.clone());
+                    body.extend(&items, &Arg::Value(value.clone()))?;
+                    body.slice_operation("set", &[container, items], bounds)?;
+                }
+                (ty, _) => {
+                    return body.inapplicable(format!(
+                        "'{}' object does not support item assignment",
+                        body.world.class_name(ty)
+                    ));
+                }
+            }
+            Ok(Value::none())
+        });
+        stored.map(drop)
+    }
+
+    pub(super) fn delete_item(&mut self, container: &Value, index: &Index) -> Lowering<()> {
+        let deleted = self.dispatch(container, |body, container| {
+            match (&container.ty, index) {
+                (Ty::Dict(..), Index::Item(key)) => {
+                    let key = body.present_key(&container, key)?;
+                    body.effect(Effect::Remove, &[&container, &key]);
+                }
+                (Ty::List(_), Index::Item(index)) => {
+                    let position = body.position(&container, index, "list assignment index out of range")?;
+                    let next = body.op(Op::Int(IntOp::Add), &[&position, &Value::int(1)], Ty::Int);
+                    body.effect(Effect::Delete, &[&container, &position, &next]);
+                }
+                (Ty::List(_), Index::Slice(bounds)) => drop(body.slice_operation("delete", &[container], bounds)?),
+                (ty, _) => {
+                    return body
+                        .inapplicable(format!("'{}' object does not support item deletion", body.world.class_name(ty)));
+                }
+            }
+            Ok(Value::none())
+        });
+        deleted.map(drop)
+    }
+
+    fn slice_operation(&mut self, verb: &str, operands: &[Value], bounds: &[Value]) -> Lowering<Value> {
+        let name = format!("{verb}_{}slice", if bounds.len() == 3 { "stepped_" } else { "" });
+        self.library(&name, &[operands, bounds].concat())
+    }
+
+    /// The checked position that an index means.
+    fn position(&mut self, sequence: &Value, index: &Value, message: &str) -> Lowering<Value> {
+        let (index, length) = (self.operand_of_type(index.clone(), &Ty::Int)?, self.len(sequence));
+        let valid = self.op(Op::InBounds, &[&index, &length], Ty::Bool);
+        self.check(
+            &valid,
+            Failure::new(if sequence.ty == Ty::Str { CheckKind::StringIndex } else { CheckKind::Index }, message),
+        );
+        Ok(if index.as_int().is_some_and(|known| known >= 0) {
+            index
+        } else {
+            self.op(Op::FromEnd, &[&index, &length], Ty::Int)
+        })
+    }
+
+    pub(super) fn item_at(&mut self, sequence: &Value, position: &Value) -> Lowering<Value> {
+        let ty = match &sequence.ty {
+            Ty::List(item) => self.known(item, "this list's items")?,
+            Ty::Str => Ty::Str,
+            _ => Ty::Int,
+        };
+        Ok(self.op(Op::Item, &[sequence, position], ty))
+    }
+
+    pub(super) fn has_key(&mut self, table: &Value, key: &Value) -> Value {
+        self.op(Op::Contains, &[table, key], Ty::Bool)
+    }
+
+    pub(super) fn lookup(&mut self, dict: &Value, key: &Value) -> Lowering<Value> {
+        let ty = self.known(dict.ty.parts()[1], "this dict's values")?;
+        Ok(self.op(Op::Lookup, &[dict, key], ty))
+    }
+
+    /// Stores a key, and in a dict its value.
+    pub(super) fn put(&mut self, table: &Value, key: Value, value: Option<Value>) -> Lowering<()> {
+        let types = table.ty.parts();
+        self.world
+            .slots
+            .widen(types[0], &Ty::union(key.ty.members().iter().filter(|ty| **ty != Ty::None).cloned().collect()));
+        value.iter().for_each(|value| self.world.slots.widen(types[1], &value.ty));
+        self.world.key_type(types[0], self.span)?;
+        let key_type = self.known(types[0], "the keys")?;
+        let mut operands = vec![table.clone(), self.hand_over(key, &key_type)?];
+        operands.extend(value.map(|value| self.hand_over(value, types[1])).transpose()?);
+        self.effect(Effect::Put, &Vec::from_iter(&operands));
+        Ok(())
+    }
+
+    /// Runs `valid` with the value as a key of the table's type, or `invalid` when no key can equal it.
+    pub(super) fn with_key(
+        &mut self,
+        table: &Value,
+        key: &Value,
+        mut valid: impl FnMut(&mut Self, Value) -> Lowering<Value>,
+        mut invalid: impl FnMut(&mut Self) -> Lowering<Value>,
+    ) -> Lowering<Value> {
+        let key_type = self.known(table.ty.parts()[0], "the keys")?;
+        self.dispatch(key, |body, key| match (&key.ty, &key_type) {
+            (Ty::None, _) | (Ty::Str, Ty::Int) | (Ty::Int, Ty::Str) => invalid(body),
+            _ => match body.arm(|body| body.hand_over(key.clone(), &key_type)) {
+                Ok(converted) if converted.flow.is_reachable() => {
+                    let key = body.place(converted);
+                    valid(body, key)
+                }
+                Err(fault) if fault.kind == FaultKind::Undecided => Err(fault),
+                _ => {
+                    let (wanted, found) = (body.world.type_name(&key_type), body.world.type_name(&key.ty));
+                    body.unsupported(format!("looking up a key of type {found} among keys of type {wanted}"))
+                }
+            },
+        })
+    }
+
+    /// The value as a key of the table's type, checked to be in the table.
+    pub(super) fn present_key(&mut self, table: &Value, key: &Value) -> Lowering<Value> {
+        let check = |body: &mut Self, present: &Value| {
+            let detail = body.detail(|body| body.repr(key))?;
+            body.check(present, Failure::detailed(CheckKind::Key, detail));
+            Ok(())
+        };
+        let key_type = self.known(table.ty.parts()[0], "the keys")?;
+        let valid = |body: &mut Self, key: Value| {
+            let present = body.has_key(table, &key);
+            check(body, &present).map(|()| key)
+        };
+        self.with_key(table, key, valid, |body| {
+            check(body, &Value::bool(false)).map(|()| body.temporary(key_type.clone()))
+        })
+    }
+}

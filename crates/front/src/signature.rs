@@ -1,0 +1,163 @@
+//! The parameters and result of each function, which is all that a call needs to know.
+
+use std::rc::Rc;
+
+use ruff_python_ast::{Expr, ParameterWithDefault, StmtFunctionDef, UnaryOp};
+use ruff_text_size::Ranged;
+use silu_ir::{FunctionId, GlobalId, Origin};
+
+use crate::annotation::Context;
+use crate::fault::{Fault, Lowering};
+use crate::read::span_in;
+use crate::ty::Ty;
+use crate::world::{GlobalEntry, Source, World};
+
+pub struct Signature<'a> {
+    pub parameters: Vec<Parameter<'a>>,
+    pub result: Ty,
+    pub result_is_declared: bool,
+}
+
+#[derive(Clone)]
+pub struct Parameter<'a> {
+    pub name: &'a str,
+    pub ty: Ty,
+    pub default: Option<DefaultValue<'a>>,
+    pub passing: Passing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passing {
+    Position,
+    Either,
+    Keyword,
+}
+
+#[derive(Clone, Copy)]
+pub enum DefaultValue<'a> {
+    Literal(&'a Expr),
+    /// Evaluated once, where the function is defined.
+    Stored(GlobalId),
+    /// A dataclass field's `default_factory`.
+    Factory(&'a Expr),
+}
+
+impl<'a> Signature<'a> {
+    pub fn of(parameters: Vec<Parameter<'a>>, result: Ty) -> Rc<Self> {
+        Rc::new(Self { parameters, result, result_is_declared: true })
+    }
+}
+
+impl<'a> Parameter<'a> {
+    pub fn plain(name: &'a str, ty: Ty) -> Self {
+        Self { name, ty, default: None, passing: Passing::Either }
+    }
+}
+
+/// Immutable, and the same wherever it is evaluated.
+pub fn is_literal(expr: &Expr) -> bool {
+    match expr {
+        Expr::UnaryOp(negated) => negated.op == UnaryOp::USub && negated.operand.is_number_literal_expr(),
+        Expr::Tuple(items) => items.iter().all(is_literal),
+        _ => expr.is_literal_expr(),
+    }
+}
+
+pub fn parameters_of(def: &StmtFunctionDef) -> impl Iterator<Item = (&ParameterWithDefault, Passing)> {
+    let all = &def.parameters;
+    let groups =
+        [(&all.posonlyargs, Passing::Position), (&all.args, Passing::Either), (&all.kwonlyargs, Passing::Keyword)];
+    groups.into_iter().flat_map(|(group, passing)| group.iter().map(move |parameter| (parameter, passing)))
+}
+
+impl<'a> World<'a> {
+    pub fn define_signature(&mut self, id: FunctionId) {
+        let Source::Def(def) = self.routine(id).source else { unreachable!("only a `def` spells out a signature") };
+        self.routine_mut(id).signature = self.signature(id, def).map(Rc::new);
+    }
+
+    fn signature(&mut self, id: FunctionId, def: &'a StmtFunctionDef) -> Lowering<Signature<'a>> {
+        self.refuse_unusual(id, def)?;
+        let routine = self.routine(id);
+        let (file, origin, type_arguments) = (routine.span.file, routine.origin, routine.type_arguments.clone());
+        let annotated = |world: &mut Self, annotation: &Expr, what: &str| {
+            let mut context = Context::new(file, annotation, what);
+            context.type_arguments = &type_arguments;
+            world.annotation(annotation, &context)
+        };
+        let mut parameters = Vec::new();
+        for (parameter, passing) in parameters_of(def) {
+            let (name, span) = (parameter.name().as_str(), span_in(file, parameter.name().range));
+            let ty = match (origin, parameter.annotation()) {
+                (Origin::Method(record), _) if parameters.is_empty() => self.usable_class(record, span)?,
+                (_, Some(annotation)) => annotated(self, annotation, &format!("parameter '{name}'"))?,
+                (_, None) if self.options.unannotated_is_int => Ty::Int,
+                (_, None) => return Err(Fault::outside(span, format!("parameter '{name}' has no annotation"))),
+            };
+            let default = match parameter.default() {
+                Some(value) if origin == Origin::Nested && !is_literal(value) => {
+                    return Err(Fault::unsupported(span, "a computed default in a nested function"));
+                }
+                value => {
+                    value.map(|value| self.default_value(value, &ty, span, format!("{}.{name}", self.routine(id).name)))
+                }
+            };
+            parameters.push(Parameter { name, ty, default, passing });
+        }
+        if matches!(origin, Origin::Method(_)) && parameters.is_empty() {
+            return Err(Fault::type_error(self.routine(id).span, "a method needs a `self` parameter"));
+        }
+        let mut result = match &def.returns {
+            Some(annotation) => annotated(self, annotation, "the result")?,
+            None => self.slots.fresh(),
+        };
+        if result == Ty::Float && self.is_python(file) {
+            result = self.slots.fresh();
+            self.slots.restrict_to_numbers(&result);
+        }
+        Ok(Signature { parameters, result, result_is_declared: def.returns.is_some() })
+    }
+
+    fn refuse_unusual(&self, id: FunctionId, def: &StmtFunctionDef) -> Lowering<()> {
+        let routine = self.routine(id);
+        let refuse = |range, what: &str| Err(Fault::unsupported(span_in(routine.span.file, range), what));
+        if crate::library::contains(routine.span.file) {
+            return Ok(());
+        }
+        for decorator in &def.decorator_list {
+            let callee = decorator.expression.as_call_expr().map(|call| &call.func);
+            if !callee.is_some_and(|callee| self.is_builtin(routine.span.file, callee, "silu.ensure")) {
+                let text = self.text(span_in(routine.span.file, decorator.range));
+                return refuse(decorator.range, &format!("the decorator `{}`", text.split('(').next().unwrap_or(text)));
+            }
+        }
+        let bound = crate::names::bound_in(&def.body);
+        let unusual = [
+            (def.is_async.then_some(def.name.range), "`async`"),
+            (bound.first_yield, "`yield`"),
+            (bound.first_nonlocal, "`nonlocal`"),
+            (def.type_params.as_ref().map(|parameters| parameters.range), "a generic function"),
+            (def.parameters.vararg.as_ref().map(|parameter| parameter.range), "`*args`"),
+            (def.parameters.kwarg.as_ref().map(|parameter| parameter.range), "`**kwargs`"),
+        ];
+        unusual.into_iter().try_for_each(|(range, what)| range.map_or(Ok(()), |range| refuse(range, what)))
+    }
+
+    pub fn default_value(&mut self, value: &'a Expr, ty: &Ty, owner: silu_ir::Span, name: String) -> DefaultValue<'a> {
+        if is_literal(value) {
+            return DefaultValue::Literal(value);
+        }
+        let global = GlobalId(self.globals.len() as u32);
+        let ty = Ok(ty.clone());
+        self.globals.push(GlobalEntry {
+            name,
+            ty,
+            is_annotated: true,
+            initializer: None,
+            stays_set: true,
+            hidden: true,
+        });
+        self.add_initializer(global, value, span_in(owner.file, value.range()));
+        DefaultValue::Stored(global)
+    }
+}

@@ -1,0 +1,17 @@
+//! Runs IR. This is the reference for what each primitive means. Internal to Silu: no stable API.
+
+mod data;
+mod float;
+mod int;
+mod machine;
+mod parse;
+mod primitive;
+mod table;
+mod value;
+
+pub use data::{Datum, Object, Objects};
+pub use float::{float_op, math_function, round};
+pub use int::int_op;
+pub use machine::{Abort, Console, Limits, Machine, Resource, Stop};
+pub use parse::{parse_float, parse_int};
+pub use value::Value;

@@ -1,0 +1,220 @@
+//! Control flow, calls and checks, within limits on steps and depth.
+
+use std::io::{self, BufRead, Write};
+use std::sync::Arc;
+
+use silu_ir::{Check, CheckKind, Function, FunctionId, Label, Op, Operand, Program, Span, Stmt};
+
+use crate::Value;
+
+pub struct Console<'a> {
+    pub input: &'a mut dyn BufRead,
+    pub output: &'a mut dyn Write,
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// One for each statement, and more for work that grows with its operands. It bounds memory too.
+    pub steps: u64,
+    pub depth: usize,
+}
+
+/// Why a run ended other than by returning.
+#[derive(Debug)]
+pub enum Stop {
+    Abort(Box<Abort>),
+    /// The status, and a message for standard error.
+    Exit(i64, Option<String>),
+    Exhausted(Resource, Option<Span>),
+    Io(io::Error),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resource {
+    Steps,
+    Depth,
+    Memory,
+}
+
+#[derive(Clone, Debug)]
+pub struct Abort {
+    pub kind: CheckKind,
+    /// In the user's code: a broken precondition or a failure in a builtin is blamed on the call.
+    pub span: Span,
+    pub summary: Arc<str>,
+    pub class: Arc<str>,
+    pub message: String,
+    pub silu_only: bool,
+    /// The function that the run began with rejected its arguments.
+    pub is_rejection: bool,
+}
+
+pub struct Machine<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) console: Console<'a>,
+    pub limits: Limits,
+    pub globals: Vec<Option<Value>>,
+    pub arguments: Value,
+    /// When present, receives the outcome of each `If` outside the library.
+    pub decisions: Option<Vec<bool>>,
+    /// The library's contracts are for the prover. Tests turn this on to hold the library to them.
+    pub checks_library_contracts: bool,
+}
+
+struct Frame<'a> {
+    function: &'a Function,
+    locals: Vec<Value>,
+    /// The user's call that led here.
+    call_site: Option<Span>,
+}
+
+enum Flow {
+    Next,
+    Exit(Label),
+    Return(Value),
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Program, console: Console<'a>, limits: Limits) -> Self {
+        let (globals, arguments) = (vec![None; program.globals.len()], Value::list(Vec::new()));
+        Self { program, console, limits, globals, arguments, decisions: None, checks_library_contracts: false }
+    }
+
+    pub fn set_arguments(&mut self, arguments: &[String]) {
+        self.arguments = Value::list(arguments.iter().map(|argument| Value::text(argument)).collect());
+    }
+
+    pub fn run(&mut self, function: FunctionId, arguments: Vec<Value>) -> Result<Value, Stop> {
+        self.call(function, arguments, None)
+    }
+
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Stop> {
+        self.limits.steps =
+            self.limits.steps.checked_sub(steps as u64).ok_or(Stop::Exhausted(Resource::Steps, None))?;
+        Ok(())
+    }
+
+    fn call(&mut self, id: FunctionId, mut locals: Vec<Value>, call_site: Option<Span>) -> Result<Value, Stop> {
+        let function = &self.program[id];
+        assert!(function.skip.is_none(), "'{}' is skipped and cannot run", function.name);
+        self.limits.depth = self.limits.depth.checked_sub(1).ok_or(Stop::Exhausted(Resource::Depth, call_site))?;
+        locals.resize(function.locals.len(), Value::None);
+        let mut frame = Frame { function, locals, call_site };
+        let result = stacker::maybe_grow(256 << 10, 8 << 20, || self.enter(&mut frame));
+        self.limits.depth += 1;
+        result
+    }
+
+    fn enter(&mut self, frame: &mut Frame<'a>) -> Result<Value, Stop> {
+        let function = frame.function;
+        self.block(&function.requires, frame)?;
+        let Flow::Return(result) = self.block(&function.body, frame)? else {
+            panic!("'{}' ran off the end of its IR", function.name);
+        };
+        if let Some(ensures) =
+            function.ensures.as_ref().filter(|_| !function.is_library() || self.checks_library_contracts)
+        {
+            frame.locals[ensures.result.index()] = result.clone();
+            self.block(&ensures.code, frame)?;
+        }
+        Ok(result)
+    }
+
+    fn block(&mut self, block: &'a [Stmt], frame: &mut Frame<'a>) -> Result<Flow, Stop> {
+        self.spend(block.len() + 1)?;
+        for stmt in block {
+            let flow = match stmt {
+                Stmt::Assign { dest, op: Op::Concat, args } if args[0].local() == Some(*dest) && args[0] != args[1] => {
+                    // Taking the string out leaves it unshared, so that it can grow in place.
+                    let (left, right) = (std::mem::take(&mut frame.locals[dest.index()]), frame.get(&args[1]));
+                    frame.locals[dest.index()] = self.concat(left, &right)?;
+                    continue;
+                }
+                Stmt::Assign { dest, op, args } => {
+                    let ty = &frame.function.locals[dest.index()].ty;
+                    frame.locals[dest.index()] = frame.with(args, |args| self.op(op, args, ty))?;
+                    continue;
+                }
+                Stmt::Effect { effect, args } => {
+                    frame.with(args, |args| self.effect(effect, args)).map(|()| Flow::Next)?
+                }
+                Stmt::Call { dest, callee, args, span } => {
+                    let call_site = if frame.function.is_library() { frame.call_site } else { Some(*span) };
+                    let mut arguments = Vec::with_capacity(self.program[*callee].locals.len());
+                    arguments.extend(args.iter().map(|arg| frame.get(arg)));
+                    frame.locals[dest.index()] = self.call(*callee, arguments, call_site)?;
+                    continue;
+                }
+                Stmt::Check(check) if frame.holds(&check.condition) => continue,
+                Stmt::Check(check) => return Err(self.fail(check, frame)?),
+                Stmt::If { condition, then, otherwise, .. } => {
+                    let taken = frame.holds(condition);
+                    if let Some(decisions) = self.decisions.as_mut().filter(|_| !frame.function.is_library()) {
+                        decisions.push(taken);
+                    }
+                    self.block(if taken { then } else { otherwise }, frame)?
+                }
+                Stmt::Loop { body, .. } => loop {
+                    match self.block(body, frame)? {
+                        Flow::Next => {}
+                        leaving => break leaving,
+                    }
+                },
+                Stmt::Block { label, body } => match self.block(body, frame)? {
+                    Flow::Exit(target) if target == *label => Flow::Next,
+                    flow => flow,
+                },
+                Stmt::Exit(label) => Flow::Exit(*label),
+                Stmt::Return(value) => Flow::Return(frame.get(value)),
+                Stmt::Halt(status) => {
+                    return Err(match frame.get(status) {
+                        Value::Str(message) => Stop::Exit(1, Some(message.iter().collect())),
+                        status => Stop::Exit(status.clamped(), None),
+                    });
+                }
+            };
+            if !matches!(flow, Flow::Next) {
+                return Ok(flow);
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    fn fail(&mut self, check: &'a Check, frame: &mut Frame<'a>) -> Result<Stop, Stop> {
+        self.block(&check.detail.code, frame)?;
+        let Value::Str(message) = frame.get(&check.detail.text) else { panic!("a check's message is a string") };
+        let is_precondition = check.kind == CheckKind::Precondition;
+        Ok(Stop::Abort(Box::new(Abort {
+            kind: check.kind,
+            span: frame.call_site.filter(|_| is_precondition || frame.function.is_library()).unwrap_or(check.span),
+            summary: check.summary.clone(),
+            class: check.class.clone(),
+            message: message.iter().collect(),
+            silu_only: check.silu_only,
+            is_rejection: is_precondition && frame.call_site.is_none(),
+        })))
+    }
+}
+
+impl Frame<'_> {
+    fn get(&self, operand: &Operand) -> Value {
+        match operand {
+            Operand::Local(local) => self.locals[local.index()].clone(),
+            Operand::Constant(constant) => constant.into(),
+        }
+    }
+
+    fn holds(&self, condition: &Operand) -> bool {
+        matches!(self.get(condition), Value::Bool(true))
+    }
+
+    /// Most operations have few operands, and for those nothing is allocated.
+    fn with<T>(&self, operands: &[Operand], use_values: impl FnOnce(&[Value]) -> T) -> T {
+        match operands {
+            [a] => use_values(&[self.get(a)]),
+            [a, b] => use_values(&[self.get(a), self.get(b)]),
+            [a, b, c] => use_values(&[self.get(a), self.get(b), self.get(c)]),
+            _ => use_values(&operands.iter().map(|operand| self.get(operand)).collect::<Vec<_>>()),
+        }
+    }
+}

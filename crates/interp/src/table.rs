@@ -1,0 +1,97 @@
+//! Dicts and sets, in insertion order.
+//!
+//! Deleted entries stay as gaps until the table grows, on CPython's schedule, because that decides what a loop sees
+//! when its dict changes under it.
+
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+
+use crate::Value;
+
+const FIRST_CAPACITY: usize = 5;
+
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    entries: Vec<Option<(Value, Value)>>,
+    slots: FxHashMap<Key, usize>,
+    capacity: usize,
+    pub version: i64,
+}
+
+#[derive(Clone, Debug)]
+struct Key(Value);
+
+impl Table {
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &(Value, Value)> {
+        self.entries.iter().flatten()
+    }
+
+    pub fn get(&self, key: &Value) -> Option<&Value> {
+        self.entries[*self.slots.get(&Key(key.clone()))?].as_ref().map(|entry| &entry.1)
+    }
+
+    pub fn put(&mut self, key: Value, value: Value) {
+        if let Some(&slot) = self.slots.get(&Key(key.clone())) {
+            self.entries[slot] = Some((key, value));
+            return;
+        }
+        if self.entries.len() >= self.capacity.max(FIRST_CAPACITY) {
+            self.grow();
+        }
+        self.slots.insert(Key(key.clone()), self.entries.len());
+        self.entries.push(Some((key, value)));
+        self.version += 1;
+    }
+
+    fn grow(&mut self) {
+        self.capacity = ((self.len() * 3) | 8).next_power_of_two() * 2 / 3;
+        if self.entries.len() > self.len() {
+            self.entries.retain(Option::is_some);
+            self.slots = self.entries().zip(0..).map(|(entry, slot)| (Key(entry.0.clone()), slot)).collect();
+        }
+    }
+
+    pub fn remove(&mut self, key: &Value) {
+        let slot = self.slots.remove(&Key(key.clone())).expect("a check found the key");
+        self.entries[slot] = None;
+        self.version += 1;
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self { version: self.version + 1, ..Self::default() };
+    }
+
+    pub fn seek(&self, from: usize) -> Option<usize> {
+        (from..self.entries.len()).find(|&slot| self.entries[slot].is_some())
+    }
+
+    pub fn key_at(&self, slot: usize) -> &Value {
+        &self.entries[slot].as_ref().expect("the slot was just found occupied").0
+    }
+}
+
+impl PartialEq for Key {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.is_same(&other.0)
+    }
+}
+
+impl Eq for Key {}
+
+impl Hash for Key {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.0 {
+            Value::Bool(value) => value.hash(state),
+            Value::Int(value) => value.hash(state),
+            Value::Big(value) => value.hash(state),
+            Value::Str(text) => text.hash(state),
+            Value::Tuple(items) => items.iter().for_each(|item| Key(item.clone()).hash(state)),
+            other => panic!("validated IR used {other:?} as a key"),
+        }
+    }
+}

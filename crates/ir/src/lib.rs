@@ -1,0 +1,34 @@
+//! The typed, structured IR that every later stage reads. Internal to Silu: no stable API.
+//!
+//! Every operation that can fail is a [`Check`] followed by an operation that cannot, so the interpreter and the
+//! prover agree on where a program may abort.
+
+mod check;
+mod code;
+mod graph;
+mod op;
+mod print;
+mod program;
+mod source;
+pub mod text;
+mod types;
+pub mod unicode;
+mod validate;
+
+pub use check::{Check, CheckKind, Detail};
+pub use code::{Block, Constant, Label, LocalId, Operand, Stmt, walk};
+pub use graph::CallGraph;
+pub use op::{Comparison, Effect, FloatOp, FloatStyle, IntOp, MathFunction, Op, Rounding};
+pub use program::{
+    Construction, Ensures, Field, Function, FunctionId, Global, GlobalId, Integers, Local, Origin, Program, Record,
+    RecordId, Skip,
+};
+pub use source::{FileId, Position, SourceFile, Span};
+pub use types::Type;
+pub use validate::validate;
+
+/// CPython refuses to read or write an int with more decimal digits than this.
+pub const MAX_INT_DIGITS: usize = 4300;
+
+/// No container or string is longer than this.
+pub const MAX_LENGTH: i64 = 1 << 48;

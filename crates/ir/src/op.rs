@@ -1,0 +1,195 @@
+//! The primitives. None of them can fail: lowering puts a check before each one that has a domain.
+
+use crate::unicode::{Case, CharClass};
+use crate::{GlobalId, Type};
+
+/// Computes a value. Arguments are listed in parentheses where their order is not obvious.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    Copy,
+    Not,
+    /// Of two ints, floats, strings or byte strings; equality also of two bools.
+    Compare(Comparison),
+    /// Identity of references, and equality of the bits of anything else.
+    Same,
+
+    Int(IntOp),
+    /// Whether the operation's result lies in the 64-bit range.
+    Fits(IntOp),
+    /// (counter, step): their sum, or any value at least as far on as the 64-bit limit that it passes.
+    Advance,
+    /// The correctly rounded quotient of two ints.
+    IntDivide,
+    BoolToInt,
+    /// Rounds to nearest; infinite when the int is too large.
+    IntToFloat,
+    /// (int, float): a float with the sign of their exact difference, or NaN.
+    MixedSign,
+
+    Float(FloatOp),
+    Math(MathFunction),
+    FloatToInt(Rounding),
+
+    /// Of a string, byte string, list, dict or set.
+    Len,
+    /// (index, length): whether `-length <= index < length`.
+    InBounds,
+    /// (index, length): the position that a possibly negative index means.
+    FromEnd,
+    /// (sequence, position)
+    Item,
+    /// (sequence, first, count, step): a new sequence.
+    Slice,
+    Concat,
+    /// (sequence, times), with `times >= 0`.
+    Repeat,
+    NewList,
+
+    Chr,
+    Ord,
+    /// (code point)
+    CharIs(CharClass),
+    /// (code point): a string of one to three characters.
+    CharCase(Case),
+    Encode,
+    IsUtf8,
+    Decode,
+    /// Whether an int has more decimal digits than CPython agrees to write.
+    IsHuge,
+    /// (int, base): an optional minus sign, then lower-case digits.
+    IntToStr,
+    /// (text, base)
+    IsInt,
+    /// (text, base): whether the number lies in the 64-bit range.
+    IntTextFits,
+    /// (text, base)
+    ParseInt,
+    IsFloat,
+    ParseFloat,
+    /// (float, precision)
+    FloatToStr(FloatStyle),
+
+    /// An empty dict or set.
+    NewTable,
+    /// A shallow copy of a dict or set.
+    CopyTable,
+    /// (table, key)
+    Contains,
+    /// (dict, key)
+    Lookup,
+    /// (table): a number that changes whenever its set of keys does.
+    Version,
+    /// (table, slot): the first occupied slot from there on, or -1.
+    Seek,
+    /// (table, slot, ordinal): the key in that slot, which is the ordinal-th key unless the ordinal is -1.
+    KeyAt,
+
+    NewTuple,
+    TupleItem(usize),
+    /// With no arguments the fields are left for `__init__` to set.
+    NewRecord,
+    Field(usize),
+
+    /// Makes a member into a value of the destination's union type.
+    Wrap,
+    /// Whether a union holds this member.
+    Holds(Type),
+    /// The member that a union is known to hold.
+    Unwrap,
+
+    Global(GlobalId),
+    GlobalIsSet(GlobalId),
+    /// The next line of standard input with its line break; empty at the end.
+    ReadLine,
+    ReadAll,
+    /// The command line: the same list each time.
+    Arguments,
+}
+
+/// Changes an object, a global or the outside world.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    /// (list, position, value)
+    SetItem,
+    /// (list, position, value), with `0 <= position <= len`.
+    Insert,
+    /// (list, value)
+    Append,
+    /// (list, start, stop), with `0 <= start <= stop <= len`.
+    Delete,
+    /// (list, start, stop, items): replaces that part. `items` may be the list itself.
+    Splice,
+    /// (dict, key, value) or (set, key)
+    Put,
+    /// (table, key), for a key that is present.
+    Remove,
+    ClearTable,
+    /// (record, value)
+    SetField(usize),
+    SetGlobal(GlobalId),
+    UnsetGlobal(GlobalId),
+    Write,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Equal,
+    Less,
+    LessOrEqual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum IntOp {
+    Add,
+    Sub,
+    Mul,
+    FloorDiv,
+    Mod,
+    Pow,
+    ShiftLeft,
+    ShiftRight,
+    And,
+    Or,
+    Xor,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    FloorDiv,
+    Mod,
+    Pow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MathFunction {
+    Negate,
+    Abs,
+    Floor,
+    Sqrt,
+    Exp,
+    Log,
+    Log2,
+    Log10,
+    Sin,
+    Cos,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounding {
+    TowardZero,
+    Down,
+    Up,
+    NearestEven,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatStyle {
+    /// As `repr` writes it; the precision is ignored.
+    Shortest,
+    Fixed,
+    Exponent,
+}
