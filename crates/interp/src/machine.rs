@@ -55,7 +55,7 @@ pub struct Machine<'a> {
     pub limits: Limits,
     pub globals: Vec<Option<Value>>,
     pub arguments: Value,
-    /// When present, receives the outcome of each `If` outside the library.
+    /// When present, receives the outcome of each `If` outside the library, and `true` for each call there.
     pub decisions: Option<Vec<bool>>,
     /// The library's contracts are for the prover. Tests turn this on to hold the library to them.
     pub checks_library_contracts: bool,
@@ -98,6 +98,7 @@ impl<'a> Machine<'a> {
         let function = &self.program[id];
         assert!(function.skip.is_none(), "'{}' is skipped and cannot run", function.name);
         self.limits.depth = self.limits.depth.checked_sub(1).ok_or(Stop::Exhausted(Resource::Depth, call_site))?;
+        self.decisions.iter_mut().filter(|_| !function.is_library()).for_each(|decisions| decisions.push(true));
         locals.resize(function.locals.len(), Value::None);
         let mut frame = Frame { function, locals, call_site };
         let result = stacker::maybe_grow(256 << 10, 8 << 20, || self.enter(&mut frame));
@@ -181,7 +182,9 @@ impl<'a> Machine<'a> {
     }
 
     fn fail(&mut self, check: &'a Check, frame: &mut Frame<'a>) -> Result<Stop, Stop> {
+        let decisions = self.decisions.take();
         self.block(&check.detail.code, frame)?;
+        self.decisions = decisions;
         let Value::Str(message) = frame.get(&check.detail.text) else { panic!("a check's message is a string") };
         let is_precondition = check.kind == CheckKind::Precondition;
         Ok(Stop::Abort(Box::new(Abort {

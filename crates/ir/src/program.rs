@@ -32,6 +32,8 @@ pub struct Function {
     pub parameter_count: usize,
     /// How many of the parameters a call may pass by position.
     pub positional_count: usize,
+    /// The parameters that have no annotation and were taken to be ints.
+    pub assumed_ints: Vec<String>,
     pub locals: Vec<Local>,
     pub result: Type,
     /// Evaluates and checks the preconditions.

@@ -1,1 +1,159 @@
+//! Proves that functions cannot abort, or finds the inputs on which they do. Internal to Silu: no stable API.
+//!
+//! `Ok` rests on an over-approximation of every run. `Abort` rests on a run of the interpreter. Whatever is neither is
+//! reported as neither.
 
+mod analysis;
+mod condition;
+mod encoding;
+mod exec;
+mod explain;
+mod explore;
+mod infer;
+mod ladder;
+mod render;
+mod report;
+mod search;
+mod session;
+mod witness;
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use silu_ir::{FunctionId, GlobalId, Origin, Program};
+use silu_smt::Solver;
+
+use self::analysis::Analysis;
+pub use self::exec::Site;
+use self::exec::{Settings, Strategy};
+pub use self::explore::{Ending, Example, Exploration, ExploredPath};
+use self::ladder::Ladder;
+pub use self::report::{Explanation, Finding, Report, Role, Verdict};
+use self::search::Search;
+use self::session::Session;
+use self::witness::Subject;
+
+/// A callee with more statements than this, counting its own callees, is verified first. If it is proved, its callers
+/// start by relying on that, which keeps the cost of a long chain of calls linear.
+const INLINE_WEIGHT: usize = 250;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub unroll: usize,
+    pub timeout: Duration,
+    pub checks_overflow: bool,
+    pub checks_raise: bool,
+    pub explain: bool,
+}
+
+/// Can be shared between threads, each with a solver of its own.
+pub struct Prover<'p> {
+    analysis: Analysis<'p>,
+    options: Options,
+    reports: Vec<OnceLock<Report>>,
+}
+
+impl<'p> Prover<'p> {
+    pub fn new(program: &'p Program, options: Options) -> Self {
+        Self { analysis: Analysis::new(program), options, reports: vec![OnceLock::new(); program.functions.len()] }
+    }
+
+    /// The functions and methods in source order, then the top-level code if it does more than define things.
+    pub fn targets(&self) -> Vec<FunctionId> {
+        let program = self.analysis.program;
+        let mut targets: Vec<FunctionId> = program
+            .function_ids()
+            .filter(|id| matches!(program[*id].origin, Origin::TopLevel | Origin::Method(_)))
+            .collect();
+        targets.sort_by_key(|id| program[*id].span);
+        let may_fail = |id: FunctionId| matches!(program[id].origin, Origin::Initializer(global) if program[id].skip.is_none() && !self.is_evaluated(global));
+        let acts =
+            program[program.main].origin == Origin::Module { acts: true } || program.function_ids().any(may_fail);
+        targets.extend(acts.then_some(program.main));
+        targets
+    }
+
+    fn is_evaluated(&self, global: GlobalId) -> bool {
+        self.analysis.constants.evaluated.contains(&global)
+    }
+
+    pub fn verify(&self, function: FunctionId, solver: &mut Solver) -> &Report {
+        self.reports[function.index()].get_or_init(|| self.report(function, solver))
+    }
+
+    fn report(&self, id: FunctionId, solver: &mut Solver) -> Report {
+        let (function, options) = (&self.analysis.program[id], &self.options);
+        if let Some(skip) = &function.skip {
+            let verdict = Verdict::Skipped(skip.reason.clone(), skip.span);
+            return Report {
+                verdict,
+                raises: Vec::new(),
+                overflow_unchecked: false,
+                explanations: Vec::new(),
+                time: Duration::ZERO,
+                transcript: None,
+            };
+        }
+        let (proved, mut raises) = self.proved_callees(id, solver);
+        let (started, _span) = (Instant::now(), tracing::info_span!("verify", function = function.name).entered());
+        let Options { checks_overflow, checks_raise, .. } = *options;
+        let settings = Settings {
+            strategy: Strategy::Cut,
+            checks_overflow,
+            checks_raise,
+            assumes_limits: checks_overflow,
+            proved: &proved,
+        };
+        let subject = Subject::new(&self.analysis, id);
+        let mut ladder =
+            Ladder::new(options, settings, Search::new(&subject, settings), Session::new(solver, options.timeout));
+        let verdict = ladder.climb();
+        raises.extend(ladder.raises);
+        let (raises, explanations) = (raises.into_iter().filter(|_| !checks_raise).collect(), ladder.explanations);
+        tracing::info!(time = ?started.elapsed(), "done");
+        let overflow_unchecked = !checks_overflow && self.analysis.traits[id.index()].may_overflow;
+        Report {
+            verdict,
+            raises,
+            overflow_unchecked,
+            explanations,
+            time: started.elapsed(),
+            transcript: solver.transcript.as_mut().map(std::mem::take),
+        }
+    }
+
+    /// The large callees that are proved, and what they may raise.
+    fn proved_callees(&self, root: FunctionId, solver: &mut Solver) -> (BTreeSet<FunctionId>, BTreeSet<Site>) {
+        let Analysis { program, graph, traits, .. } = &self.analysis;
+        let (mut proved, mut raises, mut seen) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+        // A function's proof takes the constants as set, which top-level code may not have done yet.
+        let mut pending = if root == program.main { Vec::new() } else { vec![root] };
+        while let Some(id) = pending.pop().filter(|_| seen.len() < 4 * INLINE_WEIGHT) {
+            if traits[id.index()].weight <= INLINE_WEIGHT || !seen.insert(id) {
+                continue;
+            }
+            let stands_alone = matches!(program[id].origin, Origin::TopLevel | Origin::Method(_))
+                && graph.group_index(id) != graph.group_index(root);
+            match stands_alone.then(|| self.verify(id, solver)) {
+                Some(report @ Report { verdict: Verdict::Ok, .. }) => {
+                    proved.insert(id);
+                    raises.extend(report.raises.iter().cloned());
+                }
+                _ => pending.extend(graph.callees(id)),
+            }
+        }
+        (proved, raises)
+    }
+
+    /// The function must not be skipped.
+    pub fn explore(&self, function: FunctionId, max_paths: usize, solver: &mut Solver) -> Exploration {
+        explore::explore(
+            &self.analysis,
+            function,
+            self.options.unroll,
+            max_paths,
+            &mut Session::new(solver, self.options.timeout),
+        )
+    }
+}

@@ -218,7 +218,14 @@ impl<'a> Body<'_, 'a> {
         let decisive = self.faults.iter().position(|fault| fault.kind != FaultKind::Undecided);
         let routine = self.world.routine(self.id);
         let positional = signature.iter().flat_map(|it| &it.parameters).filter(|it| it.passing != Passing::Keyword);
+        let unannotated = match routine.source {
+            Source::Def(def) => crate::signature::parameters_of(def).filter(|it| it.0.annotation().is_none()).collect(),
+            _ => Vec::new(),
+        };
+        let is_int =
+            |name: &&str| signature.iter().flat_map(|it| &it.parameters).any(|it| it.name == *name && it.ty == Ty::Int);
         let function = silu_ir::Function {
+            assumed_ints: unannotated.iter().map(|it| it.0.name().as_str()).filter(is_int).map(String::from).collect(),
             name: routine.name.clone(),
             origin: routine.origin,
             span: routine.span,

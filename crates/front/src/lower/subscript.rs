@@ -97,8 +97,10 @@ impl<'a> Body<'_, 'a> {
                 }
                 (Ty::List(_), Index::Slice(bounds)) => drop(body.slice_operation("delete", &[container], bounds)?),
                 (ty, _) => {
-                    return body
-                        .inapplicable(format!("'{}' object does not support item deletion", body.world.class_name(ty)));
+                    return body.inapplicable(format!(
+                        "'{}' object does not support item deletion",
+                        body.world.class_name(ty)
+                    ));
                 }
             }
             Ok(Value::none())

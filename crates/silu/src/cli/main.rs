@@ -1,1 +1,69 @@
-fn main() {}
+//! The `silu` command. It is the only code that prints.
+
+mod arguments;
+mod pytest;
+mod signals;
+mod symbolic;
+mod terminal;
+mod verify;
+mod workflow;
+
+use std::io::{BufReader, BufWriter, stdin, stdout};
+use std::process::ExitCode;
+
+use clap::Parser;
+use silu::Error;
+
+use self::arguments::{Arguments, Command};
+
+/// For bad usage, a bad file, or no solver.
+const TROUBLE: u8 = 2;
+
+fn main() -> ExitCode {
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            if error.use_stderr() && arguments::asks_for_json() {
+                let message = error.to_string().lines().next().unwrap_or("").trim_start_matches("error: ").into();
+                terminal::print_json(&silu::Report::of_error(&Error::Usage(message)));
+            }
+            error.exit()
+        }
+    };
+    if let Some(level) = std::env::var("SILU_LOG").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
+        tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).with_target(false).init();
+    }
+    signals::kill_solvers_on_exit();
+    ExitCode::from(run(arguments.command).unwrap_or_else(|error| {
+        error.diagnostics().iter().for_each(terminal::print_error);
+        TROUBLE
+    }))
+}
+
+fn run(command: Command) -> Result<u8, Error> {
+    match command {
+        Command::Verify(arguments) => verify::run(&arguments),
+        Command::Symbolic(arguments) => symbolic::run(&arguments),
+        Command::Check { paths } => match silu::check(&paths) {
+            errors if errors.is_empty() => Ok(0),
+            errors => Err(Error::Source(errors)),
+        },
+        Command::Ir { file } => {
+            terminal::print(&silu::ir(&file)?);
+            Ok(0)
+        }
+        Command::Interpret { command_line } => {
+            let (file, arguments) = command_line.split_first().expect("the file is required");
+            let arguments: Vec<String> = arguments.iter().map(|argument| argument.to_string_lossy().into()).collect();
+            let capacity = if std::io::IsTerminal::is_terminal(&stdout()) { 0 } else { 1 << 16 };
+            let ending = silu::interpret(
+                file.as_ref(),
+                &arguments,
+                BufReader::new(stdin()),
+                BufWriter::with_capacity(capacity, stdout()),
+            )?;
+            ending.message.iter().for_each(|message| terminal::print_note(message));
+            Ok(ending.status)
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What can be told about a program without running it, computed once for all its functions.
+
+mod constants;
+mod footprint;
+
+use silu_ir::{CallGraph, CheckKind, FunctionId, Origin, Program, Stmt};
+
+pub use self::constants::Constants;
+pub use self::footprint::{Footprint, Place, Root, Store};
+
+pub struct Analysis<'p> {
+    pub program: &'p Program,
+    pub graph: CallGraph,
+    pub constants: Constants,
+    pub footprints: Vec<Footprint>,
+    pub traits: Vec<Traits>,
+}
+
+/// Each covers the function together with all that it calls.
+#[derive(Clone, Copy, Default)]
+pub struct Traits {
+    /// The number of statements once every call is inlined.
+    pub weight: usize,
+    pub has_loop: bool,
+    pub may_overflow: bool,
+    /// It uses a union as one of its members, which no contract in the library accounts for.
+    narrows: bool,
+}
+
+impl<'p> Analysis<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        let graph = CallGraph::new(&program.functions);
+        let footprints = footprint::of_functions(program, &graph);
+        let constants = Constants::find(program, &graph, &footprints);
+        let mut analysis =
+            Self { program, graph, constants, footprints, traits: vec![Traits::default(); program.functions.len()] };
+        for group in &analysis.graph.groups {
+            let mut traits = Traits { has_loop: analysis.graph.is_recursive(group[0]), ..Traits::default() };
+            for &member in group {
+                program[member].walk(&mut |stmt| {
+                    traits.weight = traits.weight.saturating_add(1);
+                    match stmt {
+                        Stmt::Loop { .. } => traits.has_loop = true,
+                        Stmt::Check(check) => {
+                            traits.narrows |= matches!(check.kind, CheckKind::None | CheckKind::Type);
+                            traits.may_overflow |= check.kind == CheckKind::Overflow;
+                        }
+                        Stmt::Call { callee, .. } => {
+                            let inner = analysis.traits[callee.index()];
+                            traits.weight = traits.weight.saturating_add(if program[*callee].is_library() {
+                                1
+                            } else {
+                                inner.weight
+                            });
+                            traits.has_loop |= inner.has_loop;
+                            traits.narrows |= inner.narrows;
+                            traits.may_overflow |=
+                                inner.may_overflow && program[*callee].origin != Origin::Library { summarized: true };
+                        }
+                        _ => {}
+                    }
+                });
+            }
+            group.iter().for_each(|member| analysis.traits[member.index()] = traits);
+        }
+        analysis
+    }
+
+    /// A builtin that cannot abort, so that its contract can stand in for its body.
+    pub fn is_summarized(&self, function: FunctionId) -> bool {
+        let Origin::Library { summarized } = self.program[function].origin else { return false };
+        (summarized || self.graph.is_recursive(function)) && !self.traits[function.index()].narrows
+    }
+
+    pub fn footprint(&self, function: FunctionId) -> &Footprint {
+        &self.footprints[function.index()]
+    }
+
+    /// Of part of a function. Its places start from the values that locals have on entry to that part.
+    pub fn footprint_of(&self, function: FunctionId, block: &[Stmt]) -> Footprint {
+        footprint::of_code(self.program, &self.footprints, &self.program[function], &[block])
+    }
+}

@@ -1,0 +1,157 @@
+//! One symbolic run of a function, and the questions that can be put to the solver about it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use silu_smt::{Answer, Model, Query, Term, Theory};
+
+use crate::exec::{Executor, Inputs, Settings, Site};
+use crate::infer::{Invariants, System};
+use crate::search::{REPLAY_STEPS, Search};
+use crate::session::Session;
+use crate::witness::{from_model, small_model_conditions};
+
+/// When a model does not replay, a smaller one is asked for: its greatest length, and whether it must be plain.
+const SMALLER_MODELS: [(usize, bool); 3] = [(3, true), (6, false), (400, false)];
+/// Universal facts are spelled out for at most this many positions.
+const MAX_SEEDS: usize = 6;
+
+pub struct Encoding<'a> {
+    pub executor: Executor<'a, 'static>,
+    inputs: Inputs,
+    /// For each check, the conditions under which it fails.
+    pub goals: BTreeMap<Site, Vec<Term>>,
+    pub system: System,
+    pub invariants: Invariants,
+}
+
+/// How far to go with a check for which the solver has a model.
+#[derive(Clone, Copy)]
+pub struct Persistence {
+    pub theory: Theory,
+    pub smaller_models: usize,
+}
+
+/// What became of the checks that were asked about. The rest have models that do not replay, or were found to fail.
+#[derive(Default)]
+pub struct Outcome {
+    pub unreachable: BTreeSet<Site>,
+    pub undecided: BTreeSet<Site>,
+}
+
+impl<'a> Encoding<'a> {
+    /// Nothing if the run is too large.
+    pub fn new(search: &Search<'a>, settings: Settings<'a>) -> Option<Self> {
+        let mut executor = Executor::new(search.subject.analysis, settings, None);
+        let (inputs, state) = executor.enter(search.subject.function);
+        executor.run(search.subject.function, &inputs, state).ok()?;
+        let mut goals: BTreeMap<Site, Vec<Term>> = BTreeMap::new();
+        for obligation in executor.obligations.iter().filter(|obligation| obligation.violation != Term::FALSE) {
+            goals.entry(obligation.site.clone()).or_default().push(obligation.violation);
+        }
+        Some(Self { system: System::new(&mut executor), executor, inputs, goals, invariants: Invariants::default() })
+    }
+
+    pub fn goals_of<'s>(&self, sites: impl IntoIterator<Item = &'s Site>) -> Vec<Term> {
+        sites.into_iter().filter_map(|site| self.goals.get(site)).flatten().copied().collect()
+    }
+
+    fn query(&mut self, goals: &[Term], theory: Theory) -> Query {
+        let mut assertions = self.system.assumptions(&mut self.executor, &self.invariants, goals);
+        assertions.push(self.executor.terms.or(goals));
+        let wanted = goals.iter().copied().chain(self.executor.reads.iter().map(|read| read.0)).collect();
+        Query { assertions, theory, wanted, wants_applications: true, ..Query::default() }
+    }
+
+    /// Asks about all the checks at once, and then about fewer as models single some out.
+    pub fn decide(
+        &mut self,
+        sites: &BTreeSet<Site>,
+        session: &mut Session,
+        search: &mut Search,
+        persistence: Persistence,
+    ) -> Outcome {
+        let mut outcome = Outcome::default();
+        let mut pending = vec![(sites.iter().cloned().collect::<Vec<_>>(), Theory::Linear)];
+        while let Some((mut batch, theory)) = pending.pop() {
+            batch.retain(|site| !search.failures.contains_key(site));
+            let query = self.query(&self.goals_of(&batch), theory);
+            match session.solve(&mut self.executor.terms, query) {
+                Answer::Unsatisfiable => outcome.unreachable.extend(batch),
+                Answer::Satisfiable(model) => {
+                    let (hit, rest): (Vec<Site>, _) =
+                        batch.into_iter().partition(|site| self.goals_of([site]).iter().any(|goal| model.holds(*goal)));
+                    if hit.is_empty() {
+                        outcome.undecided.extend(rest);
+                        continue;
+                    }
+                    self.replay(&hit, &model, theory, session, search, persistence);
+                    pending.push((rest, theory));
+                    if let Some(next) = model.refinement.filter(|next| *next <= persistence.theory) {
+                        pending.extend(hit.into_iter().map(|site| (vec![site], next)));
+                    }
+                }
+                Answer::Unknown(_) if batch.len() > 1 && !session.is_spent() => {
+                    let half = batch.split_off(batch.len() / 2);
+                    pending.extend([(half, theory), (batch, theory)]);
+                }
+                Answer::Unknown(_) => outcome.undecided.extend(batch),
+            }
+        }
+        outcome
+    }
+
+    fn replay(
+        &mut self,
+        sites: &[Site],
+        model: &Model,
+        theory: Theory,
+        session: &mut Session,
+        search: &mut Search,
+        persistence: Persistence,
+    ) {
+        let is_found = |search: &Search| sites.iter().any(|site| search.failures.contains_key(site));
+        self.try_model(model, search);
+        for (length, plain) in SMALLER_MODELS
+            .into_iter()
+            .take(if theory == Theory::Floats { 1 } else { 3 })
+            .take(persistence.smaller_models)
+        {
+            if is_found(search) {
+                return;
+            }
+            let mut query = Query { seeds: length.min(MAX_SEEDS), ..self.query(&self.goals_of(sites), theory) };
+            query.assertions.extend(small_model_conditions(&mut self.executor, model, length, plain));
+            if let Answer::Satisfiable(smaller) = session.solve(&mut self.executor.terms, query) {
+                self.try_model(&smaller, search);
+            }
+        }
+    }
+
+    fn try_model(&mut self, model: &Model, search: &mut Search) {
+        if let Some(input) = from_model(search.subject, &mut self.executor, &self.inputs, model) {
+            search.attempt(
+                input,
+                if search.subject.steps.get() < 8 * REPLAY_STEPS { REPLAY_STEPS } else { REPLAY_STEPS / 100 },
+            );
+        }
+    }
+
+    /// Whether no run reaches the unrolling bound, so that this encoding has them all.
+    pub fn is_complete(&mut self, session: &mut Session) -> bool {
+        let assertions = vec![self.executor.terms.or(&self.executor.cut_offs)];
+        matches!(
+            session.solve(&mut self.executor.terms, Query { assertions, ..Query::default() }),
+            Answer::Unsatisfiable
+        )
+    }
+}
+
+/// Whether the solver shows that nothing meets the function's preconditions.
+pub fn is_vacuous(search: &Search, settings: Settings, session: &mut Session) -> bool {
+    let mut executor = Executor::new(search.subject.analysis, settings, None);
+    let (inputs, state) = executor.enter(search.subject.function);
+    let Ok(admission) = executor.admission(search.subject.function, &inputs, state) else { return false };
+    session.switch_terms();
+    let query = Query { assertions: vec![admission], seeds: 2, ..Query::default() };
+    matches!(session.solve_exactly(&mut executor.terms, query), Answer::Unsatisfiable)
+}

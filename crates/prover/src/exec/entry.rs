@@ -1,0 +1,151 @@
+//! The state that a function is verified from: arbitrary arguments, arbitrary globals, and the constants.
+
+use rustc_hash::FxHashMap;
+use silu_interp::{Datum, Object};
+use silu_ir::{Construction, FunctionId, GlobalId, Origin, Type};
+use silu_smt::Term;
+
+use super::heap::Heap;
+use super::layout::{Value, wrap};
+use super::state::State;
+use super::{Duty, Executor, Frame, Step};
+use crate::analysis::Store;
+use crate::witness::member_holding;
+
+/// A larger constant is given its length and arbitrary contents, since every read would mention all of it.
+const MAX_CONSTANT_ITEMS: usize = 2_000;
+
+/// The symbols that a witness has to give values to.
+pub struct Inputs {
+    pub arguments: Vec<Value>,
+    /// Each with its leaves, and whether it is set.
+    pub globals: Vec<(GlobalId, Value, Term)>,
+    /// The list that `sys.argv` is, if the function reads it.
+    pub command_line: Option<Term>,
+}
+
+impl<'a> Executor<'a, '_> {
+    pub fn enter(&mut self, id: FunctionId) -> (Inputs, State) {
+        let (analysis, mut state) = (self.analysis, State::default());
+        let (function, footprint) = (&analysis.program[id], analysis.footprint(id));
+        let mut inputs = Inputs { arguments: Vec::new(), globals: Vec::new(), command_line: None };
+        let mut loaded = FxHashMap::default();
+        for &global in &footprint.globals {
+            let (declared, store) = (&analysis.program[global], Store::Global(global));
+            let mut parts = self.read_all(&state.heap, &store, &[]).to_vec();
+            let is_set = parts.pop().expect("the last part of a global says whether it is set");
+            let (value, is_set) = match analysis.constants.values.get(&global) {
+                _ if matches!(function.origin, Origin::Module { .. }) => (parts.into(), Term::FALSE),
+                Some(datum) => {
+                    (self.load(datum, &declared.ty, &declared.name, &mut loaded, &mut state.heap), Term::TRUE)
+                }
+                None => {
+                    let is_set = if declared.stays_set { Term::TRUE } else { is_set };
+                    inputs.globals.push((global, parts[..].into(), is_set));
+                    (parts.into(), is_set)
+                }
+            };
+            self.write_all(&mut state.heap, &store, &[], &[&value[..], &[is_set]].concat());
+        }
+        self.seal_constants(&state.heap);
+        if footprint.reads_arguments {
+            let list = self.command_line();
+            let length = self.length(&state.heap, &Type::List(Type::Str.into()), list);
+            let names_program = self.terms.at_least(length, 1);
+            self.assume(names_program, &mut state);
+            inputs.command_line = Some(list);
+        }
+        for parameter in function.parameters() {
+            inputs.arguments.push(self.arbitrary_up_to(
+                &parameter.ty,
+                parameter.name.as_deref().unwrap_or("?"),
+                0,
+                true,
+            ));
+        }
+        if let Origin::Method(record) = function.origin
+            && analysis.program[record].construction == Construction::Init(id)
+        {
+            inputs.arguments[0] = [self.allocate_arbitrary(&mut state.heap, &Type::Record(record))].into();
+        }
+        (inputs, state)
+    }
+
+    /// The state on return, and the result.
+    pub fn run(&mut self, id: FunctionId, inputs: &Inputs, state: State) -> Step<Option<(State, Value)>> {
+        self.call(Frame::new(self.analysis, id, None, Duty::Prove), &inputs.arguments, state)
+    }
+
+    /// The condition for meeting the preconditions.
+    pub fn admission(&mut self, id: FunctionId, inputs: &Inputs, state: State) -> Step<Term> {
+        let mut frame = Frame::new(self.analysis, id, None, Duty::Assume);
+        let state = State { locals: frame.locals(&inputs.arguments), ..state };
+        Ok(self.block(&frame.function.requires, state, &mut frame)?.map_or(Term::FALSE, |state| state.path.condition()))
+    }
+
+    pub(super) fn command_line(&mut self) -> Term {
+        self.function_named("argv", |this| this.arbitrary_up_to(&Type::List(Type::Str.into()), "sys.argv", 0, true)[0])
+    }
+
+    fn load(
+        &mut self,
+        datum: &Datum,
+        ty: &Type,
+        name: &str,
+        loaded: &mut FxHashMap<usize, Term>,
+        heap: &mut Heap,
+    ) -> Value {
+        let (program, objects) = (self.analysis.program, &self.analysis.constants.objects);
+        let index = match (datum, ty) {
+            (_, Type::Union(members)) => {
+                let index = member_holding(members, datum, objects);
+                let member = self.load(datum, &members[index], name, loaded, heap);
+                return wrap(&mut self.terms, ty, index, &member);
+            }
+            (Datum::Scalar(constant), _) => return self.constant(constant),
+            (Datum::Tuple(items), Type::Tuple(types)) => {
+                return items
+                    .iter()
+                    .zip(types.iter())
+                    .flat_map(|(item, ty)| self.load(item, ty, name, loaded, heap).to_vec())
+                    .collect();
+            }
+            (Datum::Object(index), _) if let Some(object) = loaded.get(index) => return [*object].into(),
+            (Datum::Object(index), _) => *index,
+            (Datum::Tuple(_), _) => unreachable!("a constant has the type of its global"),
+        };
+        let is_large = |count: usize, loaded: &FxHashMap<usize, Term>| count + loaded.len() > MAX_CONSTANT_ITEMS;
+        let object = self.allocate_arbitrary(heap, ty);
+        loaded.insert(index, object);
+        self.names.label(object, name);
+        match (&objects.0[index], ty) {
+            (Object::List(items), Type::List(item)) if !is_large(items.len(), loaded) => {
+                let items: Vec<Value> = items.iter().map(|datum| self.load(datum, item, name, loaded, heap)).collect();
+                self.fill_list(heap, ty, object, &items);
+            }
+            (Object::Table(entries), _) if !is_large(entries.len(), loaded) => {
+                self.clear_table(heap, ty, object);
+                for (key, value) in entries {
+                    let key = self.load(key, ty.item().expect("a table has keys"), name, loaded, heap);
+                    let value =
+                        if let Type::Dict(_, ty) = ty { self.load(value, ty, name, loaded, heap) } else { [].into() };
+                    self.put(heap, ty, object, &key, &value);
+                }
+            }
+            (Object::Record(record, fields), _) => {
+                for (field, datum) in fields.iter().enumerate() {
+                    let value = self.load(datum, &program[*record].fields[field].ty, name, loaded, heap);
+                    self.write_all(heap, &Store::Field(*record, field), &[object], &value);
+                }
+            }
+            (Object::List(items), _) => self.set_known_length(heap, ty, object, items.len()),
+            (Object::Table(entries), _) => self.set_known_length(heap, ty, object, entries.len()),
+        }
+        [object].into()
+    }
+
+    fn set_known_length(&mut self, heap: &mut Heap, ty: &Type, object: Term, length: usize) {
+        let length = self.terms.int(length);
+        self.set_length(heap, ty, object, length);
+    }
+}

@@ -1,0 +1,371 @@
+//! Runs a function on symbols. Out come the conditions under which each check fails.
+//!
+//! Branches are merged where they join, so the cost follows the size of the code, not its number of paths. What is
+//! done with loops and recursion depends on the [`Strategy`].
+
+mod calls;
+mod containers;
+mod entry;
+pub mod heap;
+pub mod layout;
+mod loops;
+mod numbers;
+mod ops;
+mod recursion;
+pub mod state;
+mod strings;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use silu_ir::{Check, CheckKind, Function, FunctionId, Label, Operand, Span, Stmt, Type};
+use silu_smt::{SymbolId, Term, Terms};
+
+pub use self::entry::Inputs;
+use self::heap::{Cells, Heap};
+use self::layout::Value;
+use self::state::{Path, Source, State};
+use crate::analysis::Analysis;
+use crate::render::Names;
+
+/// Bounds on one run, in statements and in terms.
+const FUEL: usize = 400_000;
+const MAX_TERMS: usize = 1_200_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Strategy {
+    /// Runs each loop and each recursive function once, from an arbitrary state. This covers every real run.
+    Cut,
+    /// Follows them this many times, and notes where it stopped.
+    Unroll(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub strategy: Strategy,
+    pub checks_overflow: bool,
+    pub checks_raise: bool,
+    /// A run that overflows or runs out of memory ends there. Leaving that out is sound and keeps queries small.
+    pub assumes_limits: bool,
+    /// Functions that are proved not to abort, whose calls are not followed.
+    pub proved: &'a BTreeSet<FunctionId>,
+}
+
+impl Settings<'_> {
+    pub fn checks(&self, kind: CheckKind) -> bool {
+        match kind {
+            CheckKind::Overflow => self.checks_overflow,
+            CheckKind::Raise => self.checks_raise,
+            _ => true,
+        }
+    }
+}
+
+/// A check as the user sees it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site {
+    pub span: Span,
+    pub kind: CheckKind,
+    pub silu_only: bool,
+    pub summary: Arc<str>,
+}
+
+/// One arrival at a check.
+pub struct Obligation {
+    pub site: Site,
+    pub condition: Term,
+    /// Getting here with the condition false.
+    pub violation: Term,
+}
+
+/// Where a cut stands for a loop's head or for a recursive function's entry or return. Together the cuts of a run
+/// form Horn clauses: any formula over `symbols` that holds at every arrival may be assumed at every use.
+pub struct Cut {
+    pub kind: CutKind,
+    pub function: FunctionId,
+    pub span: Span,
+    pub symbols: Vec<Term>,
+    /// Symbols older than this keep their values throughout.
+    pub first_symbol: SymbolId,
+    pub arrivals: Vec<Arrival>,
+    /// A flag in some path, and the values there of the symbols.
+    pub uses: Vec<(Term, Vec<Term>)>,
+    /// Of a loop: the values that are linear in the number of turns, as equations.
+    pub progressions: Vec<Term>,
+    /// What the program can name here.
+    pub views: Vec<View>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CutKind {
+    /// Its first symbol counts the turns so far.
+    Loop,
+    Entry,
+    /// The symbols from this index on describe the state on return.
+    Summary(usize),
+}
+
+pub struct Arrival {
+    pub path: Term,
+    pub values: Vec<Term>,
+}
+
+pub struct View {
+    pub heap: Heap,
+    pub variables: Vec<(String, Type, Value)>,
+    /// The state on entry to a function, seen from its return.
+    pub is_old: bool,
+}
+
+/// Chooses one path in the user's code, where the executor would otherwise follow all.
+pub trait Guide {
+    /// `None` ends the run.
+    fn branch(&self, terms: &mut Terms, path: &Path, condition: Term, span: Option<Span>) -> Option<bool>;
+    fn passes(&self, terms: &mut Terms, path: &Path, condition: Term, site: &Site) -> Option<bool>;
+    fn enter_function(&self);
+}
+
+/// Why a run gave no state.
+pub enum Stop {
+    TooLarge,
+    /// A guided run failed this check on this path.
+    Failed(Site, Path),
+    /// A guided run ended the program.
+    Halted(Path),
+    /// A guided run reached the unrolling bound, or its guide gave up.
+    Abandoned(Path),
+}
+
+type Step<T = Option<State>> = Result<T, Stop>;
+
+pub struct Executor<'a, 'g> {
+    pub analysis: &'a Analysis<'a>,
+    pub settings: Settings<'a>,
+    pub terms: Terms,
+    pub names: Names,
+    pub cells: Cells,
+    guide: Option<&'g dyn Guide>,
+    pub obligations: Vec<Obligation>,
+    pub cuts: Vec<Cut>,
+    /// The conditions for reaching the unrolling bound.
+    pub cut_offs: Vec<Term>,
+    pub raises: BTreeSet<Site>,
+    /// What was read from standard input, and under which condition.
+    pub reads: Vec<(Term, Term)>,
+    /// Flags in paths, each with the facts that it stands for.
+    definitions: Vec<(Term, Term)>,
+    /// The functions that model primitives, by a name of their own.
+    theory: FxHashMap<String, Term>,
+    /// Symbols that mean the same throughout a run, however late they were first needed.
+    shared: FxHashSet<SymbolId>,
+    recursions: Vec<recursion::Recursion>,
+    /// The calls under way, each with the length of its path on entry.
+    stack: Vec<(FunctionId, usize)>,
+    fuel: usize,
+}
+
+struct Frame<'a> {
+    id: FunctionId,
+    function: &'a Function,
+    /// The user's call that led here.
+    call_site: Option<Span>,
+    duty: Duty,
+    exits: Vec<(Label, Vec<State>)>,
+    /// The only local of each is the returned value.
+    returns: Vec<State>,
+}
+
+/// What to do about checks.
+#[derive(Clone, Copy, PartialEq)]
+enum Duty {
+    Prove,
+    /// They are proved elsewhere.
+    Assume,
+}
+
+impl<'a, 'g> Executor<'a, 'g> {
+    pub fn new(analysis: &'a Analysis<'a>, settings: Settings<'a>, guide: Option<&'g dyn Guide>) -> Self {
+        Self {
+            analysis,
+            settings,
+            terms: Terms::default(),
+            names: Names::default(),
+            cells: Cells::default(),
+            guide,
+            obligations: Vec::new(),
+            cuts: Vec::new(),
+            cut_offs: Vec::new(),
+            raises: BTreeSet::new(),
+            reads: Vec::new(),
+            definitions: Vec::new(),
+            theory: FxHashMap::default(),
+            shared: FxHashSet::default(),
+            recursions: Vec::new(),
+            stack: Vec::new(),
+            fuel: FUEL,
+        }
+    }
+
+    fn block(&mut self, block: &'a [Stmt], mut state: State, frame: &mut Frame<'a>) -> Step {
+        for stmt in block {
+            self.fuel = self.fuel.checked_sub(1).filter(|_| self.terms.size() < MAX_TERMS).ok_or(Stop::TooLarge)?;
+            match self.stmt(stmt, state, frame)? {
+                Some(next) => state = next,
+                None => return Ok(None),
+            }
+        }
+        Ok(Some(state))
+    }
+
+    fn stmt(&mut self, stmt: &'a Stmt, mut state: State, frame: &mut Frame<'a>) -> Step {
+        let args: Vec<Value> = stmt.operands().iter().map(|operand| self.operand(operand, &state, frame)).collect();
+        let types = || stmt.operands().iter().map(|operand| frame.function.type_of(operand)).collect::<Vec<_>>();
+        match stmt {
+            Stmt::Assign { dest, op, .. } => {
+                let result = self.op(op, &args, &types(), &frame.function.locals[dest.index()].ty, &mut state);
+                state.locals[dest.index()] = Some(result);
+            }
+            Stmt::Effect { effect, .. } => self.effect(effect, &args, &types(), &mut state),
+            Stmt::Call { dest, callee, span, .. } => {
+                let locals = std::mem::take(&mut state.locals);
+                let call_site = if frame.function.is_library() { frame.call_site } else { Some(*span) };
+                let Some((after, result)) =
+                    self.call(Frame::new(self.analysis, *callee, call_site, frame.duty), &args, state)?
+                else {
+                    return Ok(None);
+                };
+                state = State { locals, ..after };
+                state.locals[dest.index()] = Some(result);
+            }
+            Stmt::Check(check) => return self.check(check, args[0][0], state, frame),
+            Stmt::If { then, otherwise, span, .. } => {
+                return self.branch(args[0][0], [then, otherwise], *span, state, frame);
+            }
+            Stmt::Loop { body, span } => return self.run_loop(body, *span, state, frame).map(|()| None),
+            Stmt::Block { label, body } => {
+                frame.exits.push((*label, Vec::new()));
+                let fallen = self.block(body, state, frame);
+                let (_, mut arrived) = frame.exits.pop().expect("blocks nest");
+                arrived.extend(fallen?);
+                return Ok(self.merge_all(arrived));
+            }
+            Stmt::Exit(label) => {
+                frame
+                    .exits
+                    .iter_mut()
+                    .rfind(|exit| exit.0 == *label)
+                    .expect("validated IR jumps to an open block")
+                    .1
+                    .push(state);
+                return Ok(None);
+            }
+            Stmt::Return(_) => {
+                frame.returns.push(State { locals: vec![Some(args[0].clone())], ..state });
+                return Ok(None);
+            }
+            Stmt::Halt(_) if self.guide.is_some() => return Err(Stop::Halted(state.path)),
+            Stmt::Halt(_) => return Ok(None),
+        }
+        Ok(Some(state))
+    }
+
+    fn operand(&mut self, operand: &Operand, state: &State, frame: &Frame) -> Value {
+        match operand {
+            Operand::Constant(constant) => self.constant(constant),
+            // Only on a path that a failed check has already made impossible is a local read before it is assigned.
+            Operand::Local(local) => state.locals[local.index()]
+                .clone()
+                .unwrap_or_else(|| self.arbitrary(&frame.function.locals[local.index()].ty, "?")),
+        }
+    }
+
+    fn branch(
+        &mut self,
+        condition: Term,
+        arms: [&'a [Stmt]; 2],
+        span: Option<Span>,
+        mut state: State,
+        frame: &mut Frame<'a>,
+    ) -> Step {
+        let condition = state.path.simplify(&mut self.terms, condition);
+        let sides = [condition, self.terms.not(condition)];
+        let taken = match self.guide.filter(|_| !frame.function.is_library()) {
+            Some(guide) => match guide.branch(&mut self.terms, &state.path, condition, span) {
+                None => return Err(Stop::Abandoned(state.path)),
+                taken => taken,
+            },
+            None => condition.as_bool(),
+        };
+        if let Some(side) = taken.map(|taken| usize::from(!taken)) {
+            state.path.push(&mut self.terms, sides[side], Source::Branch);
+            return self.block(arms[side], state, frame);
+        }
+        let mut arrived = Vec::new();
+        for (mut state, (side, arm)) in [state.clone(), state].into_iter().zip(sides.into_iter().zip(arms)) {
+            state.path.push_whole(&mut self.terms, side, Source::Branch);
+            arrived.extend(self.block(arm, state, frame)?);
+        }
+        Ok(self.merge_all(arrived))
+    }
+
+    fn check(&mut self, check: &Check, condition: Term, mut state: State, frame: &Frame) -> Step {
+        let condition = state.path.simplify(&mut self.terms, condition);
+        let blames_call = check.kind == CheckKind::Precondition || frame.function.is_library();
+        let span = frame.call_site.filter(|_| blames_call).unwrap_or(check.span);
+        let site = Site { span, kind: check.kind, silu_only: check.silu_only, summary: check.summary.clone() };
+        let is_own_precondition = check.kind == CheckKind::Precondition && frame.call_site.is_none();
+        let is_wanted = self.settings.checks(check.kind) && !is_own_precondition;
+        if check.kind == CheckKind::Raise {
+            self.raises.insert(site.clone());
+        }
+        if is_wanted && frame.duty == Duty::Prove && condition != Term::TRUE {
+            let broken = self.terms.not(condition);
+            match self.guide.map(|guide| guide.passes(&mut self.terms, &state.path, condition, &site)) {
+                None => self.obligations.push(Obligation {
+                    site,
+                    condition,
+                    violation: self.terms.and(&[state.path.condition(), broken]),
+                }),
+                Some(Some(true)) => {}
+                Some(Some(false)) => {
+                    state.path.push(&mut self.terms, broken, Source::Branch);
+                    return Err(Stop::Failed(site, state.path));
+                }
+                Some(None) => return Err(Stop::Abandoned(state.path)),
+            }
+        }
+        if check.kind == CheckKind::Overflow && !is_wanted {
+            self.assume_limit(condition, &mut state);
+        } else {
+            state.path.push(&mut self.terms, condition, Source::PassedCheck);
+        }
+        Ok((condition != Term::FALSE).then_some(state))
+    }
+
+    fn assume_limit(&mut self, within_limit: Term, state: &mut State) {
+        if self.settings.assumes_limits {
+            self.assume(within_limit, state);
+        }
+    }
+
+    fn assume(&mut self, fact: Term, state: &mut State) {
+        state.path.push(&mut self.terms, fact, Source::Model);
+    }
+}
+
+impl<'a> Frame<'a> {
+    fn new(analysis: &Analysis<'a>, id: FunctionId, call_site: Option<Span>, duty: Duty) -> Self {
+        Self { id, function: &analysis.program[id], call_site, duty, exits: Vec::new(), returns: Vec::new() }
+    }
+
+    fn again(&self, duty: Duty) -> Self {
+        Self { duty, exits: Vec::new(), returns: Vec::new(), ..*self }
+    }
+
+    fn locals(&self, arguments: &[Value]) -> Vec<Option<Value>> {
+        let mut locals: Vec<_> = arguments.iter().cloned().map(Some).collect();
+        locals.resize(self.function.locals.len(), None);
+        locals
+    }
+}

@@ -1,0 +1,270 @@
+//! Verifies one function: the cheapest step first, each on the checks that the one before left open.
+
+use std::collections::BTreeSet;
+
+use silu_ir::Origin;
+use silu_smt::{Reason, Theory};
+
+use crate::Options;
+use crate::encoding::{Encoding, Persistence, is_vacuous};
+use crate::exec::{Settings, Site, Strategy};
+use crate::infer::Tier;
+use crate::report::{Explanation, Verdict};
+use crate::search::{Effort, Search};
+use crate::session::Session;
+
+const FIRST_LOOK: Effort = Effort { inputs: 48, size: 4, steps_each: 1_500, steps: 20_000 };
+const SECOND_LOOK: Effort = Effort { inputs: 600, size: 12, steps_each: 6_000, steps: 250_000 };
+const DEEP_LOOK: Effort = Effort { inputs: 3_000, size: 20_000, steps_each: 1_500_000, steps: 25_000_000 };
+
+const QUICK: Persistence = Persistence { theory: Theory::Nonlinear, smaller_models: 0 };
+const THOROUGH: Persistence = Persistence { theory: Theory::Floats, smaller_models: 3 };
+
+pub struct Ladder<'a, 's> {
+    options: &'a Options,
+    settings: Settings<'a>,
+    search: Search<'a>,
+    session: Session<'s>,
+    /// The checks that are neither proved nor found to fail. Nothing until some run has listed them all.
+    open: Option<BTreeSet<Site>>,
+    /// The open checks are unreachable within this many turns of each loop.
+    depth: Option<usize>,
+    /// An open check has a model even with loops unrolled.
+    has_stray_model: bool,
+    pub raises: BTreeSet<Site>,
+    pub explanations: Vec<Explanation>,
+}
+
+impl<'a, 's> Ladder<'a, 's> {
+    pub fn new(options: &'a Options, settings: Settings<'a>, search: Search<'a>, session: Session<'s>) -> Self {
+        Self {
+            options,
+            settings,
+            search,
+            session,
+            open: None,
+            depth: None,
+            has_stray_model: false,
+            raises: BTreeSet::new(),
+            explanations: Vec::new(),
+        }
+    }
+
+    pub fn climb(&mut self) -> Verdict {
+        if let Some(verdict) = self.run_if_closed() {
+            return verdict;
+        }
+        let mut proof = self.encode(self.settings);
+        self.fuzz(&FIRST_LOOK);
+        let has_cuts = proof.as_ref().is_some_and(|proof| !proof.executor.cuts.is_empty());
+        if let Some(proof) = &mut proof {
+            self.decide(proof, QUICK);
+            self.infer(proof, Tier::Scalars, 0.15);
+        }
+        self.fuzz(&SECOND_LOOK);
+        if let Some(proof) = &mut proof {
+            self.infer(proof, Tier::Items, 0.2);
+            self.decide(proof, if has_cuts { Persistence { smaller_models: 3, ..QUICK } } else { THOROUGH });
+        }
+        let shallow = self.options.unroll.min(2);
+        if has_cuts || proof.is_none() {
+            self.unroll(shallow, 0.1);
+        }
+        // Once the verdict is known, the rest only looks for further failures, and proofs would add nothing to it.
+        if let Some(proof) = proof.as_mut().filter(|_| has_cuts && !self.search.has_finding() && !self.is_finished()) {
+            self.session.switch_terms();
+            self.infer(proof, Tier::Guarded, 0.25);
+            self.infer(proof, Tier::Wide, 0.2);
+        }
+        if !self.search.has_finding() {
+            self.try_without_shortcuts();
+            self.fuzz(&DEEP_LOOK);
+        }
+        let mut bound = shallow;
+        while (has_cuts || proof.is_none())
+            && bound < self.options.unroll
+            && !self.search.has_finding()
+            && !self.is_finished()
+        {
+            bound = self.options.unroll.min(2 * bound);
+            self.unroll(bound, 0.3);
+        }
+        if let Some(proof) = proof.as_mut().filter(|_| has_cuts && !self.search.has_finding() && !self.is_finished()) {
+            self.session.switch_terms();
+            self.decide(proof, Persistence { smaller_models: 0, ..THOROUGH });
+        }
+        let verdict = self.verdict(has_cuts);
+        if let (Verdict::Ok, Some(proof), true) = (&verdict, &mut proof, self.options.explain && has_cuts) {
+            self.explain(proof);
+        }
+        verdict
+    }
+
+    /// Top-level code that reads no input has only one run.
+    fn run_if_closed(&mut self) -> Option<Verdict> {
+        let subject = self.search.subject;
+        if !matches!(subject.analysis.program[subject.function].origin, Origin::Module { .. })
+            || !subject.roots.is_empty()
+        {
+            return None;
+        }
+        let run = self.search.attempt(Default::default(), self.scaled(DEEP_LOOK.steps));
+        self.raises.extend(run.failure().filter(|site| site.kind == silu_ir::CheckKind::Raise));
+        if matches!(run.result, Err(silu_interp::Stop::Exhausted(..))) {
+            return None;
+        }
+        (self.open, self.search.is_admitted) = (Some(BTreeSet::new()), true);
+        Some(self.verdict(false))
+    }
+
+    /// The efforts above are for the default timeout.
+    fn scaled(&self, steps: u64) -> u64 {
+        (steps as f64 * self.options.timeout.as_secs_f64() / 10.0) as u64
+    }
+
+    fn remaining(&self) -> BTreeSet<Site> {
+        self.open.iter().flatten().filter(|site| !self.search.failures.contains_key(site)).cloned().collect()
+    }
+
+    fn is_finished(&self) -> bool {
+        self.open.is_some() && self.remaining().is_empty()
+    }
+
+    fn encode(&mut self, settings: Settings<'a>) -> Option<Encoding<'a>> {
+        let encoding = Encoding::new(&self.search, settings)?;
+        self.session.switch_terms();
+        if settings.strategy == Strategy::Cut && self.open.is_none() {
+            self.open = Some(encoding.goals.keys().cloned().collect());
+            self.raises = encoding.executor.raises.clone();
+        }
+        Some(encoding)
+    }
+
+    fn fuzz(&mut self, effort: &Effort) {
+        let (open, session) = (&self.open, &self.session);
+        let effort = Effort { steps: effort.steps.min(self.scaled(DEEP_LOOK.steps)), ..*effort };
+        self.search.fuzz(&effort, |search| {
+            session.is_late()
+                || open.as_ref().is_some_and(|open| open.iter().all(|site| search.failures.contains_key(site)))
+        });
+        tracing::debug!(inputs = effort.inputs, open = self.remaining().len(), "fuzzed");
+    }
+
+    /// For an encoding that covers every run.
+    fn decide(&mut self, proof: &mut Encoding, persistence: Persistence) {
+        self.session.allow(if self.search.has_finding() { 0.25 } else { 0.6 });
+        let outcome = proof.decide(&self.remaining(), &mut self.session, &mut self.search, persistence);
+        self.open.iter_mut().for_each(|open| open.retain(|site| !outcome.unreachable.contains(site)));
+        self.has_stray_model |=
+            proof.executor.cuts.is_empty() && self.remaining().iter().any(|site| !outcome.undecided.contains(site));
+        tracing::debug!(open = self.remaining().len(), spent = self.session.spent(), "decided");
+    }
+
+    fn infer(&mut self, proof: &mut Encoding, tier: Tier, share: f64) {
+        if self.is_finished() || proof.executor.cuts.is_empty() {
+            return;
+        }
+        self.session.allow(if self.search.has_finding() { share / 4.0 } else { share });
+        let goals = proof.goals_of(&self.remaining());
+        let invariants =
+            proof.system.strengthen(&mut proof.executor, &mut self.session, &proof.invariants, &goals, tier);
+        tracing::debug!(?tier, converged = invariants.is_some(), spent = self.session.spent(), "inferred");
+        if let Some(invariants) = invariants {
+            proof.invariants = invariants;
+            self.decide(proof, QUICK);
+        }
+    }
+
+    /// The first encoding leaves out what overflow rules out, and the bodies of large callees that are already proved.
+    fn try_without_shortcuts(&mut self) {
+        static NONE: BTreeSet<silu_ir::FunctionId> = BTreeSet::new();
+        let analysis = self.search.subject.analysis;
+        let can_overflow = analysis.program.integers == silu_ir::Integers::Signed64 && !self.settings.assumes_limits;
+        if self.is_finished() || (!can_overflow && self.settings.proved.is_empty()) {
+            return;
+        }
+        if let Some(mut proof) = self.encode(Settings { assumes_limits: true, proved: &NONE, ..self.settings }) {
+            self.decide(&mut proof, Persistence { smaller_models: 1, ..QUICK });
+            for tier in [Tier::Scalars, Tier::Items].into_iter().filter(|_| !self.settings.proved.is_empty()) {
+                self.infer(&mut proof, tier, 0.15);
+            }
+        }
+    }
+
+    fn unroll(&mut self, bound: usize, share: f64) {
+        if self.is_finished() || self.session.trouble.is_some() {
+            return;
+        }
+        let Some(mut unrolled) = self.encode(Settings { strategy: Strategy::Unroll(bound), ..self.settings }) else {
+            return;
+        };
+        self.session.allow(if self.search.has_finding() { share / 4.0 } else { share });
+        let sites = if self.open.is_some() { self.remaining() } else { unrolled.goals.keys().cloned().collect() };
+        let outcome = unrolled.decide(&sites, &mut self.session, &mut self.search, THOROUGH);
+        let unsettled: BTreeSet<Site> = sites
+            .into_iter()
+            .filter(|site| !outcome.unreachable.contains(site) && !self.search.failures.contains_key(site))
+            .collect();
+        self.has_stray_model |= unsettled.iter().any(|site| !outcome.undecided.contains(site));
+        if unsettled.is_empty() {
+            self.depth = Some(bound);
+        }
+        if (self.open.is_none() || !outcome.unreachable.is_empty()) && unrolled.is_complete(&mut self.session) {
+            self.open = Some(unsettled);
+        }
+        tracing::debug!(bound, open = self.remaining().len(), spent = self.session.spent(), "unrolled");
+    }
+
+    fn verdict(&mut self, has_cuts: bool) -> Verdict {
+        let subject = self.search.subject;
+        let (program, open) = (subject.analysis.program, Vec::from_iter(self.remaining()));
+        // A failure that CPython would not have is reported only where Silu's own rules apply, and there is no other.
+        let has_finding = self.search.has_finding();
+        let mut failures: Vec<_> =
+            self.search.failures.iter().filter(|(site, _)| site.silu_only != has_finding).collect();
+        failures.dedup_by_key(|(site, _)| (site.span, site.kind));
+        if let Some((site, input)) =
+            failures.first().filter(|(site, _)| site.silu_only && program[site.span.file].is_python())
+        {
+            let (line, replay) =
+                (program.position(site.span).line, self.search.finding(site, input).replay.replace('\n', "; "));
+            let reason = format!(
+                "{} at line {line} for {replay}, where Python goes on in a way that is not modelled",
+                site.summary
+            );
+            return Verdict::Unknown(reason, vec![(*site).clone()]);
+        }
+        if !failures.is_empty() {
+            return Verdict::Abort(
+                failures.into_iter().map(|(site, input)| self.search.finding(site, input)).collect(),
+            );
+        }
+        if self.is_finished() {
+            let is_doubtful = !self.search.is_admitted && !program[subject.function].requires.is_empty();
+            self.session.allow(1.0);
+            if is_doubtful
+                && is_vacuous(&self.search, Settings { assumes_limits: true, ..self.settings }, &mut self.session)
+            {
+                return Verdict::Unknown("no input meets the preconditions".into(), open);
+            }
+            if !is_doubtful || self.session.trouble.is_none() {
+                return Verdict::Ok;
+            }
+        }
+        let reason = match (&self.session.trouble, self.depth) {
+            (Some(broken @ Reason::Broken(_)), _) => broken.to_string(),
+            _ if self.open.is_none() => "the function is too large to analyse, with all that it calls".into(),
+            (_, Some(depth)) if has_cuts && !self.has_stray_model => return Verdict::Bounded(depth, open),
+            (None, _) if self.has_stray_model => "the solver's model does not replay".into(),
+            _ => "out of time".into(),
+        };
+        Verdict::Unknown(reason, open)
+    }
+
+    fn explain(&mut self, proof: &mut Encoding) {
+        self.session.renew(self.options.timeout);
+        let goals = proof.goals_of(proof.goals.keys());
+        let needed = proof.system.minimize(&mut proof.executor, &mut self.session, &proof.invariants, &goals);
+        self.explanations = crate::explain::explain(&mut proof.executor, &proof.system, &needed);
+    }
+}

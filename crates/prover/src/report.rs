@@ -1,0 +1,55 @@
+//! What the prover concludes about one function.
+
+use std::time::Duration;
+
+use silu_ir::Span;
+
+use crate::exec::Site;
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub verdict: Verdict,
+    /// The `raise` statements that may be reached, when those are not checked.
+    pub raises: Vec<Site>,
+    pub overflow_unchecked: bool,
+    pub explanations: Vec<Explanation>,
+    pub time: Duration,
+    pub transcript: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Ok,
+    /// In source order, each replayed in the interpreter.
+    Abort(Vec<Finding>),
+    /// Nothing fails within this many turns of each loop, and these checks are not proved.
+    Bounded(usize, Vec<Site>),
+    /// Why, and the checks that are not proved.
+    Unknown(String, Vec<Site>),
+    Skipped(String, Span),
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub site: Site,
+    pub condition: String,
+    pub replay: String,
+    pub stdin: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Explanation {
+    pub role: Role,
+    pub function: String,
+    pub span: Span,
+    pub facts: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    LoopInvariant,
+    /// Holds whenever a recursive function is entered.
+    OnEntry,
+    /// Holds whenever it returns.
+    Summary,
+}

@@ -1,0 +1,104 @@
+//! The failures found so far, and finding more by running the function.
+
+use std::collections::BTreeMap;
+
+use silu_interp::Stop;
+use silu_ir::CheckKind;
+
+use crate::exec::{Settings, Site};
+use crate::report::Finding;
+use crate::witness::{Generator, Input, Run, Subject, shrink};
+
+/// A model's input is given this many steps to fail.
+pub const REPLAY_STEPS: u64 = 3_000_000;
+const SHRINK_STEPS: u64 = 1_500_000;
+const MAX_SEEDS: usize = 32;
+
+/// How hard to look: so many inputs, up to this size, each for so many steps and all for so many.
+pub struct Effort {
+    pub inputs: usize,
+    pub size: usize,
+    pub steps_each: u64,
+    pub steps: u64,
+}
+
+pub struct Search<'a> {
+    pub subject: &'a Subject<'a>,
+    settings: Settings<'a>,
+    generator: Generator<'a>,
+    /// Inputs that meet the preconditions.
+    seeds: Vec<Input>,
+    /// Some run got past the preconditions.
+    pub is_admitted: bool,
+    pub failures: BTreeMap<Site, Input>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(subject: &'a Subject<'a>, settings: Settings<'a>) -> Self {
+        Self {
+            subject,
+            settings,
+            generator: Generator::new(subject),
+            seeds: Vec::new(),
+            is_admitted: false,
+            failures: BTreeMap::new(),
+        }
+    }
+
+    /// Runs the input, and records any failure.
+    pub fn attempt(&mut self, input: Input, steps: u64) -> Run {
+        let run = self.subject.run(&input, steps);
+        let failure = run.failure();
+        self.is_admitted |= matches!(run.result, Ok(_) | Err(Stop::Exit(..)))
+            || failure.as_ref().is_some_and(|site| site.kind == CheckKind::Raise);
+        match failure.filter(|site| self.settings.checks(site.kind)) {
+            Some(site) => drop(self.failures.entry(site).or_insert(input)),
+            None if !run.is_rejected() && self.seeds.len() < MAX_SEEDS => self.seeds.push(input),
+            None => {}
+        }
+        run
+    }
+
+    /// Sizes grow from nothing, so the first failure at each check tends to be a small one.
+    pub fn fuzz(&mut self, effort: &Effort, is_finished: impl Fn(&Self) -> bool) {
+        let (limit, count) =
+            (self.subject.steps.get() + effort.steps, if self.subject.roots.is_empty() { 1 } else { effort.inputs });
+        for round in 0..count {
+            if self.subject.steps.get() >= limit || is_finished(self) {
+                return;
+            }
+            let size = ((effort.size + 1) as f64).powf((round + 1) as f64 / count as f64).round() as usize - 1;
+            let input = match self.seeds.get(round / 3 % self.seeds.len().max(1)) {
+                Some(seed) if round % 3 == 2 => self.generator.variation(seed, size),
+                _ => self.generator.input(size),
+            };
+            self.attempt(input, if count == 1 { effort.steps } else { effort.steps_each });
+        }
+    }
+
+    /// Whether some failure is one that CPython would have too.
+    pub fn has_finding(&self) -> bool {
+        self.failures.keys().any(|site| !site.silu_only)
+    }
+
+    pub fn finding(&self, site: &Site, input: &Input) -> Finding {
+        let subject = self.subject;
+        let before = subject.steps.get();
+        subject.run(input, u64::MAX);
+        let (cost, limit) = (subject.steps.get() - before, subject.steps.get() + SHRINK_STEPS);
+        let still_fails = |input: &Input| {
+            subject.steps.get() < limit && subject.run(input, 2 * cost + 2_000).failure().as_ref() == Some(site)
+        };
+        let input = shrink(subject, input.clone(), still_fails);
+        let run = subject.trace(&input, u64::MAX);
+        assert_eq!(run.failure().as_ref(), Some(site), "a witness fails the same way each time");
+        let condition =
+            crate::condition::of_run(subject.analysis, self.settings, subject.function, &run.decisions, site);
+        Finding {
+            site: site.clone(),
+            condition: condition.unwrap_or("...".into()),
+            replay: subject.replay_source(&input),
+            stdin: subject.stdin(&input),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The solver, with one function's budget. The budget is in units of work, so that verdicts repeat on any machine;
+//! the clock is only a backstop.
+
+use std::time::{Duration, Instant};
+
+use silu_smt::{Answer, Model, Query, Reason, Solver, Terms, Theory};
+
+/// About what a slow machine does in half a second, so that work runs out before time does.
+const WORK_PER_SECOND: f64 = 1_500_000.0;
+
+pub struct Session<'s> {
+    solver: &'s mut Solver,
+    /// The whole budget.
+    pub work: u64,
+    /// Queries stop once this much is spent.
+    limit: u64,
+    spent_before_reset: u64,
+    /// Why the solver is no longer asked.
+    pub trouble: Option<Reason>,
+}
+
+impl<'s> Session<'s> {
+    pub fn new(solver: &'s mut Solver, timeout: Duration) -> Self {
+        solver.reset();
+        solver.deadline = Instant::now() + timeout;
+        let work = (timeout.as_secs_f64() * WORK_PER_SECOND) as u64;
+        Self { solver, work, limit: work, spent_before_reset: 0, trouble: None }
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent_before_reset + self.solver.spent
+    }
+
+    /// Needed before asking about the terms of another arena.
+    pub fn switch_terms(&mut self) {
+        self.spent_before_reset = self.spent();
+        self.solver.reset();
+    }
+
+    /// Lets what follows spend at most this share of the whole budget.
+    pub fn allow(&mut self, share: f64) {
+        self.limit = self.work.min(self.spent() + (self.work as f64 * share) as u64);
+    }
+
+    pub fn is_late(&self) -> bool {
+        Instant::now() >= self.solver.deadline
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.trouble.is_some() || self.spent() >= self.limit
+    }
+
+    /// A new budget, for work that cannot change the verdict.
+    pub fn renew(&mut self, timeout: Duration) {
+        self.solver.reset();
+        self.solver.deadline = Instant::now() + timeout;
+        (self.spent_before_reset, self.limit) = (0, self.work);
+    }
+
+    /// Asks again with more exact arithmetic for as long as there is a model that may rest on the lack of it.
+    pub fn solve_exactly(&mut self, terms: &mut Terms, query: Query) -> Answer {
+        let answer = self.solve(terms, query.clone());
+        let Answer::Satisfiable(Model { refinement: Some(theory), .. }) = answer else { return answer };
+        match self.solve_exactly(terms, Query { theory, ..query }) {
+            Answer::Unknown(_) => answer,
+            better => better,
+        }
+    }
+
+    pub fn solve(&mut self, terms: &mut Terms, mut query: Query) -> Answer {
+        if query.assertions.contains(&silu_smt::Term::FALSE) {
+            return Answer::Unsatisfiable;
+        }
+        if self.is_spent() {
+            return Answer::Unknown(self.trouble.clone().unwrap_or(Reason::GaveUp));
+        }
+        // No one query may use up what the others need. Nonlinear work is slow for what it counts.
+        let most = match query.theory {
+            Theory::Linear => self.work / 12,
+            Theory::Nonlinear => self.work / 60,
+            Theory::Floats => self.work / 2,
+        };
+        query.work = most.min(self.limit - self.spent());
+        let answer = self.solver.solve(terms, &query);
+        if let Answer::Unknown(reason @ (Reason::Timeout | Reason::Broken(_))) = &answer {
+            self.trouble = Some(reason.clone());
+        }
+        answer
+    }
+}

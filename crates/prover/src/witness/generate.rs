@@ -1,0 +1,235 @@
+//! Inputs made without a solver: small values, the program's own constants and their neighbours, and edge cases.
+//! The seed is fixed, so every run tries the same ones.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use num_bigint::BigInt;
+use silu_interp::{Datum, Object};
+use silu_ir::{Constant, Integers, MAX_INT_DIGITS, Operand, Type};
+
+use super::{Input, Root, Subject, text_datum};
+
+/// Each breaks some common assumption about digits, case, space or width.
+const ODD_CHARACTERS: &str = "²ßİé٣ \t\n-+_.,0aZ😀";
+const ODD_FLOATS: [f64; 14] =
+    [0.0, -0.0, 1.0, -1.0, 0.5, 0.1, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e-200, 5e-324, 1e16, 1e300, f64::MAX];
+const MAX_OBJECTS: usize = 4_000;
+
+pub struct Generator<'a> {
+    subject: &'a Subject<'a>,
+    rng: Rng,
+    ints: Vec<BigInt>,
+    floats: Vec<f64>,
+    texts: Vec<Vec<char>>,
+    /// Roughly the largest length and magnitude to make.
+    size: usize,
+    input: Input,
+    /// What this input already holds, for it to hold again: equal keys and aliases.
+    made: Vec<(Type, Datum)>,
+    /// When set, every choice tends to the same value, which makes the long uniform inputs that reach deep states.
+    is_uniform: bool,
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(subject: &'a Subject<'a>) -> Self {
+        let (mut ints, mut floats, mut texts) = (BTreeSet::new(), Vec::from(ODD_FLOATS), BTreeSet::new());
+        let analysis = subject.analysis;
+        let mut note = |constant: &Constant| match constant {
+            Constant::Int(value) => drop(ints.insert(BigInt::from(*value))),
+            Constant::BigInt(value) => drop(ints.insert((**value).clone())),
+            Constant::Float(value) => floats.push(*value),
+            Constant::Str(text) if text.len() <= 64 => drop(texts.insert(text.to_vec())),
+            _ => {}
+        };
+        for id in
+            analysis.graph.reachable([subject.function]).into_iter().filter(|id| !analysis.program[*id].is_library())
+        {
+            analysis.program[id].walk(&mut |stmt| {
+                stmt.operands()
+                    .iter()
+                    .filter_map(|it| if let Operand::Constant(constant) = it { Some(constant) } else { None })
+                    .for_each(&mut note);
+            });
+        }
+        for global in &analysis.footprint(subject.function).globals {
+            let inside = match analysis.constants.values.get(global) {
+                Some(Datum::Object(index)) => super::contents(&analysis.constants.objects.0[*index]),
+                datum => Vec::from_iter(datum),
+            };
+            note(&Constant::Int(inside.len() as i64));
+            inside
+                .into_iter()
+                .take(40)
+                .filter_map(|it| if let Datum::Scalar(constant) = it { Some(constant) } else { None })
+                .for_each(&mut note);
+        }
+        let (ints, texts) = (ints.into_iter().collect(), texts.into_iter().collect());
+        Self {
+            subject,
+            rng: Rng::with_seed(1),
+            ints,
+            floats,
+            texts,
+            size: 0,
+            input: Input::default(),
+            made: Vec::new(),
+            is_uniform: false,
+        }
+    }
+
+    pub fn input(&mut self, size: usize) -> Input {
+        self.start(Input::default(), size);
+        self.input.values = (0..self.subject.roots.len()).map(|index| self.root(index)).collect();
+        std::mem::take(&mut self.input)
+    }
+
+    /// The same input with one root made anew, which often keeps a precondition that chance would not meet.
+    pub fn variation(&mut self, input: &Input, size: usize) -> Input {
+        self.start(input.clone(), size);
+        if !input.values.is_empty() {
+            let index = self.rng.usize(..input.values.len());
+            self.input.values[index] = self.root(index);
+        }
+        std::mem::take(&mut self.input)
+    }
+
+    fn start(&mut self, input: Input, size: usize) {
+        (self.input, self.size, self.is_uniform) = (input, size, size > 8 && self.rng.bool());
+        self.made.clear();
+    }
+
+    fn root(&mut self, index: usize) -> Option<Datum> {
+        let (root, ty) = &self.subject.roots[index];
+        match root {
+            Root::Global(global) if !self.subject.analysis.program[*global].stays_set && self.rng.u8(..4) == 0 => None,
+            Root::Stdin => {
+                let lines = (0..self.length(0)).flat_map(|_| {
+                    [if self.rng.bool() { self.int().to_string().chars().collect() } else { self.text(1) }, vec!['\n']]
+                });
+                Some(text_datum(lines.flatten().filter(|c| *c != '\r').collect(), ty))
+            }
+            Root::CommandLine => {
+                let words = (0..=self.length(0)).map(|_| self.datum(&Type::Str, 1)).collect();
+                Some(self.input.objects.add(Object::List(words)))
+            }
+            Root::Parameter(_) | Root::Global(_) => Some(self.datum(ty, 0)),
+        }
+    }
+
+    fn datum(&mut self, ty: &Type, depth: usize) -> Datum {
+        let is_crowded = depth > 8 || self.input.objects.0.len() > MAX_OBJECTS;
+        let repeats =
+            is_crowded || self.rng.u8(..20) < if self.is_uniform && depth > 0 && !ty.is_reference() { 19 } else { 3 };
+        if repeats && !self.made.is_empty() {
+            let start = self.rng.usize(..self.made.len());
+            let nearby = self.made.iter().cycle().skip(start).take(if is_crowded { self.made.len() } else { 16 });
+            if let Some((_, datum)) = nearby.into_iter().find(|made| made.0 == *ty) {
+                return datum.clone();
+            }
+        }
+        let datum = match ty {
+            Type::None => Datum::NONE,
+            Type::Bool => Datum::Scalar(Constant::Bool(self.rng.bool())),
+            Type::Int => Datum::Scalar(Constant::integer(self.int())),
+            Type::Float => Datum::Scalar(Constant::Float(self.float())),
+            Type::Str | Type::Bytes => text_datum(self.text(depth), ty),
+            Type::Tuple(items) => Datum::Tuple(items.iter().map(|item| self.datum(item, depth)).collect()),
+            Type::Union(members) => {
+                let stops = members.contains(&Type::None) && (depth > self.size.min(6) || self.rng.u8(..4) == 0);
+                let member = &members[self.rng.usize(..members.len())];
+                return if stops { Datum::NONE } else { self.datum(member, depth) };
+            }
+            Type::List(_) | Type::Dict(..) | Type::Set(_) | Type::Record(_) => return self.object(ty, depth),
+        };
+        self.made.push((ty.clone(), datum.clone()));
+        datum
+    }
+
+    /// The object is known before its contents are made, so that they can refer back to it.
+    fn object(&mut self, ty: &Type, depth: usize) -> Datum {
+        let (index, datum) = (self.input.objects.0.len(), self.input.objects.add(Object::List(Vec::new())));
+        self.made.push((ty.clone(), datum.clone()));
+        let count = self.length(depth);
+        self.input.objects.0[index] = match ty {
+            Type::List(item) => Object::List((0..count).map(|_| self.datum(item, depth + 1)).collect()),
+            Type::Record(record) => {
+                let fields = &self.subject.analysis.program[*record].fields;
+                Object::Record(*record, fields.iter().map(|field| self.datum(&field.ty, depth + 1)).collect())
+            }
+            _ => {
+                let mut entries: Vec<(Datum, Datum)> = Vec::new();
+                for _ in 0..count.min(200) {
+                    let key = self.datum(ty.item().expect("a table has keys"), depth + 1);
+                    let value = if let Type::Dict(_, value) = ty { self.datum(value, depth + 1) } else { Datum::NONE };
+                    if entries.iter().all(|entry| entry.0 != key) {
+                        entries.push((key, value));
+                    }
+                }
+                Object::Table(entries)
+            }
+        };
+        datum
+    }
+
+    fn length(&mut self, depth: usize) -> usize {
+        let limit = if depth == 0 || (depth == 1 && self.size <= 8) { self.size } else { self.size.min(4) };
+        match self.near_constant().and_then(|near| usize::try_from(near).ok()) {
+            Some(near) if depth == 0 && near <= 8 * limit && self.rng.u8(..3) == 0 => near,
+            _ => self.rng.usize(..=limit),
+        }
+    }
+
+    fn near_constant(&mut self) -> Option<BigInt> {
+        Some(self.rng.choice(&self.ints)? + self.rng.i8(-1..=2))
+    }
+
+    fn int(&mut self) -> BigInt {
+        let size = self.size as i64;
+        let value = match self.rng.u8(..32) {
+            0..=7 if let Some(near) = self.near_constant() => near,
+            8 if let Some(near) = self.near_constant() => -near,
+            9 if size > 1 => {
+                (BigInt::from(if self.rng.bool() { 1 } else { -1 })
+                    << self.rng.choice([8, 16, 31, 32, 62, 63, 64, 100, 1100]).unwrap_or(0))
+                    - self.rng.u8(..2)
+            }
+            10 if size > 1 && self.rng.bool() => BigInt::from(10).pow(MAX_INT_DIGITS as u32),
+            11..=16 => self.rng.i64(-size - 1..=0).into(),
+            _ => self.rng.i64(0..=size + 1).into(),
+        };
+        match self.subject.analysis.program.integers {
+            Integers::Signed64 => value.clamp(i64::MIN.into(), i64::MAX.into()),
+            Integers::Unbounded => value,
+        }
+    }
+
+    fn float(&mut self) -> f64 {
+        let known = self.floats[self.rng.usize(..self.floats.len())];
+        match self.rng.u8(..8) {
+            0 => -known,
+            1 => known.next_up(),
+            2 => known.next_down(),
+            3 | 4 => self.rng.i64(-4 * self.size as i64..=4 * self.size as i64) as f64 / 2.0,
+            _ => known,
+        }
+    }
+
+    fn text(&mut self, depth: usize) -> Vec<char> {
+        let (length, mut text, mut piece) = (self.length(depth), Vec::new(), Vec::new());
+        while text.len() < length {
+            if piece.is_empty() || !self.is_uniform {
+                let known = self.rng.choice(&self.texts).filter(|known| !known.is_empty());
+                piece = match (self.rng.u8(..10), known) {
+                    (0..=2, Some(known)) => known.clone(),
+                    (3..=4, Some(known)) => vec![known[self.rng.usize(..known.len())]],
+                    (5, _) => vec![self.rng.digit(10)],
+                    (6, _) => vec![self.rng.char(' '..='~')],
+                    _ => Vec::from_iter(self.rng.choice(Vec::from_iter(ODD_CHARACTERS.chars()))),
+                };
+            }
+            text.extend(&piece);
+        }
+        text
+    }
+}

@@ -1,0 +1,276 @@
+//! Reads an input out of a model. What the model leaves open gets the plainest value that fits.
+
+use std::collections::BTreeMap;
+
+use num_bigint::BigInt;
+use rustc_hash::FxHashMap;
+use silu_interp::{Datum, Object};
+use silu_ir::{Constant, Type};
+use silu_smt::{Interval, Model, ModelValue, Node, Op, SymbolId, Term};
+
+use super::{Input, Root, Subject, text_datum};
+use crate::analysis::Store;
+use crate::exec::heap::Part;
+use crate::exec::layout::{part_range, width};
+use crate::exec::{Executor, Inputs};
+
+/// An input with more items than this in all is not built.
+const MAX_ITEMS: usize = 200_000;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Head {
+    Symbol(SymbolId),
+    TextLength,
+    TextCode,
+}
+
+type Leaves = [Option<ModelValue>];
+
+struct Reader<'r, 'a, 'g> {
+    executor: &'r mut Executor<'a, 'g>,
+    /// By function and first argument: the other arguments and the result.
+    rows: FxHashMap<(Head, Option<ModelValue>), Vec<(Vec<ModelValue>, ModelValue)>>,
+    texts: FxHashMap<BigInt, Vec<char>>,
+    objects: FxHashMap<(Type, Option<ModelValue>), Datum>,
+    input: Input,
+    items_left: usize,
+}
+
+/// The model must have its applications, and the conditions of the executor's reads. Nothing if the input is too large.
+pub fn from_model(subject: &Subject, executor: &mut Executor, inputs: &Inputs, model: &Model) -> Option<Input> {
+    let (rows, texts, objects) = Default::default();
+    let mut reader = Reader { executor, rows, texts, objects, input: Input::default(), items_left: MAX_ITEMS };
+    model.applications.iter().for_each(|application| reader.note(model, *application));
+    for (root, ty) in &subject.roots {
+        let datum = match root {
+            Root::Parameter(index) => Some(reader.root(ty, &inputs.arguments[*index])?),
+            Root::CommandLine => Some(reader.root(ty, inputs.command_line.as_slice())?),
+            Root::Global(global) => {
+                let (_, value, is_set) = inputs.globals.iter().find(|input| input.0 == *global)?;
+                if reader.leaf(*is_set) == Some(ModelValue::Bool(false)) { None } else { Some(reader.root(ty, value)?) }
+            }
+            Root::Stdin => {
+                let mut text = Vec::new();
+                for (_, read) in reader.executor.reads.clone().into_iter().filter(|(reached, _)| model.holds(*reached))
+                {
+                    if text.last().is_some_and(|last| *last != '\n') {
+                        text.push('\n');
+                    }
+                    text.extend(reader.text(reader.leaf(read).as_ref())?.into_iter().filter(|c| *c != '\r'));
+                }
+                Some(text_datum(text, ty))
+            }
+        };
+        reader.input.values.push(datum);
+    }
+    Some(reader.input)
+}
+
+/// Asks that the lengths in a model like this one be at most `length`, and with `plain` that all else be ordinary too.
+pub fn small_model_conditions(executor: &mut Executor, model: &Model, length: usize, plain: bool) -> Vec<Term> {
+    let lengths = executor.cells.all.iter().filter(|cell| matches!(cell.part, Part::Length));
+    let lengths: Vec<_> = lengths.map(|cell| executor.terms.symbol_of(cell.initial)).collect();
+    let terms = &mut executor.terms;
+    let ranges = model.applications.iter().filter_map(|&term| match terms.node(term) {
+        Node::Op(Op::TextLength, _) => Some((term, Interval::new(0, length as i128))),
+        Node::Apply(symbol, _) if lengths.contains(&Some(*symbol)) => Some((term, Interval::new(0, length as i128))),
+        Node::Op(Op::TextCode, _) => Some((term, if plain { Interval::new(32, 126) } else { Interval::new(0, 255) })),
+        Node::Apply(..) if plain && terms.range(term) == crate::exec::heap::INT64 => {
+            Some((term, Interval::new(-1000, 1000)))
+        }
+        _ => None,
+    });
+    ranges.collect::<Vec<_>>().into_iter().map(|(term, range)| terms.within(term, range)).collect()
+}
+
+impl Reader<'_, '_, '_> {
+    fn note(&mut self, model: &Model, application: Term) {
+        let terms = &self.executor.terms;
+        let head = match terms.node(application) {
+            Node::Apply(symbol, _) => Head::Symbol(*symbol),
+            Node::Op(Op::TextLength, _) => Head::TextLength,
+            Node::Literal(codes) => {
+                self.texts.insert(
+                    model.int(application).clone(),
+                    codes.iter().filter_map(|code| char::from_u32(*code)).collect(),
+                );
+                return;
+            }
+            _ => Head::TextCode,
+        };
+        let mut arguments = terms.children(application).map(|argument| model.value(argument).clone());
+        self.rows
+            .entry((head, arguments.next()))
+            .or_default()
+            .push((arguments.collect(), model.value(application).clone()));
+    }
+
+    fn get(&self, head: Head, first: Option<&ModelValue>, rest: &[ModelValue]) -> Option<ModelValue> {
+        self.rows.get(&(head, first.cloned()))?.iter().find(|row| row.0 == rest).map(|row| row.1.clone())
+    }
+
+    fn leaf(&self, symbol: Term) -> Option<ModelValue> {
+        self.get(Head::Symbol(self.executor.terms.symbol_of(symbol)?), None, &[])
+    }
+
+    fn root(&mut self, ty: &Type, symbols: &[Term]) -> Option<Datum> {
+        self.datum(ty, &Vec::from_iter(symbols.iter().map(|symbol| self.leaf(*symbol))))
+    }
+
+    fn heads(&mut self, store: Store) -> Vec<Head> {
+        let cells = self.executor.cells_of(&store);
+        cells
+            .iter()
+            .filter_map(|cell| self.executor.terms.symbol_of(self.executor.cell(*cell).initial))
+            .map(Head::Symbol)
+            .collect()
+    }
+
+    fn count(&mut self, length: Option<ModelValue>, default: usize) -> Option<usize> {
+        let count = if let Some(ModelValue::Int(length)) = length { usize::try_from(length).ok()? } else { default };
+        self.items_left = self.items_left.checked_sub(count)?;
+        Some(count)
+    }
+
+    /// One value for each position. A position that the model does not mention repeats the one before it.
+    fn by_position(&self, head: Head, owner: Option<&ModelValue>, count: usize) -> Vec<Option<ModelValue>> {
+        let rows = self.rows.get(&(head, owner.cloned())).into_iter().flatten();
+        let position = |row: &(Vec<ModelValue>, _)| {
+            if let [ModelValue::Int(at)] = &row.0[..] { usize::try_from(at).ok() } else { None }
+        };
+        let known: BTreeMap<usize, &ModelValue> =
+            rows.filter_map(|row| Some((position(row).filter(|at| *at < count)?, &row.1))).collect();
+        (0..count)
+            .map(|at| known.range(..=at).next_back().or(known.first_key_value()).map(|entry| (*entry.1).clone()))
+            .collect()
+    }
+
+    fn datum(&mut self, ty: &Type, leaves: &Leaves) -> Option<Datum> {
+        let first = leaves.first().and_then(Option::as_ref);
+        Some(match (ty, first) {
+            (Type::None, _) => Datum::NONE,
+            (Type::Bool, _) => Datum::Scalar(Constant::Bool(first == Some(&ModelValue::Bool(true)))),
+            (Type::Int, Some(ModelValue::Int(value))) => Datum::Scalar(Constant::integer(value.clone())),
+            (Type::Int, _) => Datum::Scalar(Constant::Int(0)),
+            (Type::Float, Some(ModelValue::Float(bits))) => Datum::Scalar(Constant::Float(f64::from_bits(*bits))),
+            (Type::Float, _) => Datum::Scalar(Constant::Float(0.0)),
+            (Type::Str | Type::Bytes, _) => text_datum(self.text(first)?, ty),
+            (Type::Tuple(items), _) => Datum::Tuple(
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(index, item)| self.datum(item, &leaves[part_range(ty, index)]))
+                    .collect::<Option<_>>()?,
+            ),
+            (Type::Union(members), _) => {
+                let index =
+                    if let Some(ModelValue::Int(tag)) = first { usize::try_from(tag).ok()? } else { members.len() - 1 };
+                self.datum(members.get(index)?, &leaves[part_range(ty, index)])?
+            }
+            _ => self.object(ty, first)?,
+        })
+    }
+
+    fn text(&mut self, identity: Option<&ModelValue>) -> Option<Vec<char>> {
+        let character = |code: &BigInt| u32::try_from(code).ok().map(|code| char::from_u32(code).unwrap_or('\u{E000}'));
+        let number = match identity {
+            Some(ModelValue::Int(number)) if *number >= BigInt::ZERO => return Some(vec![character(number)?]),
+            Some(ModelValue::Int(number)) if *number < BigInt::from(-1) => number,
+            _ => return Some(Vec::new()),
+        };
+        if !self.texts.contains_key(number) {
+            let count = self.count(self.get(Head::TextLength, identity, &[]), 2)?;
+            let codes = self.by_position(Head::TextCode, identity, count).into_iter();
+            let mut text: Vec<char> = codes
+                .map(|code| if let Some(ModelValue::Int(code)) = code { character(&code) } else { Some('a') })
+                .collect::<Option<_>>()?;
+            // Different numbers stand for different texts.
+            for replacement in 'a'..='z' {
+                if self.texts.values().any(|other| *other == text) {
+                    *text.last_mut()? = replacement;
+                }
+            }
+            self.texts.insert(number.clone(), text);
+        }
+        self.texts.get(number).cloned()
+    }
+
+    fn object(&mut self, ty: &Type, reference: Option<&ModelValue>) -> Option<Datum> {
+        let identity = (ty.clone(), reference.cloned());
+        if let Some(known) = self.objects.get(&identity) {
+            return Some(known.clone());
+        }
+        let (index, datum) = (self.input.objects.0.len(), self.input.objects.add(Object::List(Vec::new())));
+        self.objects.insert(identity.clone(), datum.clone());
+        self.input.objects.0[index] = match ty {
+            Type::Record(record) => {
+                let fields =
+                    self.executor.analysis.program[*record].fields.iter().enumerate().map(|(field, declared)| {
+                        let leaves = self
+                            .heads(Store::Field(*record, field))
+                            .into_iter()
+                            .map(|head| self.get(head, reference, &[]));
+                        self.datum(&declared.ty, &Vec::from_iter(leaves))
+                    });
+                Object::Record(*record, fields.collect::<Option<_>>()?)
+            }
+            Type::List(item) => {
+                let length = self.heads(Store::Shape(ty.clone()))[0];
+                let count = self.count(self.get(length, reference, &[]), 0)?;
+                let columns = Vec::from_iter(
+                    self.heads(Store::Items(ty.clone()))
+                        .into_iter()
+                        .map(|head| self.by_position(head, reference, count)),
+                );
+                Object::List(
+                    (0..count)
+                        .map(|at| self.datum(item, &Vec::from_iter(columns.iter().map(|column| column[at].clone()))))
+                        .collect::<Option<_>>()?,
+                )
+            }
+            _ => Object::Table(self.entries(ty, reference)?),
+        };
+        if reference.is_none() {
+            // Only while it is being built does an unmentioned object stand for others, which closes any cycle of types.
+            self.objects.remove(&identity);
+        }
+        Some(datum)
+    }
+
+    fn entries(&mut self, ty: &Type, table: Option<&ModelValue>) -> Option<Vec<(Datum, Datum)>> {
+        let (shape, values, key_type) =
+            (self.heads(Store::Shape(ty.clone())), self.heads(Store::Items(ty.clone())), ty.item()?);
+        let mentioned = self.rows.get(&(shape[1], table.cloned())).cloned().unwrap_or_default();
+        let (version, order) = (self.get(shape[2], table, &[]), self.executor.order_function(ty));
+        let order = Head::Symbol(self.executor.terms.symbol_of(order)?);
+        let (mut placed, mut taken) = (BTreeMap::new(), Vec::new());
+        for (key, is_present) in mentioned {
+            taken.push(self.datum(key_type, &Vec::from_iter(key.iter().cloned().map(Some)))?);
+            if let (ModelValue::Bool(true), Some(ModelValue::Int(ordinal))) =
+                (is_present, self.get(order, version.as_ref(), &key))
+            {
+                let value = Vec::from_iter(values.iter().map(|head| self.get(*head, table, &key)));
+                placed.insert(usize::try_from(ordinal).ok()?, (taken.last()?.clone(), value));
+            }
+        }
+        let count = self.count(self.get(shape[0], table, &[]), 0)?;
+        let value_type = if let Type::Dict(_, value) = ty { value } else { &Type::None };
+        let mut spare_keys =
+            (0..count + taken.len()).map(|number| numbered_key(key_type, number)).filter(|key| !taken.contains(key));
+        let entries = (0..count).map(|ordinal| {
+            let (key, value) =
+                placed.remove(&ordinal).or_else(|| Some((spare_keys.next()?, vec![None; width(value_type)])))?;
+            Some((key, self.datum(value_type, &value)?))
+        });
+        entries.collect()
+    }
+}
+
+fn numbered_key(ty: &Type, number: usize) -> Datum {
+    match ty {
+        Type::Tuple(items) => Datum::Tuple(items.iter().map(|item| numbered_key(item, number)).collect()),
+        Type::Bool => Datum::Scalar(Constant::Bool(number % 2 == 1)),
+        Type::Str => Datum::Scalar(Constant::text(&format!("k{number}"))),
+        _ => Datum::Scalar(Constant::Int(number as i64)),
+    }
+}

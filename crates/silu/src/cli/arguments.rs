@@ -1,0 +1,134 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const MAX_TIMEOUT_SECONDS: f64 = 1e6;
+
+/// Proves that functions in a typed subset of Python cannot crash, or shows the input that crashes them.
+#[derive(Parser)]
+#[command(name = "silu", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// For each function, prove that no abort is reachable or show an input that reaches one
+    Verify(Verify),
+    /// List each function's feasible paths, with a test input for each
+    Symbolic(Symbolic),
+    /// Parse and type-check
+    Check {
+        /// Files, or folders to search for .si and .py files
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+    /// Run a program in the reference interpreter
+    Interpret {
+        /// The program, then its arguments
+        #[arg(required = true, trailing_var_arg = true, value_names = ["FILE", "ARG"], num_args = 1..)]
+        command_line: Vec<OsString>,
+    },
+    /// Print a program's intermediate representation
+    Ir { file: PathBuf },
+}
+
+/// What `verify` and `symbolic` share.
+#[derive(Args)]
+pub struct Bounds {
+    /// Only this function, or Class.method (repeatable)
+    #[arg(long = "func", value_name = "NAME")]
+    pub functions: Vec<String>,
+    /// How many iterations of a loop to search through
+    #[arg(long, value_name = "K", default_value_t = 8, value_parser = clap::value_parser!(u32).range(..=100_000))]
+    pub unroll: u32,
+    /// The time for each function
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    pub timeout: Duration,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// Files, or folders to search for .si and .py files
+    #[arg(required = true)]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub bounds: Bounds,
+    /// Count these as aborts too
+    #[arg(long, value_delimiter = ',', value_name = "KINDS")]
+    pub check: Vec<OptionalCheck>,
+    /// Read the asserts that open a function as its preconditions
+    #[arg(long)]
+    pub assume_leading_asserts: bool,
+    /// Exit with 3 if any function is skipped
+    #[arg(long)]
+    pub strict: bool,
+    /// Show the invariants and summaries that each proof needs
+    #[arg(long)]
+    pub explain: bool,
+    /// How many functions to verify at once [default: one for each core]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub jobs: Option<u16>,
+    #[arg(long, default_value = "text")]
+    pub format: VerifyFormat,
+    /// Save the SMT-LIB exchanged for each function in this folder
+    #[arg(long, value_name = "FOLDER")]
+    pub transcripts: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Symbolic {
+    #[arg(required_unless_present = "source", conflicts_with = "source")]
+    pub file: Option<PathBuf>,
+    /// Explore this text in place of a file
+    #[arg(long, value_name = "TEXT")]
+    pub source: Option<String>,
+    #[command(flatten)]
+    pub bounds: Bounds,
+    /// The most paths to list for each function
+    #[arg(long, value_name = "N", default_value_t = 256, value_parser = clap::value_parser!(u32).range(1..))]
+    pub max_paths: u32,
+    #[arg(long, default_value = "text")]
+    pub format: SymbolicFormat,
+    /// Write a pytest file with one test for each path
+    #[arg(long, value_name = "FILE")]
+    pub emit_tests: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum OptionalCheck {
+    Overflow,
+    Raise,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum VerifyFormat {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum SymbolicFormat {
+    Text,
+    Json,
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds <= MAX_TIMEOUT_SECONDS);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or(format!("expected a number of seconds above 0 and up to {MAX_TIMEOUT_SECONDS}"))
+}
+
+/// For a command line that does not parse, whose caller may still be waiting for JSON.
+pub fn asks_for_json() -> bool {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    words.windows(2).any(|pair| pair[1] == "--format=json" || (pair[0] == "--format" && pair[1] == "json"))
+}

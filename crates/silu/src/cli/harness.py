@@ -1,0 +1,62 @@
+"""Written by `silu symbolic --emit-tests`: one test for each path, which pins what the code does today."""
+
+import __future__
+
+import ast
+import dataclasses
+import functools
+import inspect
+import io
+import sys
+import types
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import pytest
+
+NAME = ""
+SOURCE = b""
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise AssertionError("precondition")
+
+
+def ensure(predicate: Callable[..., object]) -> Callable[[Any], Any]:
+    def decorate(function: Any) -> Any:
+        @functools.wraps(function)
+        def checked(*args: Any, **kwargs: Any) -> Any:
+            passed = inspect.signature(function).bind(*args, **kwargs)
+            passed.apply_defaults()
+            visible = passed.arguments | {"result": function(*args, **kwargs)}
+            if not predicate(*map(visible.get, inspect.signature(predicate).parameters)):
+                raise AssertionError("postcondition")
+            return visible["result"]
+
+        return checked
+
+    return decorate
+
+
+def run(replay: str, stdin: str = "") -> object:
+    """Loads the module afresh, runs the statements in it, and returns the value of the last."""
+    tree = ast.parse(SOURCE, NAME)
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef) and Path(NAME).suffix != ".py" and not node.decorator_list and not node.bases:
+            if all(getattr(member, "name", "") != "__init__" for member in node.body):
+                node.decorator_list.append(ast.copy_location(ast.Name("_dataclass", ast.Load()), node))
+    module, contracts = types.ModuleType("under_test"), types.ModuleType("silu")
+    vars(contracts).update(require=require, ensure=ensure)
+    vars(module).update(require=require, ensure=ensure, _dataclass=dataclasses.dataclass)
+    *setup, call = replay.split("\n")
+    with mock.patch.dict(sys.modules, under_test=module, silu=contracts), mock.patch("sys.argv", [NAME]):
+        exec(compile(tree, NAME, "exec", __future__.annotations.compiler_flag), vars(module))
+        exec("\n".join(setup), vars(module))
+        with mock.patch("sys.stdin", io.StringIO(stdin)):
+            return eval(call, vars(module))
+
+
+pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")

@@ -1,0 +1,21 @@
+//! Solvers run in process groups of their own, so a signal that ends `silu` has to be passed on to them.
+
+pub fn kill_solvers_on_exit() {
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT] {
+        // SAFETY: the handler makes only async-signal-safe calls. A signal that was being ignored stays ignored.
+        unsafe {
+            if libc::signal(signal, end as *const () as libc::sighandler_t) == libc::SIG_IGN {
+                libc::signal(signal, libc::SIG_IGN);
+            }
+        }
+    }
+}
+
+extern "C" fn end(signal: libc::c_int) {
+    silu::internal::kill_all_solvers();
+    // SAFETY: both calls are async-signal-safe. Dying of the signal tells the shell what happened.
+    unsafe {
+        libc::signal(signal, libc::SIG_DFL);
+        libc::raise(signal);
+    }
+}

@@ -1,0 +1,228 @@
+//! What `verify` returns.
+
+use serde::Serialize;
+use silu_ir::{CheckKind, FunctionId, Program, Stmt};
+use silu_prover::{Role, Site};
+
+use crate::{Diagnostic, Error, Location, SCHEMA};
+
+/// The verdicts for some files.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of this structure as JSON.
+    pub schema: u32,
+    /// What no verdict speaks of: `overflow` and `raise` unless asked for, `memory`, `stack` and `termination`.
+    pub not_checked: Vec<&'static str>,
+    /// Files that could not be verified, and names that matched no function.
+    pub errors: Vec<Diagnostic>,
+    /// By file, then in source order.
+    pub functions: Vec<FunctionReport>,
+}
+
+/// What is known about one function, method or `<module>`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FunctionReport {
+    /// `f`, `Class.method` or `<module>`.
+    pub name: String,
+    /// Of its name.
+    #[serde(flatten)]
+    pub location: Location,
+    /// The conclusion.
+    pub verdict: Verdict,
+    /// Why, for any verdict but `Ok` and `Abort`.
+    pub reason: Option<String>,
+    /// The time that it took.
+    pub seconds: f64,
+    /// Each check that was found to fail.
+    pub aborts: Vec<Abort>,
+    /// For `Bounded` and `Unknown`, the checks that are not proved.
+    pub open_checks: Vec<Check>,
+    /// The verdict is for the inputs that meet these.
+    pub preconditions: Vec<String>,
+    /// The `raise` statements that may be reached, unless those are checked.
+    pub raises: Vec<Check>,
+    /// Whether it has arithmetic that could overflow, and that was not checked.
+    pub overflow_unchecked: bool,
+    /// With [`VerifyOptions::explain`](crate::VerifyOptions::explain), what the proof rests on.
+    pub explanation: Vec<Explanation>,
+}
+
+/// The conclusion about one function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Proved not to abort, for every input and any number of iterations.
+    Ok,
+    /// Aborts on an input that was replayed in the interpreter.
+    Abort,
+    /// Does not abort within some number of iterations, but is not proved.
+    Bounded,
+    /// Neither proved nor refuted.
+    Unknown,
+    /// Outside what the prover can analyse.
+    Skipped,
+}
+
+/// An operation that can fail.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Check {
+    /// Such as `index` or `division-by-zero`.
+    pub kind: &'static str,
+    /// Such as "subscript out of range".
+    pub message: String,
+    /// Where it is. A broken precondition is at the call.
+    #[serde(flatten)]
+    pub location: Location,
+}
+
+/// A check that fails, and how to make it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Abort {
+    /// The check.
+    #[serde(flatten)]
+    pub check: Check,
+    /// The branches that lead there, in terms of the inputs.
+    pub condition: String,
+    /// Python source that fails there when run in the module's namespace. Its last statement is the call.
+    pub replay: String,
+    /// The standard input for `replay`.
+    pub stdin: String,
+}
+
+/// Facts that a proof found to hold at one place.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// `invariant` at the head of a loop; `entry` or `summary` on entering or leaving a recursive function.
+    pub kind: &'static str,
+    /// The function that has the loop, or that is recursive.
+    pub function: String,
+    /// Of the loop or the function.
+    #[serde(flatten)]
+    pub location: Location,
+    /// In the program's own names.
+    pub facts: Vec<String>,
+}
+
+impl Report {
+    pub(crate) fn new(checks_overflow: bool, checks_raise: bool) -> Self {
+        let all = [
+            ("overflow", checks_overflow),
+            ("raise", checks_raise),
+            ("memory", false),
+            ("stack", false),
+            ("termination", false),
+        ];
+        let not_checked = all.into_iter().filter(|(_, is_checked)| !is_checked).map(|(name, _)| name).collect();
+        Self { schema: SCHEMA, not_checked, errors: Vec::new(), functions: Vec::new() }
+    }
+
+    /// A report of nothing but this error.
+    pub fn of_error(error: &Error) -> Self {
+        Self { errors: error.diagnostics(), ..Self::new(false, false) }
+    }
+
+    /// How many functions have this verdict.
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.functions.iter().filter(|function| function.verdict == verdict).count()
+    }
+
+    /// The status that `silu verify` exits with. With `strict`, a skipped function counts as undecided.
+    pub fn exit_code(&self, strict: bool) -> u8 {
+        let undecided = self.count(Verdict::Bounded)
+            + self.count(Verdict::Unknown)
+            + if strict { self.count(Verdict::Skipped) } else { 0 };
+        match (self.errors.len(), self.count(Verdict::Abort), undecided, self.count(Verdict::Ok)) {
+            (1.., ..) => 2,
+            (_, 1.., ..) => 1,
+            (.., 0, 1..) => 0,
+            _ => 3,
+        }
+    }
+}
+
+impl Check {
+    pub(crate) fn new(program: &Program, site: &Site) -> Self {
+        Self {
+            kind: site.kind.name(),
+            message: site.summary.to_string(),
+            location: Location::new(&program[site.span.file], site.span),
+        }
+    }
+}
+
+impl FunctionReport {
+    pub(crate) fn new(program: &Program, id: FunctionId, found: &silu_prover::Report) -> Self {
+        use silu_prover::Verdict as Found;
+        let function = &program[id];
+        let checks = |sites: &[Site]| sites.iter().map(|site| Check::new(program, site)).collect::<Vec<_>>();
+        let (mut aborts, mut open_checks) = (Vec::new(), Vec::new());
+        let (verdict, reason) = match &found.verdict {
+            Found::Ok => (Verdict::Ok, None),
+            Found::Abort(findings) => {
+                aborts.extend(findings.iter().cloned().map(|it| Abort {
+                    check: Check::new(program, &it.site),
+                    condition: it.condition,
+                    replay: it.replay,
+                    stdin: it.stdin,
+                }));
+                (Verdict::Abort, None)
+            }
+            Found::Bounded(depth, open) => {
+                open_checks = checks(open);
+                let mut names: Vec<String> = open_checks
+                    .iter()
+                    .map(|check| format!("{} at line {}", check.message, check.location.line))
+                    .collect();
+                names.dedup();
+                let plural = if *depth == 1 { "" } else { "s" };
+                (
+                    Verdict::Bounded,
+                    Some(format!("no abort within {depth} iteration{plural} — not proved: {}", names.join(", "))),
+                )
+            }
+            Found::Unknown(reason, open) => {
+                open_checks = checks(open);
+                (Verdict::Unknown, Some(reason.clone()))
+            }
+            Found::Skipped(reason, span) => {
+                (Verdict::Skipped, Some(format!("{reason} (line {})", program.position(*span).line)))
+            }
+        };
+        let mut preconditions = Vec::new();
+        silu_ir::walk(&function.requires, &mut |stmt| {
+            if let Stmt::Check(check) = stmt
+                && check.kind == CheckKind::Precondition
+            {
+                preconditions.push(program.text(check.span).lines().map(str::trim).collect::<Vec<_>>().join(" "));
+            }
+        });
+        let explanation = found.explanations.iter().map(|it| Explanation {
+            kind: match it.role {
+                Role::LoopInvariant => "invariant",
+                Role::OnEntry => "entry",
+                Role::Summary => "summary",
+            },
+            function: it.function.clone(),
+            location: Location::new(&program[it.span.file], it.span),
+            facts: it.facts.clone(),
+        });
+        Self {
+            name: function.name.clone(),
+            location: Location::new(&program[function.span.file], function.span),
+            verdict,
+            reason,
+            seconds: (found.time.as_secs_f64() * 1e4).round() / 1e4,
+            aborts,
+            open_checks,
+            preconditions,
+            raises: checks(&found.raises),
+            overflow_unchecked: found.overflow_unchecked,
+            explanation: explanation.collect(),
+        }
+    }
+}
