@@ -155,7 +155,9 @@ impl<'a> World<'a> {
             }
             let ty = match annotation {
                 Some(annotation) => {
-                    self.annotation(annotation, &Context::new(file, annotation, &format!("field '{name}'")))?
+                    let annotated =
+                        self.annotation(annotation, &Context::new(file, annotation, &format!("field '{name}'")))?;
+                    self.declared(annotated, true, file, None)
                 }
                 None => self.slots.fresh(),
             };

@@ -20,7 +20,7 @@ mod world;
 
 use std::path::{Path, PathBuf};
 
-use silu_ir::{Program, SourceFile, Span};
+use silu_ir::{CheckKind, Program, SourceFile, Span, Stmt};
 
 /// Lowering recurses once per level of nesting, which `read::limits` bounds. Callers run it on a stack this large.
 pub const STACK_BYTES: usize = 512 << 20;
@@ -31,6 +31,8 @@ pub struct Options {
     pub assume_leading_asserts: bool,
     /// Takes a parameter with no annotation to be an `int`.
     pub unannotated_is_int: bool,
+    /// Lets `None` into a variable, field, parameter or result whatever its annotation says, as CPython does.
+    pub lets_none_through: bool,
 }
 
 #[derive(Debug)]
@@ -70,4 +72,18 @@ pub fn lower_text(path: &Path, text: &str, options: Options) -> Result<Lowered, 
         panic!("lowering {} gave ill-formed IR {fault}", path.display());
     }
     Ok(lowered)
+}
+
+/// The same program with [`Options::lets_none_through`], if that makes a difference. Its records, globals and
+/// top-level functions keep their ids.
+pub fn as_python_runs(program: &Program, options: Options) -> Option<Program> {
+    let mut differs = false;
+    for function in &program.functions {
+        function.walk(&mut |stmt| {
+            differs |= matches!(stmt, Stmt::Check(check) if check.silu_only && check.kind == CheckKind::None)
+        });
+    }
+    let entry = &program[program[program.main].span.file];
+    let options = Options { lets_none_through: true, ..options };
+    differs.then(|| lower_text(&entry.path, &entry.text, options).ok()).flatten().map(|lowered| lowered.program)
 }

@@ -94,6 +94,7 @@ impl<'a> World<'a> {
                 (_, None) if self.options.unannotated_is_int => Ty::Int,
                 (_, None) => return Err(Fault::outside(span, format!("parameter '{name}' has no annotation"))),
             };
+            let ty = self.declared(ty, true, file, None);
             let default = match parameter.default() {
                 Some(value) if origin == Origin::Nested && !is_literal(value) => {
                     return Err(Fault::unsupported(span, "a computed default in a nested function"));
@@ -107,14 +108,12 @@ impl<'a> World<'a> {
         if matches!(origin, Origin::Method(_)) && parameters.is_empty() {
             return Err(Fault::type_error(self.routine(id).span, "a method needs a `self` parameter"));
         }
-        let mut result = match &def.returns {
-            Some(annotation) => annotated(self, annotation, "the result")?,
+        let result = match &def.returns {
+            Some(annotation) => {
+                annotated(self, annotation, "the result").map(|ty| self.declared(ty, false, file, None))?
+            }
             None => self.slots.fresh(),
         };
-        if result == Ty::Float && self.is_python(file) {
-            result = self.slots.fresh();
-            self.slots.restrict_to_numbers(&result);
-        }
         Ok(Signature { parameters, result, result_is_declared: def.returns.is_some() })
     }
 

@@ -32,8 +32,8 @@ struct Slot {
     content: Option<Ty>,
     /// Set once the slot is pinned or merged into another, and never changed again.
     forward: Option<Ty>,
-    /// Declared `float` in a `.py` file, where it may hold an int too but nothing else.
-    admits_only_ints: bool,
+    /// For a declared type, the only members that may be added to it.
+    admits: Option<Vec<Ty>>,
     defaulted: bool,
     readers: BTreeSet<FunctionId>,
 }
@@ -76,10 +76,13 @@ impl Slots {
         Ty::Slot(self.sites[&key])
     }
 
-    pub fn restrict_to_numbers(&mut self, ty: &Ty) {
-        self.widen(ty, &Ty::Float);
-        if let Ty::Slot(slot) = self.root(ty) {
-            self.slots[slot.0].admits_only_ints = true;
+    /// Makes an empty slot hold the declared type, and widen only by these members.
+    pub fn declare(&mut self, ty: &Ty, declared: &Ty, admits: Vec<Ty>) {
+        if let Ty::Slot(slot) = self.root(ty)
+            && self.slots[slot.0].admits.is_none()
+        {
+            self.widen(ty, declared);
+            self.slots[slot.0].admits = Some(admits);
         }
     }
 
@@ -146,10 +149,12 @@ impl Slots {
     /// Makes room in `target`, if it is an open slot, for values of type `stored`.
     pub fn widen(&mut self, target: &Ty, stored: &Ty) {
         let Ty::Slot(slot) = self.root(target) else { return };
-        let stored = match stored.member_like(&Ty::Int) {
-            _ if !self.slots[slot.0].admits_only_ints => stored,
-            Some(int) => int,
-            None => return,
+        let stored = &match &self.slots[slot.0].admits {
+            None => stored.clone(),
+            Some(admits) => match Vec::from_iter(stored.members().iter().filter(|it| admits.contains(it)).cloned()) {
+                admitted if admitted.is_empty() => return,
+                admitted => Ty::union(admitted),
+            },
         };
         let content = self.slots[slot.0].content.clone();
         let wider = content.map_or_else(|| stored.clone(), |content| self.join(&content, stored));

@@ -35,7 +35,7 @@ impl Ty {
     pub fn union(mut members: Vec<Ty>) -> Ty {
         members.sort_by_key(Ty::shape);
         let present = || members.iter().filter(|member| **member != Ty::None);
-        let related = present().count() == 1
+        let related = present().count() <= 1
             || present().all(Ty::is_number)
             || present().all(|member| matches!(member, Ty::Record(_)));
         match members.len() {

@@ -141,6 +141,20 @@ impl<'a> World<'a> {
         &mut self.routines[id.index()]
     }
 
+    /// The type of a place with this annotation. CPython converts no int, so in a `.py` file a `float` that is not
+    /// an input may hold one. `slot` is for when the place needs one.
+    pub fn declared(&mut self, annotated: Ty, is_input: bool, file: FileId, slot: Option<Ty>) -> Ty {
+        let holds_ints = annotated == Ty::Float && !is_input && self.is_python(file);
+        let holds_none = self.options.lets_none_through && !library::contains(file);
+        let admits: Vec<Ty> = holds_ints.then_some(Ty::Int).into_iter().chain(holds_none.then_some(Ty::None)).collect();
+        if admits.is_empty() {
+            return annotated;
+        }
+        let slot = slot.unwrap_or_else(|| self.slots.fresh());
+        self.slots.declare(&slot, &annotated, admits);
+        slot
+    }
+
     pub fn is_python(&self, file: FileId) -> bool {
         self.files[file.0 as usize].is_python()
     }

@@ -151,7 +151,6 @@ pub fn is_vacuous(search: &Search, settings: Settings, session: &mut Session) ->
     let mut executor = Executor::new(search.subject.analysis, settings, None);
     let (inputs, state) = executor.enter(search.subject.function);
     let Ok(admission) = executor.admission(search.subject.function, &inputs, state) else { return false };
-    session.switch_terms();
     let query = Query { assertions: vec![admission], seeds: 2, ..Query::default() };
     matches!(session.solve_exactly(&mut executor.terms, query), Answer::Unsatisfiable)
 }

@@ -13,12 +13,9 @@ pub fn explain(executor: &mut Executor, system: &System, invariants: &Invariants
         let mut pending = vec![observe(executor, &system.variables, index)];
         while let Some(features) = pending.pop() {
             // The first name for a term is the plainest, and temporaries have none worth using.
-            features
-                .names
-                .iter()
-                .rev()
-                .filter(|name| !name.1.contains('<'))
-                .for_each(|(term, name)| executor.names.relabel(*term, name));
+            let mut names: Vec<_> = features.names.iter().rev().filter(|name| !name.1.contains('<')).collect();
+            names.sort_by_key(|name| !name.1.contains("being_built"));
+            names.into_iter().for_each(|(term, name)| executor.names.relabel(*term, name));
             pending.extend(features.containers.into_iter().map(|container| container.items));
         }
         let cut = &executor.cuts[index];

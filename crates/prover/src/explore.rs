@@ -140,7 +140,6 @@ pub fn explore(
             complete = false;
             break;
         }
-        session.switch_terms();
         let (forks, decisions) = (Vec::new(), Vec::new());
         let explorer = std::cell::RefCell::new(Explorer {
             session,

@@ -8,14 +8,17 @@ use silu_smt::{Reason, Theory};
 use crate::Options;
 use crate::encoding::{Encoding, Persistence, is_vacuous};
 use crate::exec::{Settings, Site, Strategy};
-use crate::infer::Tier;
-use crate::report::{Explanation, Verdict};
+use crate::infer::{Method, Tier};
+use crate::report::{Explanation, Finding, Verdict};
 use crate::search::{Effort, Search};
 use crate::session::Session;
 
 const FIRST_LOOK: Effort = Effort { inputs: 48, size: 4, steps_each: 1_500, steps: 20_000 };
 const SECOND_LOOK: Effort = Effort { inputs: 600, size: 12, steps_each: 6_000, steps: 250_000 };
 const DEEP_LOOK: Effort = Effort { inputs: 3_000, size: 20_000, steps_each: 1_500_000, steps: 25_000_000 };
+
+/// Just past the number of bits in an int.
+const FAR: usize = 66;
 
 const QUICK: Persistence = Persistence { theory: Theory::Nonlinear, smaller_models: 0 };
 const THOROUGH: Persistence = Persistence { theory: Theory::Floats, smaller_models: 3 };
@@ -57,13 +60,11 @@ impl<'a, 's> Ladder<'a, 's> {
         let mut proof = self.encode(self.settings);
         self.fuzz(&FIRST_LOOK);
         let has_cuts = proof.as_ref().is_some_and(|proof| !proof.executor.cuts.is_empty());
-        if let Some(proof) = &mut proof {
-            self.decide(proof, QUICK);
-            self.infer(proof, Tier::Scalars, 0.15);
-        }
+        proof.iter_mut().for_each(|proof| self.decide(proof, QUICK));
         self.fuzz(&SECOND_LOOK);
         if let Some(proof) = &mut proof {
-            self.infer(proof, Tier::Items, 0.2);
+            self.infer(proof, Method::Templates(Tier::Scalars), 0.15);
+            self.infer(proof, Method::Templates(Tier::Items), 0.3);
             self.decide(proof, if has_cuts { Persistence { smaller_models: 3, ..QUICK } } else { THOROUGH });
         }
         let shallow = self.options.unroll.min(2);
@@ -72,9 +73,9 @@ impl<'a, 's> Ladder<'a, 's> {
         }
         // Once the verdict is known, the rest only looks for further failures, and proofs would add nothing to it.
         if let Some(proof) = proof.as_mut().filter(|_| has_cuts && !self.search.has_finding() && !self.is_finished()) {
-            self.session.switch_terms();
-            self.infer(proof, Tier::Guarded, 0.25);
-            self.infer(proof, Tier::Wide, 0.2);
+            self.infer(proof, Method::Templates(Tier::Guarded), 0.2);
+            self.infer(proof, Method::Templates(Tier::Wide), 0.2);
+            self.infer(proof, Method::HornClauses, 0.12);
         }
         if !self.search.has_finding() {
             self.try_without_shortcuts();
@@ -90,8 +91,8 @@ impl<'a, 's> Ladder<'a, 's> {
             self.unroll(bound, 0.3);
         }
         if let Some(proof) = proof.as_mut().filter(|_| has_cuts && !self.search.has_finding() && !self.is_finished()) {
-            self.session.switch_terms();
             self.decide(proof, Persistence { smaller_models: 0, ..THOROUGH });
+            self.unroll_far();
         }
         let verdict = self.verdict(has_cuts);
         if let (Verdict::Ok, Some(proof), true) = (&verdict, &mut proof, self.options.explain && has_cuts) {
@@ -132,7 +133,6 @@ impl<'a, 's> Ladder<'a, 's> {
 
     fn encode(&mut self, settings: Settings<'a>) -> Option<Encoding<'a>> {
         let encoding = Encoding::new(&self.search, settings)?;
-        self.session.switch_terms();
         if settings.strategy == Strategy::Cut && self.open.is_none() {
             self.open = Some(encoding.goals.keys().cloned().collect());
             self.raises = encoding.executor.raises.clone();
@@ -144,15 +144,20 @@ impl<'a, 's> Ladder<'a, 's> {
         let (open, session) = (&self.open, &self.session);
         let effort = Effort { steps: effort.steps.min(self.scaled(DEEP_LOOK.steps)), ..*effort };
         self.search.fuzz(&effort, |search| {
-            session.is_late()
-                || open.as_ref().is_some_and(|open| open.iter().all(|site| search.failures.contains_key(site)))
+            session.is_late() || open.as_ref().is_some_and(|open| open.iter().all(|site| search.is_confirmed(site)))
         });
         tracing::debug!(inputs = effort.inputs, open = self.remaining().len(), "fuzzed");
     }
 
     /// For an encoding that covers every run.
     fn decide(&mut self, proof: &mut Encoding, persistence: Persistence) {
-        self.session.allow(if self.search.has_finding() { 0.25 } else { 0.6 });
+        self.session.allow(if self.search.has_finding() {
+            0.15
+        } else if proof.executor.cuts.is_empty() {
+            0.6
+        } else {
+            0.2
+        });
         let outcome = proof.decide(&self.remaining(), &mut self.session, &mut self.search, persistence);
         self.open.iter_mut().for_each(|open| open.retain(|site| !outcome.unreachable.contains(site)));
         self.has_stray_model |=
@@ -160,15 +165,15 @@ impl<'a, 's> Ladder<'a, 's> {
         tracing::debug!(open = self.remaining().len(), spent = self.session.spent(), "decided");
     }
 
-    fn infer(&mut self, proof: &mut Encoding, tier: Tier, share: f64) {
+    fn infer(&mut self, proof: &mut Encoding, method: Method, share: f64) {
         if self.is_finished() || proof.executor.cuts.is_empty() {
             return;
         }
         self.session.allow(if self.search.has_finding() { share / 4.0 } else { share });
         let goals = proof.goals_of(&self.remaining());
         let invariants =
-            proof.system.strengthen(&mut proof.executor, &mut self.session, &proof.invariants, &goals, tier);
-        tracing::debug!(?tier, converged = invariants.is_some(), spent = self.session.spent(), "inferred");
+            proof.system.strengthen(&mut proof.executor, &mut self.session, &proof.invariants, &goals, method);
+        tracing::debug!(?method, converged = invariants.is_some(), spent = self.session.spent(), "inferred");
         if let Some(invariants) = invariants {
             proof.invariants = invariants;
             self.decide(proof, QUICK);
@@ -186,7 +191,7 @@ impl<'a, 's> Ladder<'a, 's> {
         if let Some(mut proof) = self.encode(Settings { assumes_limits: true, proved: &NONE, ..self.settings }) {
             self.decide(&mut proof, Persistence { smaller_models: 1, ..QUICK });
             for tier in [Tier::Scalars, Tier::Items].into_iter().filter(|_| !self.settings.proved.is_empty()) {
-                self.infer(&mut proof, tier, 0.15);
+                self.infer(&mut proof, Method::Templates(tier), 0.15);
             }
         }
     }
@@ -215,29 +220,34 @@ impl<'a, 's> Ladder<'a, 's> {
         tracing::debug!(bound, open = self.remaining().len(), spent = self.session.spent(), "unrolled");
     }
 
+    /// Where the bound was reached with ease, going much further may exhaust a loop, such as one over an int's digits.
+    fn unroll_far(&mut self) {
+        if self.depth == Some(self.options.unroll) && self.options.unroll < FAR && !self.has_stray_model {
+            self.unroll(FAR, 0.1);
+            (self.depth, self.has_stray_model) = (Some(self.options.unroll), false);
+        }
+    }
+
     fn verdict(&mut self, has_cuts: bool) -> Verdict {
         let subject = self.search.subject;
         let (program, open) = (subject.analysis.program, Vec::from_iter(self.remaining()));
         // A failure that CPython would not have is reported only where Silu's own rules apply, and there is no other.
         let has_finding = self.search.has_finding();
-        let mut failures: Vec<_> =
-            self.search.failures.iter().filter(|(site, _)| site.silu_only != has_finding).collect();
-        failures.dedup_by_key(|(site, _)| (site.span, site.kind));
-        if let Some((site, input)) =
-            failures.first().filter(|(site, _)| site.silu_only && program[site.span.file].is_python())
-        {
-            let (line, replay) =
-                (program.position(site.span).line, self.search.finding(site, input).replay.replace('\n', "; "));
-            let reason = format!(
-                "{} at line {line} for {replay}, where Python goes on in a way that is not modelled",
-                site.summary
-            );
-            return Verdict::Unknown(reason, vec![(*site).clone()]);
-        }
-        if !failures.is_empty() {
-            return Verdict::Abort(
-                failures.into_iter().map(|(site, input)| self.search.finding(site, input)).collect(),
-            );
+        let listed = self.search.failures.iter().filter(|(_, failure)| failure.in_python.is_some() == has_finding);
+        let mut findings: Vec<Finding> = listed.map(|(site, _)| self.search.finding(site)).collect();
+        findings.sort_by_key(|finding| (finding.site.span, finding.site.kind, finding.replay.len()));
+        findings.dedup_by_key(|finding| (finding.site.span, finding.site.kind));
+        match findings.first() {
+            Some(Finding { site, replay, .. }) if site.silu_only && program[site.span.file].is_python() => {
+                let (line, replay) = (program.position(site.span).line, replay.replace('\n', "; "));
+                let reason = format!(
+                    "{} at line {line} for {replay}, where Python goes on in a way that is not modelled",
+                    site.summary
+                );
+                return Verdict::Unknown(reason, vec![site.clone()]);
+            }
+            Some(_) => return Verdict::Abort(findings),
+            None => {}
         }
         if self.is_finished() {
             let is_doubtful = !self.search.is_admitted && !program[subject.function].requires.is_empty();

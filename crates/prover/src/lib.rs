@@ -50,13 +50,21 @@ pub struct Options {
 /// Can be shared between threads, each with a solver of its own.
 pub struct Prover<'p> {
     analysis: Analysis<'p>,
+    as_python: Option<Analysis<'p>>,
     options: Options,
     reports: Vec<OnceLock<Report>>,
 }
 
 impl<'p> Prover<'p> {
-    pub fn new(program: &'p Program, options: Options) -> Self {
-        Self { analysis: Analysis::new(program), options, reports: vec![OnceLock::new(); program.functions.len()] }
+    /// `as_python` is the same program with `None` let through annotations. It shows where CPython fails, if it does,
+    /// after Silu would have stopped at handing `None` over.
+    pub fn new(program: &'p Program, as_python: Option<&'p Program>, options: Options) -> Self {
+        Self {
+            analysis: Analysis::new(program),
+            as_python: as_python.map(Analysis::new),
+            options,
+            reports: vec![OnceLock::new(); program.functions.len()],
+        }
     }
 
     /// The functions and methods in source order, then the top-level code if it does more than define things.
@@ -106,8 +114,13 @@ impl<'p> Prover<'p> {
             proved: &proved,
         };
         let subject = Subject::new(&self.analysis, id);
-        let mut ladder =
-            Ladder::new(options, settings, Search::new(&subject, settings), Session::new(solver, options.timeout));
+        let in_python = self.as_python.as_ref().and_then(|analysis| subject.moved_to(analysis));
+        let mut ladder = Ladder::new(
+            options,
+            settings,
+            Search::new(&subject, in_python.as_ref(), settings),
+            Session::new(solver, options.timeout),
+        );
         let verdict = ladder.climb();
         raises.extend(ladder.raises);
         let (raises, explanations) = (raises.into_iter().filter(|_| !checks_raise).collect(), ladder.explanations);

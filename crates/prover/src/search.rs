@@ -24,19 +24,27 @@ pub struct Effort {
 
 pub struct Search<'a> {
     pub subject: &'a Subject<'a>,
+    in_python: Option<&'a Subject<'a>>,
     settings: Settings<'a>,
     generator: Generator<'a>,
     /// Inputs that meet the preconditions.
     seeds: Vec<Input>,
     /// Some run got past the preconditions.
     pub is_admitted: bool,
-    pub failures: BTreeMap<Site, Input>,
+    pub failures: BTreeMap<Site, Failure>,
+}
+
+pub struct Failure {
+    input: Input,
+    /// Where CPython fails on this input, if it does.
+    pub in_python: Option<Site>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(subject: &'a Subject<'a>, settings: Settings<'a>) -> Self {
+    pub fn new(subject: &'a Subject<'a>, in_python: Option<&'a Subject<'a>>, settings: Settings<'a>) -> Self {
         Self {
             subject,
+            in_python,
             settings,
             generator: Generator::new(subject),
             seeds: Vec::new(),
@@ -52,7 +60,13 @@ impl<'a> Search<'a> {
         self.is_admitted |= matches!(run.result, Ok(_) | Err(Stop::Exit(..)))
             || failure.as_ref().is_some_and(|site| site.kind == CheckKind::Raise);
         match failure.filter(|site| self.settings.checks(site.kind)) {
-            Some(site) => drop(self.failures.entry(site).or_insert(input)),
+            Some(site) if self.is_confirmed(&site) => {}
+            Some(site) => {
+                let in_python = self.python_failure(&site, &input, steps);
+                if in_python.is_some() || !self.failures.contains_key(&site) {
+                    self.failures.insert(site, Failure { input, in_python });
+                }
+            }
             None if !run.is_rejected() && self.seeds.len() < MAX_SEEDS => self.seeds.push(input),
             None => {}
         }
@@ -76,18 +90,32 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Whether some failure is one that CPython would have too.
-    pub fn has_finding(&self) -> bool {
-        self.failures.keys().any(|site| !site.silu_only)
+    fn python_failure(&self, site: &Site, input: &Input, steps: u64) -> Option<Site> {
+        if !site.silu_only {
+            return Some(site.clone());
+        }
+        let later = self.in_python.filter(|_| site.kind == CheckKind::None)?.run(input, steps).failure();
+        later.filter(|later| !later.silu_only && self.settings.checks(later.kind))
     }
 
-    pub fn finding(&self, site: &Site, input: &Input) -> Finding {
-        let subject = self.subject;
+    /// Whether the check fails on an input on which CPython fails too.
+    pub fn is_confirmed(&self, site: &Site) -> bool {
+        self.failures.get(site).is_some_and(|failure| failure.in_python.is_some())
+    }
+
+    pub fn has_finding(&self) -> bool {
+        self.failures.values().any(|failure| failure.in_python.is_some())
+    }
+
+    pub fn finding(&self, site: &Site) -> Finding {
+        let (subject, Failure { input, in_python }) = (self.subject, &self.failures[site]);
         let before = subject.steps.get();
         subject.run(input, u64::MAX);
         let (cost, limit) = (subject.steps.get() - before, subject.steps.get() + SHRINK_STEPS);
         let still_fails = |input: &Input| {
-            subject.steps.get() < limit && subject.run(input, 2 * cost + 2_000).failure().as_ref() == Some(site)
+            subject.steps.get() < limit
+                && subject.run(input, 2 * cost + 2_000).failure().as_ref() == Some(site)
+                && (in_python.is_none() || self.python_failure(site, input, REPLAY_STEPS / 20) == *in_python)
         };
         let input = shrink(subject, input.clone(), still_fails);
         let run = subject.trace(&input, u64::MAX);
@@ -95,7 +123,7 @@ impl<'a> Search<'a> {
         let condition =
             crate::condition::of_run(subject.analysis, self.settings, subject.function, &run.decisions, site);
         Finding {
-            site: site.clone(),
+            site: in_python.as_ref().unwrap_or(site).clone(),
             condition: condition.unwrap_or("...".into()),
             replay: subject.replay_source(&input),
             stdin: subject.stdin(&input),

@@ -3,10 +3,10 @@
 
 use std::time::{Duration, Instant};
 
-use silu_smt::{Answer, Model, Query, Reason, Solver, Terms, Theory};
+use silu_smt::{Answer, Horn, Model, Query, Reason, Solver, Term, Terms, Theory};
 
-/// About what a slow machine does in half a second, so that work runs out before time does.
-const WORK_PER_SECOND: f64 = 1_500_000.0;
+/// About half of what the solver does in a second, so that work runs out before time does.
+const WORK_PER_SECOND: f64 = 3_000_000.0;
 
 pub struct Session<'s> {
     solver: &'s mut Solver,
@@ -14,27 +14,20 @@ pub struct Session<'s> {
     pub work: u64,
     /// Queries stop once this much is spent.
     limit: u64,
-    spent_before_reset: u64,
     /// Why the solver is no longer asked.
     pub trouble: Option<Reason>,
 }
 
 impl<'s> Session<'s> {
     pub fn new(solver: &'s mut Solver, timeout: Duration) -> Self {
-        solver.reset();
+        solver.spent = 0;
         solver.deadline = Instant::now() + timeout;
         let work = (timeout.as_secs_f64() * WORK_PER_SECOND) as u64;
-        Self { solver, work, limit: work, spent_before_reset: 0, trouble: None }
+        Self { solver, work, limit: work, trouble: None }
     }
 
     pub fn spent(&self) -> u64 {
-        self.spent_before_reset + self.solver.spent
-    }
-
-    /// Needed before asking about the terms of another arena.
-    pub fn switch_terms(&mut self) {
-        self.spent_before_reset = self.spent();
-        self.solver.reset();
+        self.solver.spent
     }
 
     /// Lets what follows spend at most this share of the whole budget.
@@ -52,9 +45,14 @@ impl<'s> Session<'s> {
 
     /// A new budget, for work that cannot change the verdict.
     pub fn renew(&mut self, timeout: Duration) {
-        self.solver.reset();
         self.solver.deadline = Instant::now() + timeout;
-        (self.spent_before_reset, self.limit) = (0, self.work);
+        (self.solver.spent, self.limit) = (0, self.work);
+    }
+
+    pub fn solve_horn(&mut self, terms: &mut Terms, horn: &Horn) -> Option<Vec<Term>> {
+        let work = (!self.is_spent()).then(|| (self.limit - self.spent()) * 3 / 4)?;
+        // What goes wrong here costs only a guess.
+        self.solver.solve_horn(terms, horn, work).inspect_err(|reason| tracing::debug!(%reason, "no solution")).ok()
     }
 
     /// Asks again with more exact arithmetic for as long as there is a model that may rest on the lack of it.
@@ -68,7 +66,7 @@ impl<'s> Session<'s> {
     }
 
     pub fn solve(&mut self, terms: &mut Terms, mut query: Query) -> Answer {
-        if query.assertions.contains(&silu_smt::Term::FALSE) {
+        if query.assertions.contains(&Term::FALSE) {
             return Answer::Unsatisfiable;
         }
         if self.is_spent() {

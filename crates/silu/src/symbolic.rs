@@ -163,7 +163,7 @@ impl SymbolicExecutor {
                 checks_raise: true,
                 explain: false,
             };
-            let prover = Prover::new(&program, options);
+            let prover = Prover::new(&program, None, options);
             let mut targets = prover.targets();
             targets.retain(|id| {
                 *id != program.main && (self.functions.is_empty() || self.functions.contains(&program[*id].name))

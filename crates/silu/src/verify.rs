@@ -137,10 +137,10 @@ impl Run<'_> {
             *self.options;
         let mut programs = Vec::new();
         for file in files {
-            let lowered =
-                silu_front::lower_file(file, silu_front::Options { assume_leading_asserts, ..Default::default() });
+            let options = silu_front::Options { assume_leading_asserts, ..Default::default() };
+            let lowered = silu_front::lower_file(file, options);
             match lowered.map_err(Error::from).and_then(analysable) {
-                Ok(program) => programs.push(program),
+                Ok(program) => programs.push((silu_front::as_python_runs(&program, options), program)),
                 Err(error) => self.fail(error.diagnostics()),
             }
         }
@@ -151,9 +151,10 @@ impl Run<'_> {
             checks_raise: check_raise,
             explain,
         };
-        let provers: Vec<Prover> = programs.iter().map(|program| Prover::new(program, options.clone())).collect();
+        let provers: Vec<Prover> =
+            programs.iter().map(|(lenient, program)| Prover::new(program, lenient.as_ref(), options.clone())).collect();
         let mut tasks = Vec::new();
-        for (program, prover) in programs.iter().zip(&provers) {
+        for ((_, program), prover) in programs.iter().zip(&provers) {
             let mut targets = prover.targets();
             targets
                 .retain(|id| self.options.functions.is_empty() || self.options.functions.contains(&program[*id].name));

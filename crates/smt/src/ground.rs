@@ -12,9 +12,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::term::{Memo, Node, Op, Sort, SymbolId, Term, Terms};
 use crate::{Interval, Query, Substitution, Theory};
 
-/// Instances mention new terms, which call for more instances. This many rounds of that are followed.
-const ROUNDS: usize = 4;
-const MAX_INSTANCES: usize = 1500;
+/// Instances mention new terms, which call for more instances. A round of those goes on only while all instances
+/// together have added fewer terms than this.
+const GROWTH: [usize; 4] = [8_000, 4_000, 1_500, 1_000];
 const MAX_CONVERSION_POINTS: usize = 24;
 const MAX_KEY_PAIRS: usize = 60;
 
@@ -53,8 +53,10 @@ struct Grounder<'a> {
     out: Grounded,
     seen: FxHashSet<Term>,
     lemmas: Vec<Term>,
-    quantifiers: Vec<Term>,
-    applications: FxHashMap<Head, Vec<Term>>,
+    /// The outermost quantifier whose instance is being added. What it brings in does not trigger it again.
+    origin: Option<Term>,
+    quantifiers: Vec<(Term, Term)>,
+    applications: FxHashMap<Head, Vec<(Term, Option<Term>)>>,
     positions: Vec<Term>,
     text_keys: Vec<(SymbolId, Term)>,
 }
@@ -66,13 +68,16 @@ pub fn ground(terms: &mut Terms, cache: &mut Cache, query: &Query) -> Grounded {
         out: Grounded::default(),
         seen: FxHashSet::default(),
         lemmas: Vec::new(),
+        origin: None,
         quantifiers: Vec::new(),
         applications: FxHashMap::default(),
         positions: Vec::new(),
         text_keys: Vec::new(),
     };
     query.assertions.iter().for_each(|assertion| grounder.assert(*assertion));
-    grounder.instantiate(cache, query.seeds);
+    if !query.ignores_universals {
+        grounder.instantiate(cache, query.seeds);
+    }
     query.wanted.iter().for_each(|term| grounder.visit(*term));
     grounder.relate_text_keys();
     grounder.relate_conversions();
@@ -102,8 +107,8 @@ impl Grounder<'_> {
         self.out.terms.push(term);
         match node {
             Node::Apply(symbol, args) => self.visit_application(term, symbol, &args),
-            Node::Op(Op::ForAll, _) => self.quantifiers.push(term),
-            Node::Op(Op::TextCode, _) => self.applications.entry(None).or_default().push(term),
+            Node::Op(Op::ForAll, _) => self.quantifiers.push((term, self.origin.unwrap_or(term))),
+            Node::Op(Op::TextCode, _) => self.applications.entry(None).or_default().push((term, self.origin)),
             Node::Op(Op::Equal, args) if self.terms.sort(args[0]) == Sort::Text => {
                 let lemma =
                     self.terms.remember((Memo::Lemma, term, term), |terms| terms.equality_lemma(args[0], args[1]));
@@ -130,7 +135,7 @@ impl Grounder<'_> {
     }
 
     fn visit_application(&mut self, term: Term, symbol: SymbolId, args: &[Term]) {
-        self.applications.entry(Some(symbol)).or_default().push(term);
+        self.applications.entry(Some(symbol)).or_default().push((term, self.origin));
         self.text_keys.extend(args.iter().filter(|arg| self.terms.sort(**arg) == Sort::Text).map(|arg| (symbol, *arg)));
         if self.terms.symbol(symbol).is_position {
             self.positions.push(term);
@@ -146,32 +151,42 @@ impl Grounder<'_> {
 
     fn instantiate(&mut self, cache: &mut Cache, seeds: usize) {
         let seeds: Vec<Term> = (0..seeds).map(|seed| self.terms.int(seed)).collect();
-        let mut done = FxHashSet::default();
-        for _ in 0..ROUNDS {
+        let (mut done, size) = (FxHashSet::default(), self.out.terms.len());
+        for growth in GROWTH {
             let mut instances = Vec::new();
-            for quantifier in self.quantifiers.clone() {
+            for (quantifier, origin) in self.quantifiers.clone() {
                 let [variable, _] = self.terms.operands(quantifier, Op::ForAll).expect("it is a quantifier");
                 let seeds = seeds.iter().copied().filter(|_| self.terms.sort(variable) == Sort::Int).collect();
-                for value in [seeds, self.matches(cache, quantifier)].concat() {
-                    if done.len() < MAX_INSTANCES && done.insert((quantifier, value)) {
-                        instances.push(instance(self.terms, quantifier, value));
-                    }
+                let values = [seeds, self.matches(cache, quantifier, origin)].concat().into_iter();
+                instances.extend(
+                    values
+                        .filter(|value| done.insert((quantifier, *value)))
+                        .enumerate()
+                        .map(|(rank, value)| (rank, quantifier, origin, value)),
+                );
+            }
+            // Each quantifier gets its share before any gets more.
+            instances.sort_by_key(|instance| instance.0);
+            for (_, quantifier, origin, value) in instances {
+                if self.out.terms.len() > size + growth {
+                    return;
                 }
+                let fact = instance(self.terms, quantifier, value);
+                self.origin = Some(origin);
+                self.assert(fact);
             }
-            if instances.is_empty() {
-                return;
-            }
-            instances.into_iter().for_each(|fact| self.assert(fact));
         }
     }
 
-    fn matches(&mut self, cache: &mut Cache, quantifier: Term) -> Vec<Term> {
+    fn matches(&mut self, cache: &mut Cache, quantifier: Term, origin: Term) -> Vec<Term> {
         let triggers = cache.triggers.entry(quantifier).or_insert_with(|| triggers_of(self.terms, quantifier));
         let mut values = Vec::new();
         let mut is_anchored = false;
         for (index, trigger) in triggers.iter().enumerate() {
             is_anchored |= trigger.head.is_none_or(|head| !self.terms.symbol(head).is_position);
-            for &application in self.applications.get(&trigger.head).into_iter().flatten() {
+            for &(application, _) in
+                self.applications.get(&trigger.head).into_iter().flatten().filter(|it| it.1 != Some(origin))
+            {
                 values.extend(
                     *cache
                         .matches

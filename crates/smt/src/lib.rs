@@ -6,6 +6,7 @@
 mod arith;
 mod float;
 mod ground;
+mod horn;
 mod interval;
 mod logic;
 mod map;
@@ -18,6 +19,7 @@ mod term;
 mod text;
 
 pub use arith::Linear;
+pub use horn::Horn;
 pub use interval::Interval;
 pub use process::kill_all_solvers;
 pub use solver::{Answer, Model, ModelValue, Query, Reason, Solver, Theory, Version, probe};

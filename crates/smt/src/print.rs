@@ -72,7 +72,7 @@ impl Printer {
         }
     }
 
-    fn sort(&self, sort: Sort) -> &'static str {
+    pub fn sort(&self, sort: Sort) -> &'static str {
         match sort {
             Sort::Bool => "Bool",
             Sort::Float if self.theory == Theory::Floats => "Float64",
@@ -89,21 +89,26 @@ impl Printer {
             self.define_floats(out);
         }
         let (id, sort) = (term.0, self.sort(terms.sort(term)));
-        let names = |args: &[Term]| args.iter().map(|arg| format!(" {}", self.name(terms, *arg))).collect::<String>();
-        let body = match terms.node(term) {
-            Node::Bool(_) | Node::Int(_) | Node::Float(_) | Node::Literal(_) => return,
-            Node::Op(Op::ForAll | Op::Text, _) => return out.push_str(&format!("(declare-const t{id} {sort})\n")),
-            Node::Apply(symbol, args) => {
-                let body = format!("(s{}{})", symbol.0, names(args));
-                if self.declared.insert(*symbol) {
-                    let domain: Vec<&str> = args.iter().map(|arg| self.sort(terms.sort(*arg))).collect();
-                    let _ = writeln!(out, "(declare-fun s{} ({}) {sort})", symbol.0, domain.join(" "));
-                }
-                if args.is_empty() {
-                    return;
-                }
-                body
+        match terms.node(term) {
+            Node::Op(Op::ForAll | Op::Text, _) => out.push_str(&format!("(declare-const t{id} {sort})\n")),
+            Node::Apply(symbol, args) if self.declared.insert(*symbol) => {
+                let domain: Vec<&str> = args.iter().map(|arg| self.sort(terms.sort(*arg))).collect();
+                let _ = writeln!(out, "(declare-fun s{} ({}) {sort})", symbol.0, domain.join(" "));
             }
+            _ => {}
+        }
+        out.extend(self.definition(terms, term).map(|body| format!("(define-fun t{id} () {sort} {body})\n")));
+    }
+
+    /// The term in the names of its children. Nothing for one whose name is all there is to it.
+    pub fn definition(&self, terms: &Terms, term: Term) -> Option<String> {
+        let names = |args: &[Term]| args.iter().map(|arg| format!(" {}", self.name(terms, *arg))).collect::<String>();
+        Some(match terms.node(term) {
+            Node::Bool(_) | Node::Int(_) | Node::Float(_) | Node::Literal(_) | Node::Op(Op::ForAll | Op::Text, _) => {
+                return None;
+            }
+            Node::Apply(_, args) if args.is_empty() => return None,
+            Node::Apply(symbol, args) => format!("(s{}{})", symbol.0, names(args)),
             Node::Sum(parts, constant) => {
                 let parts = parts.iter().map(|(part, coefficient)| match self.name(terms, *part) {
                     name if coefficient.is_one() => name,
@@ -125,8 +130,7 @@ impl Printer {
                 factors.reduce(|rest, factor| format!("(times {factor} {rest})")).expect("a product has factors")
             }
             Node::Op(op, args) => format!("({}{})", self.function(terms, *op, args), names(args)),
-        };
-        let _ = writeln!(out, "(define-fun t{id} () {sort} {body})");
+        })
     }
 
     fn function(&self, terms: &Terms, op: Op, args: &[Term]) -> &'static str {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use num_bigint::BigInt;
 use rustc_hash::FxHashMap;
 
+use crate::Horn;
 use crate::ground::{Cache, Grounded, ground};
 use crate::print::{Printer, float_of_rank, text_number};
 use crate::process::{Process, Trouble};
@@ -41,6 +42,8 @@ pub struct Query {
     pub wants_applications: bool,
     /// Also instantiate each universal fact at 0, 1 and so on, this many times.
     pub seeds: usize,
+    /// Instantiate none at all, which is quicker and can only lose proofs.
+    pub ignores_universals: bool,
 }
 
 pub enum Answer {
@@ -118,13 +121,15 @@ pub fn probe(program: &Path) -> Result<Version, String> {
 pub struct Solver {
     program: PathBuf,
     process: Option<Process>,
+    /// The arena whose terms the printer and the cache know.
+    arena: Option<u64>,
     is_clean: bool,
     printer: Option<Printer>,
     cache: Cache,
     exchanges: u64,
     /// Z3's count of work, when it was last read.
     counter: u64,
-    /// The work done since the last `reset`.
+    /// All the work done so far.
     pub spent: u64,
     pub deadline: Instant,
     /// When present, receives all that is sent, and the replies as comments.
@@ -137,6 +142,7 @@ impl Solver {
         Self {
             program,
             process: None,
+            arena: None,
             is_clean: true,
             printer: None,
             cache,
@@ -148,9 +154,11 @@ impl Solver {
         }
     }
 
-    /// Forgets all terms, so that answers do not depend on what was asked before. Needed whenever the arena changes.
-    pub fn reset(&mut self) {
-        (self.is_clean, self.printer, self.cache, self.spent, self.exchanges) = (false, None, Cache::default(), 0, 0);
+    /// Starts afresh for each arena, so that answers do not depend on what was asked about another.
+    fn switch_to(&mut self, terms: &Terms) {
+        if self.arena.replace(terms.identity) != Some(terms.identity) {
+            (self.is_clean, self.printer, self.cache) = (false, None, Cache::default());
+        }
     }
 
     pub fn solve(&mut self, terms: &mut Terms, query: &Query) -> Answer {
@@ -158,9 +166,10 @@ impl Solver {
             return Answer::Unsatisfiable;
         }
         let started = Instant::now();
+        self.switch_to(terms);
         let grounded = ground(terms, &mut self.cache, query);
         self.spent += WORK_PER_TERM * grounded.terms.len() as u64;
-        let answer = self.ask(terms, query, &grounded).unwrap_or_else(|trouble| self.abandon(trouble));
+        let answer = self.ask(terms, query, &grounded).unwrap_or_else(|trouble| Answer::Unknown(self.abandon(trouble)));
         let outcome = match &answer {
             Answer::Unsatisfiable => "unsat",
             Answer::Satisfiable(_) => "sat",
@@ -170,12 +179,27 @@ impl Solver {
         answer
     }
 
-    fn abandon(&mut self, trouble: Trouble) -> Answer {
+    /// A formula for each predicate that may solve the clauses, if Spacer finds any within this much work.
+    pub fn solve_horn(&mut self, terms: &mut Terms, horn: &Horn, work: u64) -> Result<Vec<Term>, Reason> {
+        let asked = self.prepare().and_then(|()| {
+            (self.is_clean, self.printer, self.counter) = (false, None, 0);
+            let is_solved = self.check(horn.script(terms), "(check-sat)", work)? == Some(true);
+            if is_solved { self.exchange("(get-model)\n".into()) } else { Ok(String::new()) }
+        });
+        let reply = asked.map_err(|trouble| self.abandon(trouble))?;
+        tracing::trace!(solved = !reply.is_empty(), spent = self.spent, "Horn clauses");
+        match parse(&reply).as_deref() {
+            Some([Sexp::List(definitions)]) => Ok(horn.read_model(terms, definitions)),
+            _ => Err(Reason::GaveUp),
+        }
+    }
+
+    fn abandon(&mut self, trouble: Trouble) -> Reason {
         (self.process, self.printer) = (None, None);
-        Answer::Unknown(match trouble {
+        match trouble {
             Trouble::Timeout => Reason::Timeout,
             Trouble::Broken(how) => Reason::Broken(how),
-        })
+        }
     }
 
     fn ask(&mut self, terms: &Terms, query: &Query, grounded: &Grounded) -> Result<Answer, Trouble> {

@@ -1,6 +1,7 @@
 //! The arena of terms. Equal terms are one node, so comparing handles compares structure.
 
 use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use num_bigint::BigInt;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -105,6 +106,8 @@ struct Entry {
 }
 
 pub struct Terms {
+    /// Tells this arena from all others, whose handles mean other things.
+    pub(crate) identity: u64,
     entries: Vec<Entry>,
     interned: FxHashMap<Node, Term>,
     symbols: Vec<Symbol>,
@@ -125,7 +128,10 @@ pub(crate) enum Memo {
 
 impl Default for Terms {
     fn default() -> Self {
+        static ARENAS: AtomicU64 = AtomicU64::new(0);
+        let identity = ARENAS.fetch_add(1, Ordering::Relaxed);
         let mut terms = Self {
+            identity,
             entries: Vec::new(),
             interned: FxHashMap::default(),
             symbols: Vec::new(),

@@ -105,14 +105,11 @@ impl<'a> Body<'_, 'a> {
         let annotation = binds.iter().find_map(|bind| if let How::Annotate(ty) = bind.how { Some(ty) } else { None });
         let inferred = self.world.slots.at(range, Role::Variable);
         let ty = match (annotation.filter(|ty| !self.names_builtin(ty, "typing.Final")), &passed) {
-            (Some(annotation), _) => match self.local_annotation(annotation, &format!("'{name}'"))? {
-                Ty::Float if is_python => {
-                    self.world.slots.restrict_to_numbers(&inferred);
-                    inferred
-                }
-                declared => declared,
-            },
-            (None, Some(passed)) if !is_python => passed.ty.clone(),
+            (Some(annotation), _) => {
+                let annotated = self.local_annotation(annotation, &format!("'{name}'"))?;
+                self.world.declared(annotated, false, self.span.file, Some(inferred))
+            }
+            (None, Some(passed)) if !is_python && !self.world.options.lets_none_through => passed.ty.clone(),
             (None, _) => inferred,
         };
         self.world.routine_mut(self.id).nesting.variables.insert(name, ty.clone());

@@ -163,8 +163,7 @@ impl<'a> Executor<'a, '_> {
             None => self.terms.is(head.symbols[0], 0),
         };
         let on_first_turn = self.first_turn(&head);
-        let facts = self.terms.and(&[facts, on_first_turn]);
-        let definition = self.terms.implies(free_facts, facts);
+        let definition = self.terms.rule(&[free_facts], &[facts, on_first_turn]);
         self.terms.axiomatize(free_facts, &[], definition);
         self.definitions.push((free_facts, facts));
         Ok(())
@@ -268,13 +267,13 @@ impl<'a> Executor<'a, '_> {
     ) -> (Vec<Term>, Term) {
         let turns = head.symbols[0];
         let earlier = self.terms.fresh(Sort::Int, Interval::NATURAL);
-        let (mut facts, mut at_earlier_turn, mut irregular) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut facts, mut at_earlier_turn, mut irregular) = (Vec::new(), Vec::new(), BTreeSet::new());
         for ((&symbol, &start), &next) in head.symbols.iter().zip(&head.on_entry).zip(next) {
             let id = self.terms.symbol_of(symbol).expect("it is a symbol");
             let stride =
                 (self.is_scalar(symbol) && self.terms.sort(symbol) == Sort::Int).then(|| self.terms.sub(next, symbol));
             let Some(stride) = stride.filter(|stride| self.own_symbols(*stride, head.first_symbol).is_empty()) else {
-                irregular.push(id);
+                irregular.insert(id);
                 continue;
             };
             let [now, then] = [turns, earlier].map(|count| {
@@ -287,11 +286,17 @@ impl<'a> Executor<'a, '_> {
 
         let progressions = facts.iter().copied().filter(|fact| *fact != Term::TRUE).collect();
         let mut inner_facts = Substitution::of(&self.terms, self.definitions[first_definition..].iter().copied());
-        let is_regular = |this: &Self, term| {
-            this.own_symbols(term, head.first_symbol).iter().all(|symbol| !irregular.contains(symbol))
-        };
         let mut history: Vec<Term> = went_on.into_iter().map(|fact| inner_facts.apply(&mut self.terms, fact)).collect();
-        history.retain(|fact| is_regular(self, *fact));
+        // A fact about an irregular value says nothing once that is forgotten, and nor does one about what came of it.
+        while let Some(at) = history
+            .iter()
+            .position(|fact| self.own_symbols(*fact, head.first_symbol).iter().any(|id| irregular.contains(id)))
+        {
+            let related = self.own_symbols(history.remove(at), head.first_symbol);
+            irregular.extend(related.into_iter().filter(|id| at_earlier_turn.iter().all(|pair| pair.0 != *id)));
+        }
+        let is_regular =
+            |this: &Self, term| this.own_symbols(term, head.first_symbol).iter().all(|id| !irregular.contains(id));
         for (row, position, item, start) in self.appended_items(head, next) {
             if is_regular(self, position) && is_regular(self, item) {
                 let stored = self.terms.select(row, position);

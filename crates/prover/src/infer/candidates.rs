@@ -23,7 +23,7 @@ const MAX_CONSTANTS: usize = 12;
 pub enum Tier {
     /// Bounds on values and on their differences, linear equations, and the program's own comparisons.
     Scalars,
-    /// The same of every item of the containers that change.
+    /// The same of every item of the containers that change. From here on, facts about all items are used too.
     Items,
     /// Scalar facts that hold only under a guard, which gives disjunctions. Without the items.
     Guarded,
@@ -75,7 +75,7 @@ pub fn observe(executor: &mut Executor, variables: &Variables, index: usize) -> 
                 || value.iter().any(|leaf| observer.executor.cuts[index].symbols.contains(leaf))
             {
                 let name = if name.is_empty() {
-                    "<temporary>".into()
+                    if ty.is_reference() { "being_built" } else { "<temporary>" }.into()
                 } else if view.is_old {
                     format!("old({name})")
                 } else {
@@ -324,6 +324,17 @@ impl Proposer<'_, '_, '_> {
                 let (sum, lead) = (self.executor.terms.add(term, other), self.executor.terms.sub(doubled, other));
                 self.bound_usually(region, sum, true);
                 self.bound_usually(region, lead, true);
+                // One value may grow by at most some constant of the program for each step of another.
+                for rate in self
+                    .clues
+                    .constants
+                    .iter()
+                    .filter(|rate| **rate > BigInt::from(2) && changing.contains(&other))
+                    .take(4)
+                {
+                    let lead = self.executor.terms.combine([(term, rate), (other, &BigInt::from(-1))]);
+                    self.bound_usually(region, lead, false);
+                }
                 for &third in changing
                     .iter()
                     .take(5)

@@ -70,7 +70,9 @@ impl Clues {
                 Node::Sum(parts, step) if parts.len() == 1 && is_small(step) => drop(self.steps.insert(step.clone())),
                 Node::Op(Op::TextCode, _) => self.reads_text = true,
                 Node::Op(Op::Not | Op::And | Op::Or | Op::Ite | Op::ForAll, _) | Node::Bool(_) => {}
-                _ if terms.sort(term) == Sort::Bool && !terms.is_map(term) && is_plain(terms, term) => self.atoms.push(term),
+                _ if terms.sort(term) == Sort::Bool && !terms.is_map(term) && is_plain(terms, term) => {
+                    self.atoms.push(term)
+                }
                 _ => {}
             }
             true

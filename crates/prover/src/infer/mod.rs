@@ -7,6 +7,7 @@
 mod candidates;
 mod clues;
 mod features;
+mod horn;
 mod region;
 
 use std::collections::BTreeSet;
@@ -17,6 +18,13 @@ pub use self::candidates::{Tier, observe};
 use self::region::Region;
 use crate::exec::{Cut, Executor};
 use crate::session::Session;
+
+/// Where candidates come from.
+#[derive(Clone, Copy, Debug)]
+pub enum Method {
+    Templates(Tier),
+    HornClauses,
+}
 
 /// One fact of an invariant: for all `variables`, `guard` implies `body`.
 #[derive(Clone, PartialEq)]
@@ -131,18 +139,21 @@ impl System {
         arrivals
     }
 
-    /// `known` with whatever this tier's candidates add to it. Nothing if the budget ends first.
+    /// `known` with whatever this method's candidates add to it. Nothing if the budget ends first.
     pub fn strengthen(
         &mut self,
         executor: &mut Executor,
         session: &mut Session,
         known: &Invariants,
         goals: &[Term],
-        tier: Tier,
+        method: Method,
     ) -> Option<Invariants> {
         let arrivals = Self::arrivals_behind(executor, goals);
         let wanted: BTreeSet<usize> = arrivals.iter().map(|arrival| arrival.0.0).collect();
-        let mut regions: Vec<Vec<Region>> = candidates::propose(executor, &self.variables, &wanted, goals, tier);
+        let mut regions: Vec<Vec<Region>> = match method {
+            Method::Templates(tier) => candidates::propose(executor, &self.variables, &wanted, goals, tier),
+            Method::HornClauses => self.suggest(executor, session, known, &wanted, goals),
+        };
         let known_at = |cut: usize| known.0.get(cut).cloned().unwrap_or_default();
         let facts_of = |terms: &mut Terms, regions: &[Region]| {
             regions.iter().filter_map(|region| region.fact(terms)).collect::<Vec<_>>()
@@ -158,6 +169,7 @@ impl System {
             let (arrival @ (cut, index), uses) = &arrivals[next];
             let guessed = &current.0[*cut][known_at(*cut).len()..].to_vec();
             let mut query = Query { assertions: self.assumptions_at(executor, &current, uses), ..Query::default() };
+            query.ignores_universals = matches!(method, Method::Templates(Tier::Scalars));
             query.assertions.extend(self.violation(executor, *arrival, guessed));
             let here = &mut self.arrivals[*cut][*index];
             let observed: Vec<(Term, Term)> = regions[*cut]

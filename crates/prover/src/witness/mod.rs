@@ -101,6 +101,13 @@ impl<'a> Subject<'a> {
         Self { analysis, function: id, roots, constructs, constants, steps: 0.into() }
     }
 
+    /// The same function in another lowering of the program, if it takes the same inputs there.
+    pub fn moved_to(&self, analysis: &'a Analysis<'a>) -> Option<Self> {
+        let moved = Self::new(analysis, self.function);
+        let has_same_roots = moved.roots.iter().map(|root| root.0).eq(self.roots.iter().map(|root| root.0));
+        (has_same_roots && analysis.program[self.function].skip.is_none()).then_some(moved)
+    }
+
     pub fn stdin(&self, input: &Input) -> String {
         match self.roots.last().zip(input.values.last()) {
             Some(((Root::Stdin, _), Some(Datum::Scalar(Constant::Str(text))))) => text.iter().collect(),

@@ -72,7 +72,8 @@ pub fn excerpt(location: &Location, notes: &[(&str, &str)]) -> String {
     let line = format!("{before}{marked}{}", piece(end, end + CONTEXT));
     let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
     let path = visible(&location.file.to_string_lossy());
-    let group = Group::with_level(Level::ERROR).element(Snippet::source(&line).path(path).line_start(location.line).annotation(mark));
+    let group = Group::with_level(Level::ERROR)
+        .element(Snippet::source(&line).path(path).line_start(location.line).annotation(mark));
     let margin = " ".repeat(location.line.to_string().len());
     let mut text = Renderer::styled().render(&[group]) + "\n";
     for (name, note) in notes {
