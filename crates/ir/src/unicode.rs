@@ -62,10 +62,13 @@ impl CharClass {
     }
 }
 
+/// A code point, and what it becomes.
+pub type Change = (u32, Vec<char>);
+
 impl Case {
     /// The characters that the mapping changes, in order, each with what it becomes.
-    pub fn changes(self) -> &'static [(u32, Vec<char>)] {
-        static CHANGES: [OnceLock<Vec<(u32, Vec<char>)>>; 3] = [const { OnceLock::new() }; 3];
+    pub fn changes(self) -> &'static [Change] {
+        static CHANGES: [OnceLock<Vec<Change>>; 3] = [const { OnceLock::new() }; 3];
         let characters = |codes: &str| codes.split(',').filter_map(|code| char::from_u32(hexadecimal(code))).collect();
         CHANGES[self as usize]
             .get_or_init(|| entries(CLASS_COUNT + self as usize).map(|(from, to)| (from, characters(to))).collect())

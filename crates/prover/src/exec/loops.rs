@@ -187,7 +187,7 @@ impl<'a> Executor<'a, '_> {
 
         let (first_symbol, entry_heap) = (self.terms.next_symbol(), state.heap.clone());
         let turns = self.terms.declare(Symbol { is_position: true, ..Symbol::new(Sort::Int, 0, Interval::NATURAL) });
-        self.names.label(turns, "turns");
+        self.names.label(turns, "turns()");
         let (mut symbols, mut on_entry) = (vec![turns], vec![self.terms.int(0)]);
         for &local in &assigned {
             let declared = &frame.function.locals[local.index()];

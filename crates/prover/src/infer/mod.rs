@@ -26,6 +26,9 @@ pub enum Method {
     HornClauses,
 }
 
+/// A cut, and one of its uses or arrivals.
+type Point = (usize, usize);
+
 /// One fact of an invariant: for all `variables`, `guard` implies `body`.
 #[derive(Clone, PartialEq)]
 pub struct Fact {
@@ -76,8 +79,8 @@ impl System {
         Self { uses, arrivals, variables }
     }
 
-    /// The uses, as (cut, index), whose flags the terms mention.
-    fn uses_in(executor: &Executor, roots: impl IntoIterator<Item = Term>) -> BTreeSet<(usize, usize)> {
+    /// The uses whose flags the terms mention.
+    fn uses_in(executor: &Executor, roots: impl IntoIterator<Item = Term>) -> BTreeSet<Point> {
         let uses = executor
             .cuts
             .iter()
@@ -101,7 +104,7 @@ impl System {
         &mut self,
         executor: &mut Executor,
         invariants: &Invariants,
-        uses: &BTreeSet<(usize, usize)>,
+        uses: &BTreeSet<Point>,
     ) -> Vec<Term> {
         let (terms, mut assumptions) = (&mut executor.terms, Vec::new());
         for &(cut, index) in uses {
@@ -115,7 +118,7 @@ impl System {
     }
 
     /// The condition for reaching this arrival with one of the facts false.
-    fn violation(&mut self, executor: &mut Executor, (cut, index): (usize, usize), facts: &[Fact]) -> [Term; 2] {
+    fn violation(&mut self, executor: &mut Executor, (cut, index): Point, facts: &[Fact]) -> [Term; 2] {
         let terms = &mut executor.terms;
         let open: Vec<Term> = facts.iter().map(|fact| terms.implies(fact.guard, fact.body)).collect();
         let all = terms.and(&open);
@@ -123,8 +126,8 @@ impl System {
         [executor.cuts[cut].arrivals[index].path, terms.not(here)]
     }
 
-    /// The arrivals, as (cut, index), that the goals depend on, in the order that the run reached them.
-    fn arrivals_behind(executor: &Executor, goals: &[Term]) -> Vec<((usize, usize), BTreeSet<(usize, usize)>)> {
+    /// The arrivals that the goals depend on, in the order that the run reached them.
+    fn arrivals_behind(executor: &Executor, goals: &[Term]) -> Vec<(Point, BTreeSet<Point>)> {
         let (mut pending, mut seen, mut arrivals) =
             (Vec::from_iter(Self::uses_in(executor, goals.iter().copied())), BTreeSet::new(), Vec::new());
         while let Some((cut, _)) = pending.pop() {

@@ -24,12 +24,14 @@ enum Head {
     TextCode,
 }
 
+/// An application's arguments after the first, and its result.
+type Row = (Vec<ModelValue>, ModelValue);
 type Leaves = [Option<ModelValue>];
 
 struct Reader<'r, 'a, 'g> {
     executor: &'r mut Executor<'a, 'g>,
-    /// By function and first argument: the other arguments and the result.
-    rows: FxHashMap<(Head, Option<ModelValue>), Vec<(Vec<ModelValue>, ModelValue)>>,
+    /// By function and first argument.
+    rows: FxHashMap<(Head, Option<ModelValue>), Vec<Row>>,
     texts: FxHashMap<BigInt, Vec<char>>,
     objects: FxHashMap<(Type, Option<ModelValue>), Datum>,
     input: Input,
@@ -135,7 +137,7 @@ impl Reader<'_, '_, '_> {
     /// One value for each position. A position that the model does not mention repeats the one before it.
     fn by_position(&self, head: Head, owner: Option<&ModelValue>, count: usize) -> Vec<Option<ModelValue>> {
         let rows = self.rows.get(&(head, owner.cloned())).into_iter().flatten();
-        let position = |row: &(Vec<ModelValue>, _)| {
+        let position = |row: &Row| {
             if let [ModelValue::Int(at)] = &row.0[..] { usize::try_from(at).ok() } else { None }
         };
         let known: BTreeMap<usize, &ModelValue> =

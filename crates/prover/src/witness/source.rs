@@ -148,11 +148,8 @@ impl<'a> Writer<'a> {
             .filter(|_| early_name.is_none())
         {
             Some((passed, defaulted)) => {
-                unset.retain(|field| {
-                    !passed.contains(field)
-                        && !(defaulted.contains(field)
-                            && objects_in([&fields[*field]]).iter().all(|it| self.mentions[it] == 1))
-                });
+                let is_private = |field: &usize| objects_in([&fields[*field]]).iter().all(|it| self.mentions[it] == 1);
+                unset.retain(|field| !(passed.contains(field) || defaulted.contains(field) && is_private(field)));
                 let arguments = passed.iter().map(|field| self.expression(&fields[*field], &record.fields[*field].ty));
                 format!("{}({})", record.name, arguments.collect::<Vec<_>>().join(", "))
             }
