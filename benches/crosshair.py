@@ -24,7 +24,7 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parents[1] / "tests"
 sys.path.insert(0, str(TESTS / "oracle"))
 
-import score
+import score  # noqa: E402
 
 PRELUDE = """
 from __future__ import annotations
@@ -68,7 +68,7 @@ def main() -> int:
     summarise("CrossHair", labels, [theirs for _, _, theirs in rows])
     both = [(ours.seconds, theirs.seconds) for label, ours, theirs in rows if label == ours.verdict == theirs.verdict]
     if both:
-        our_median, their_median = (statistics.median(times) for times in zip(*both))
+        our_median, their_median = (statistics.median(times) for times in zip(*both, strict=True))
         ratio = statistics.geometric_mean(theirs / ours for ours, theirs in both)
         print(
             f"both decide {len(both)}: median {our_median:.3f} s for silu, {their_median:.3f} s for CrossHair; "
@@ -85,7 +85,7 @@ def sample(count: int) -> list[score.Case]:
 
 
 def summarise(tool: str, labels: list[str], outcomes: list[Outcome]) -> None:
-    pairs = [(label, outcome.verdict) for label, outcome in zip(labels, outcomes)]
+    pairs = [(label, outcome.verdict) for label, outcome in zip(labels, outcomes, strict=True)]
     proved, refuted = pairs.count(("ok", "ok")), pairs.count(("abort", "abort"))
     contrary = pairs.count(("ok", "abort")) + pairs.count(("abort", "ok"))
     print(

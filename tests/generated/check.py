@@ -155,7 +155,7 @@ class Checker:
         done = self.run_silu(["interpret", str(self.write("interpreted", source + "\n"))], 0)
         lines = done.stdout.split("\n")
         ending = f"exit {done.returncode} {done.stderr.strip()[:600]}"
-        for run, line in zip(runs, lines + [""] * len(runs)):
+        for run, line in zip(runs, lines + [""] * len(runs), strict=False):
             if line != run.printed:
                 return f"silu interpret gives {line or ending}, not {run.printed or run.error}, on\n{run.statements()}"
         last = runs[-1]

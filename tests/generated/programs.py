@@ -136,7 +136,7 @@ def random_body(random: Random, name: str, parameters: Parameters, flaw_rate: fl
     helper, calls = "", []
     if random.random() < 0.25:
         shared = [kind for kind in parameters.values() if kind in HELPER_PARAMETERS]
-        own = {"n": INT, **dict(zip(("target", "source"), shared))}
+        own = {"n": INT, **dict(zip(("target", "source"), shared, strict=False))}
         block = Statements(Expressions(random, dict(own), flaw_rate), []).block(random.randint(1, 2), depth=0)
         helper = function(f"{name}_step", own, INT, f"total = 0\n{block}\nreturn total") + "\n"
         calls = [f"total += {name}_step({', '.join(['@int', *(f'${HELPER_PARAMETERS[kind]}' for kind in shared)])})"]
