@@ -1,0 +1,42 @@
+"""Labelled cases, whole programs and generated programs, all judged by CPython."""
+
+import pytest
+from conftest import SILU, TESTS, python
+
+HANG_SECONDS = 1200
+PERCENT_RIGHT = {
+    "core": 100,
+    "python": 100,
+    "reports": 100,
+    "regressions": 100,
+    "loops": 96,
+    "heap": 96,
+    "numeric": 96,
+    "hard": 70,
+    "fresh/core": 100,
+    "fresh/loops": 90,
+    "fresh/heap": 90,
+    "fresh/hard": 50,
+}
+FOLDERS = sorted({file.parent.relative_to(TESTS / "cases").as_posix() for file in TESTS.glob("cases/**/*.si")})
+
+
+@pytest.mark.parametrize("folder", sorted({*FOLDERS, *PERCENT_RIGHT}))
+def test_enough_cases_are_right_and_none_is_wrong(silu, folder):
+    cases, least = TESTS / "cases" / folder, PERCENT_RIGHT[folder]
+    if folder == "regressions" and not cases.exists():
+        pytest.skip("there are no regression cases")
+    score = TESTS / "oracle/score.py"
+    run = python(score, "--silu", SILU, "--at-least", least, cases, env=silu.env, timeout=HANG_SECONDS)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_interpreter_agrees_with_cpython(silu):
+    run = python(TESTS / "oracle/conform.py", "--silu", SILU, "--with", "interpret", TESTS / "programs", env=silu.env)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_generated_programs(silu):
+    arguments = ["--silu", SILU, "--seed", 1, "--programs", 150]
+    run = python(TESTS / "generated/check.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
+    assert run.returncode == 0, run.stdout + run.stderr
