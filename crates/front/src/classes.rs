@@ -165,6 +165,20 @@ impl<'a> World<'a> {
                 Some(factory) => DefaultValue::Factory(factory),
                 None => self.default_value(value, &ty, span, format!("{class_name}.{name}")),
             });
+            let is_shared = matches!(default, Some(DefaultValue::Stored(_)))
+                && self.slots.read(&ty).is_some_and(|ty| ty.members()[0].is_reference());
+            if is_shared {
+                return Err(Fault::type_error(
+                    span,
+                    format!("the field '{name}' has a mutable default; use `field(default_factory=...)`"),
+                ));
+            }
+            if init.is_none() && default.is_none() && fields.last().is_some_and(|field| field.default.is_some()) {
+                return Err(Fault::type_error(
+                    span,
+                    format!("the field '{name}' has no default, but follows one that has"),
+                ));
+            }
             fields.push(Parameter { default, ..Parameter::plain(name, ty) });
         }
         Ok(fields)

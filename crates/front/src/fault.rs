@@ -19,6 +19,8 @@ pub enum FaultKind {
     Inapplicable(&'static str),
     /// Valid Python outside the subset.
     Unsupported,
+    /// Follows from a fault elsewhere, which is the one to report.
+    Inherited,
     /// Needs a type that is not known yet. A later pass usually clears it.
     Undecided,
 }

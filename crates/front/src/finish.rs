@@ -43,11 +43,12 @@ pub fn finish(mut world: World) -> Lowered {
     let any_failed = faults.iter().any(Option::is_some);
     let mut doubts = Doubts::default();
     let records = records(&mut world, &unseen, any_failed, &mut doubts);
-    let globals = globals(&mut world, &unseen, any_failed, &mut doubts);
+    let mut globals = globals(&mut world, &unseen, any_failed, &mut doubts);
     for (function, fault) in functions.iter_mut().zip(&mut faults) {
         *fault = fault.take().or_else(|| doubts.touching(function, &records, &globals));
     }
     spread_skips(&mut functions, &mut faults, &graph);
+    erase_skipped(&mut functions, &mut globals);
 
     let mut program =
         Program { files: world.files, records, globals, functions, main: world.main, integers: world.integers };
@@ -55,11 +56,13 @@ pub fn finish(mut world: World) -> Lowered {
     program.functions.iter_mut().for_each(crate::tidy::fuse_copies);
     let own_faults = faults.into_iter().enumerate().filter(|(index, _)| kept.contains(&FunctionId(*index as u32)));
     let mut problems: Vec<Problem> = own_faults
-        .filter_map(|(_, fault)| fault.filter(|fault| !crate::library::contains(fault.span.file)))
+        .filter_map(|(_, fault)| {
+            fault.filter(|fault| fault.kind != FaultKind::Inherited && !crate::library::contains(fault.span.file))
+        })
         .map(|Fault { kind, span, message }| {
             let is_type_error = match kind {
                 FaultKind::Type | FaultKind::Inapplicable(_) => true,
-                FaultKind::Undecided | FaultKind::Unsupported => false,
+                FaultKind::Undecided | FaultKind::Unsupported | FaultKind::Inherited => false,
             };
             Problem { is_type_error, span, message }
         })
@@ -198,7 +201,18 @@ fn spread_skips(functions: &mut [Function], faults: &mut [Option<Fault>], graph:
             }
         }
     }
+}
+
+/// Later stages will not see what this code does to the objects that it reads, so none of those is a constant.
+fn erase_skipped(functions: &mut [Function], globals: &mut [Global]) {
     for function in functions.iter_mut().filter(|function| function.skip.is_some()) {
+        function.walk(&mut |stmt| {
+            if let Stmt::Assign { op: Op::Global(global), .. } = stmt
+                && globals[global.index()].ty.holds_references()
+            {
+                globals[global.index()].initializer = None;
+            }
+        });
         (function.requires, function.body, function.ensures) = (Vec::new(), Vec::new(), None);
     }
 }

@@ -141,12 +141,16 @@ impl<'a> World<'a> {
         &mut self.routines[id.index()]
     }
 
-    /// The type of a place with this annotation. CPython converts no int, so in a `.py` file a `float` that is not
-    /// an input may hold one. `slot` is for when the place needs one.
+    /// The type of a place with this annotation. CPython converts nothing, so unless it is an input an `int` may
+    /// hold a bool, and in a `.py` file a `float` an int. `slot` is for when the place needs one.
     pub fn declared(&mut self, annotated: Ty, is_input: bool, file: FileId, slot: Option<Ty>) -> Ty {
-        let holds_ints = annotated == Ty::Float && !is_input && self.is_python(file);
-        let holds_none = self.options.lets_none_through && !library::contains(file);
-        let admits: Vec<Ty> = holds_ints.then_some(Ty::Int).into_iter().chain(holds_none.then_some(Ty::None)).collect();
+        let mut admits = match annotated {
+            _ if is_input || library::contains(file) => Vec::new(),
+            Ty::Float if self.is_python(file) => vec![Ty::Int, Ty::Bool],
+            Ty::Int => vec![Ty::Bool],
+            _ => Vec::new(),
+        };
+        admits.extend((self.options.lets_none_through && !library::contains(file)).then_some(Ty::None));
         if admits.is_empty() {
             return annotated;
         }

@@ -22,6 +22,8 @@ pub struct Encoding<'a> {
     pub goals: BTreeMap<Site, Vec<Term>>,
     pub system: System,
     pub invariants: Invariants,
+    /// The checks that were found unreachable in this run.
+    pub proved: BTreeSet<Site>,
 }
 
 /// How far to go with a check for which the solver has a model.
@@ -48,7 +50,14 @@ impl<'a> Encoding<'a> {
         for obligation in executor.obligations.iter().filter(|obligation| obligation.violation != Term::FALSE) {
             goals.entry(obligation.site.clone()).or_default().push(obligation.violation);
         }
-        Some(Self { system: System::new(&mut executor), executor, inputs, goals, invariants: Invariants::default() })
+        Some(Self {
+            system: System::new(&mut executor),
+            executor,
+            inputs,
+            goals,
+            invariants: Invariants::default(),
+            proved: BTreeSet::new(),
+        })
     }
 
     pub fn goals_of<'s>(&self, sites: impl IntoIterator<Item = &'s Site>) -> Vec<Term> {
@@ -97,6 +106,7 @@ impl<'a> Encoding<'a> {
                 Answer::Unknown(_) => outcome.undecided.extend(batch),
             }
         }
+        self.proved.extend(outcome.unreachable.iter().cloned());
         outcome
     }
 

@@ -1,6 +1,8 @@
 //! The invariants and summaries of a proof, in the program's own names.
 
-use silu_smt::Term;
+use num_bigint::BigInt;
+use num_traits::One;
+use silu_smt::{Op, Substitution, Term};
 
 use crate::exec::{CutKind, Executor};
 use crate::infer::{Fact, Invariants, System, observe};
@@ -11,22 +13,31 @@ pub fn explain(executor: &mut Executor, system: &System, invariants: &Invariants
     let mut explanations: Vec<Explanation> = Vec::new();
     for index in 0..executor.cuts.len() {
         let mut pending = vec![observe(executor, &system.variables, index)];
+        let (cut, terms) = (&executor.cuts[index], &executor.terms);
+        let first_values = cut
+            .arrivals
+            .first()
+            .filter(|_| !matches!(cut.kind, CutKind::Summary(_)))
+            .map_or(&[][..], |first| &first.values);
+        let mut on_entry = Substitution::of(terms, cut.symbols.iter().copied().zip(first_values.iter().copied()));
         while let Some(features) = pending.pop() {
+            for (term, name) in
+                features.names.iter().filter(|name| name.1.starts_with("len(") || name.1.contains(['[', '.']))
+            {
+                let old = on_entry.apply(&mut executor.terms, *term);
+                executor.names.relabel(old, &format!("old({name})"));
+            }
             // The first name for a term is the plainest, and temporaries have none worth using.
             let mut names: Vec<_> = features.names.iter().rev().filter(|name| !name.1.contains('<')).collect();
             names.sort_by_key(|name| !name.1.contains("being_built"));
             names.into_iter().for_each(|(term, name)| executor.names.relabel(*term, name));
             pending.extend(features.containers.into_iter().map(|container| container.items));
         }
-        let cut = &executor.cuts[index];
-        let renderer = Renderer::new(&executor.names, executor.analysis.program, &executor.terms);
-        let given = cut
-            .progressions
-            .iter()
-            .map(|fact| renderer.term(*fact))
-            .filter(|text| !text.contains(['?', '<']) && !text.contains("..."));
-        let facts: Vec<String> =
-            given.chain(invariants.0.get(index).into_iter().flatten().map(|fact| describe(&renderer, fact))).collect();
+        let facts = without_turns(executor, index, invariants.0.get(index).cloned().unwrap_or_default());
+        let (cut, renderer) =
+            (&executor.cuts[index], Renderer::new(&executor.names, executor.analysis.program, &executor.terms));
+        let described = facts.iter().map(|fact| describe(&renderer, fact));
+        let facts: Vec<String> = described.filter(|text| !text.contains('?')).collect();
         let role = match cut.kind {
             CutKind::Loop => Role::LoopInvariant,
             CutKind::Entry => Role::OnEntry,
@@ -39,6 +50,28 @@ pub fn explain(executor: &mut Executor, system: &System, invariants: &Invariants
         }
     }
     explanations
+}
+
+/// The cut's own equations, then the inferred facts. Where a variable counts the turns, it takes their place.
+fn without_turns(executor: &mut Executor, index: usize, inferred: Vec<Fact>) -> Vec<Fact> {
+    let (cut, terms) = (&executor.cuts[index], &mut executor.terms);
+    let mut equations = cut.progressions.clone();
+    let count = equations.iter().find_map(|equation| {
+        let [sum, constant] = terms.operands(*equation, Op::Equal)?;
+        let zero = terms.sub(sum, constant);
+        let sign = terms.linear(zero).parts.remove(&cut.symbols[0]).filter(|sign| sign.magnitude().is_one())?;
+        Some(terms.combine([(cut.symbols[0], &BigInt::one()), (zero, &-sign)]))
+    });
+    // The counter's range already says that it never goes back, so that has to be spelled out.
+    equations.extend(count.map(|count| terms.not_negative(count)));
+    let mut counted = Substitution::of(terms, count.map(|count| (cut.symbols[0], count)));
+    let given = equations.into_iter().map(|body| Fact { variables: Vec::new(), guard: Term::TRUE, body });
+    let facts = given.chain(inferred).map(|fact| Fact {
+        guard: counted.apply(terms, fact.guard),
+        body: counted.apply(terms, fact.body),
+        ..fact
+    });
+    facts.collect::<Vec<_>>().into_iter().filter(|fact| terms.implies(fact.guard, fact.body) != Term::TRUE).collect()
 }
 
 fn describe(renderer: &Renderer, fact: &Fact) -> String {

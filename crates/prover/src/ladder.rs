@@ -273,7 +273,7 @@ impl<'a, 's> Ladder<'a, 's> {
 
     fn explain(&mut self, proof: &mut Encoding) {
         self.session.renew(self.options.timeout);
-        let goals = proof.goals_of(proof.goals.keys());
+        let goals = proof.goals_of(&proof.proved);
         let needed = proof.system.minimize(&mut proof.executor, &mut self.session, &proof.invariants, &goals);
         self.explanations = crate::explain::explain(&mut proof.executor, &proof.system, &needed);
     }

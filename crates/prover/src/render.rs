@@ -1,4 +1,4 @@
-//! Terms as Python expressions in the program's own names. This is for people to read; no verdict depends on it.
+//! Terms as Python expressions in the program's own names.
 
 use std::cell::Cell;
 
@@ -62,6 +62,18 @@ impl Names {
         self.labels.insert(term, text.into());
     }
 
+    /// The type of the value that a variable, or a read of the heap, is a leaf of.
+    pub fn leaf_type(&self, terms: &Terms, term: Term) -> Option<&Type> {
+        let mut meaning = self.meanings.get(&terms.symbol_of(term)?)?;
+        if let Meaning::Of(_, inner) = meaning {
+            meaning = inner;
+        }
+        match meaning {
+            Meaning::Variable(_, leaf) | Meaning::Cell(_, Part::Leaf(leaf)) => Some(&leaf.ty),
+            _ => None,
+        }
+    }
+
     /// A call of a builtin as the user would have written it, or nothing for the library's own helpers.
     pub fn call(
         &self,
@@ -79,6 +91,8 @@ impl Names {
         Some(match function.split_once("__") {
             _ if function.ends_with("_contains") && shown.len() == 2 => format!("({} in {})", shown[1], shown[0]),
             _ if function.ends_with("_equal") => format!("({} == {})", shown[0], shown[1]),
+            // What it returns is better named by where it was.
+            Some(("list", "pop")) => return None,
             _ if function.starts_with("sorted_") => format!("sorted({})", shown[0]),
             _ if function.starts_with("position_of_") => {
                 format!("{0}.index({1}({0}))", shown[0], &function["position_of_".len()..])
@@ -264,14 +278,7 @@ impl<'a> Renderer<'a> {
     }
 
     fn leaf_type(&self, term: Term) -> Option<&Type> {
-        let mut meaning = self.names.meanings.get(&self.terms.symbol_of(term)?)?;
-        if let Meaning::Of(_, inner) = meaning {
-            meaning = inner;
-        }
-        match meaning {
-            Meaning::Variable(_, leaf) | Meaning::Cell(_, Part::Leaf(leaf)) => Some(&leaf.ty),
-            _ => None,
-        }
+        self.names.leaf_type(self.terms, term)
     }
 
     fn sum(&self, linear: &Linear) -> String {

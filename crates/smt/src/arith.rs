@@ -163,6 +163,11 @@ impl Terms {
     pub fn floor_mod(&mut self, dividend: Term, divisor: Term) -> Term {
         let mut dividend = dividend;
         if let Some(known) = self.as_int(divisor).filter(|known| !known.is_zero()).cloned() {
+            if known.is_negative() {
+                let (dividend, divisor) = (self.negate(dividend), self.negate(divisor));
+                let mirrored = self.floor_mod(dividend, divisor);
+                return self.negate(mirrored);
+            }
             let mut linear = self.linear(dividend);
             linear.parts.retain(|_, coefficient| !coefficient.is_multiple_of(&known));
             if linear.parts.is_empty() {
@@ -216,6 +221,17 @@ impl Terms {
     pub fn at_least(&mut self, term: Term, bound: impl Into<BigInt>) -> Term {
         let bound = self.int(bound);
         self.at_most(bound, term)
+    }
+
+    /// `term >= 0`, kept as a comparison even where ranges decide it. It is for showing to people.
+    pub fn not_negative(&mut self, term: Term) -> Term {
+        let mut linear = self.linear(term);
+        let (constant, rises) =
+            (std::mem::take(&mut linear.constant), linear.parts.values().next().is_some_and(Signed::is_positive));
+        let sum = self.sum(linear);
+        let args = if rises { [sum, self.int(-constant - 1)] } else { [self.negate(sum), self.int(constant)] };
+        let at_most = self.predicate(Op::AtMost, &args);
+        if rises { self.not(at_most) } else { at_most }
     }
 
     pub fn is(&mut self, term: Term, value: impl Into<BigInt>) -> Term {

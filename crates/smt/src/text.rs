@@ -64,6 +64,16 @@ impl Terms {
         })
     }
 
+    /// That the length is one that text can have. This is not simplified away for a symbol, so it still applies once a
+    /// built text is substituted for that.
+    pub fn is_real_text(&mut self, text: Term) -> Term {
+        let (length, below, most) = (self.text_length(text), self.int(LENGTHS.low - 1), self.int(LENGTHS.high));
+        let (is_negative, fits) =
+            (self.predicate(Op::AtMost, &[length, below]), self.predicate(Op::AtMost, &[length, most]));
+        let is_natural = self.not(is_negative);
+        self.predicate(Op::And, &[is_natural, fits])
+    }
+
     /// Arbitrary outside the text.
     pub fn text_code(&mut self, text: Term, at: Term) -> Term {
         self.remember((Memo::Code, text, at), |terms| match terms.node(text).clone() {

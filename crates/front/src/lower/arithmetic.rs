@@ -80,7 +80,7 @@ impl Body<'_, '_> {
 
     fn repeated(&mut self, sequence: &Value, times: Value) -> Lowering<Value> {
         let times = self.promote(times);
-        let times = self.library("at_least_zero", &[times])?;
+        let times = self.library("repetitions", &[times])?;
         Ok(self.op(Op::Repeat, &[sequence, &times], sequence.ty.clone()))
     }
 

@@ -72,7 +72,7 @@ impl<'a> Body<'_, 'a> {
             "len" => self.length(call),
             "min" | "max" => self.extreme(name, call),
             "sum" => self.sum(call),
-            "sorted" => self.sorted(call),
+            "sorted" => self.sort(call, false),
             "all" | "any" => {
                 let ([iterable], []) = self.arguments(call, name, [""], [])?;
                 let (iteration, is_any) = (self.open(&iterable)?, name == "any");
@@ -174,7 +174,7 @@ impl<'a> Body<'_, 'a> {
         let ([container], []) = self.arguments(call, "len", [""], [])?;
         let container = match self.open_lazy(&container)? {
             Some(Iteration::Range { counter, stop, step }) => {
-                return self.library("range_length", &[counter, stop, step]);
+                return self.library("range_size", &[counter, stop, step]);
             }
             Some(Iteration::Table { size, .. }) => return Ok(size),
             Some(_) => return self.unsupported("`len` of an iterator"),
@@ -253,29 +253,59 @@ impl<'a> Body<'_, 'a> {
             .filter(|it| !it.is_none_literal_expr())
     }
 
-    /// New lists of the items and of the key of each.
-    fn items_and_keys(&mut self, iterable: &Arg<'a>, key: &'a Expr) -> Lowering<(Value, Value)> {
-        let iteration = self.open(iterable)?;
-        let (items, keys) = (self.scratch_list(iterable), self.scratch_list(&Arg::Expr(key)));
-        self.for_each(&iteration, &mut |body, item| {
+    /// A new list of the items, and one of their keys. With no key function the two are one.
+    fn items_and_keys(
+        &mut self,
+        iteration: &Iteration<'a>,
+        source: &Arg<'a>,
+        key: Option<&'a Expr>,
+    ) -> Lowering<(Value, Value)> {
+        let items = self.scratch_list(source);
+        let keys = key.map_or_else(|| items.clone(), |key| self.scratch_list(&Arg::Expr(key)));
+        self.for_each(iteration, &mut |body, item| {
             body.add(&items, item.clone())?;
-            body.apply(key, item).and_then(|key| body.add(&keys, key))
+            key.map_or(Ok(()), |key| body.apply(key, item).and_then(|key| body.add(&keys, key)))
         })?;
         Ok((items, keys))
     }
 
-    pub(super) fn sorted(&mut self, call: &Call<'a>) -> Lowering<Value> {
+    /// `sorted`, or with `in_place` the method `sort`, whose list is the first argument.
+    pub(super) fn sort(&mut self, call: &Call<'a>, in_place: bool) -> Lowering<Value> {
         let ([iterable], [key, reverse]) = self.arguments(call, "sorted", [""], ["*key", "*reverse"])?;
-        let items = self.items_of(&iterable, None)?;
+        let lazy = self.open_lazy(&iterable)?;
+        let iterable = if lazy.is_some() { iterable } else { Arg::Value(self.argument(&iterable)?) };
         let reverse = self.argument(&reverse.unwrap_or(Arg::Value(Value::bool(false))))?;
+        let items = match lazy {
+            Some(iteration) => self.items_and_keys(&iteration, &iterable, None)?.0,
+            None => self.items_of(&iterable, None)?,
+        };
         let reverse = self.operand_of_type(reverse, &Ty::Int).and_then(|reverse| self.truth(&reverse))?;
-        match Self::key_function(key) {
-            Some(key) => {
-                let (items, keys) = self.items_and_keys(&Arg::Value(items), key)?;
-                self.library("sorted_by", &[items, keys, reverse])
-            }
-            None => self.library("sorted_items", &[items, reverse]),
+        let sorted = match Self::key_function(key) {
+            Some(key) => self.sorted_by(&items, key, reverse, in_place)?,
+            None => self.library("sorted_items", &[items.clone(), reverse])?,
+        };
+        if !in_place {
+            return Ok(sorted);
         }
+        let length = self.len(&items);
+        self.effect(Effect::Splice, &[&items, &Value::int(0), &length, &sorted]);
+        Ok(Value::none())
+    }
+
+    /// The key function works on a copy, and while a list sorts itself CPython shows it as empty.
+    fn sorted_by(&mut self, list: &Value, key: &'a Expr, reverse: Value, in_place: bool) -> Lowering<Value> {
+        let items = self.library("list__copy", std::slice::from_ref(list))?;
+        if in_place {
+            self.library("list__clear", std::slice::from_ref(list))?;
+        }
+        let (iteration, keys) = (self.open_value(&items)?, self.scratch_list(&Arg::Expr(key)));
+        self.for_each(&iteration, &mut |body, item| body.apply(key, item).and_then(|key| body.add(&keys, key)))?;
+        if in_place {
+            let is_refilled = self.truth(list)?;
+            let (is_intact, message) = (self.not(&is_refilled), "list modified during sort");
+            self.check(&is_intact, Failure::new(CheckKind::Value, message).summary(message));
+        }
+        self.library("sorted_by", &[items, keys, reverse])
     }
 
     fn extreme(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
@@ -301,11 +331,13 @@ impl<'a> Body<'_, 'a> {
             call.positional = vec![Arg::Value(self.new_tuple(&values))];
         }
         let ([iterable], [key, default]) = self.arguments(&call, name, [""], ["*key", "*default"])?;
-        let (items, keys) = match Self::key_function(key) {
-            Some(key) => self.items_and_keys(&iterable, key)?,
+        let key = Self::key_function(key);
+        let iteration = (key.is_some() || default.is_some()).then(|| self.open(&iterable)).transpose()?;
+        let default = default.map(|default| self.argument(&default)).transpose()?;
+        let (items, keys) = match iteration {
+            Some(iteration) => self.items_and_keys(&iteration, &iterable, key)?,
             None => self.items_of(&iterable, None).map(|items| (items.clone(), items))?,
         };
-        let default = default.map(|default| self.argument(&default)).transpose()?;
         let any = self.truth(&keys)?;
         let best = |body: &mut Self| {
             let position = body.library(&format!("position_of_{name}"), &[keys])?;

@@ -5,7 +5,7 @@ use silu_ir::{FunctionId, Stmt};
 
 use super::Body;
 use super::emit::Value;
-use crate::fault::{Fault, Lowering};
+use crate::fault::{Fault, FaultKind, Lowering};
 use crate::scope::Binding;
 use crate::signature::{DefaultValue, Parameter, Passing};
 use crate::ty::Ty;
@@ -102,7 +102,11 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn call_function(&mut self, callee: FunctionId, call: &Call<'a>) -> Lowering<Value> {
         let name = self.world.routine(callee).name.clone();
         self.world.routine_mut(callee).nesting.callers.insert(self.id);
-        let skipped = || Fault::outside(self.span, format!("calls '{name}', which is skipped"));
+        let skipped = || Fault {
+            kind: FaultKind::Inherited,
+            span: self.span,
+            message: format!("calls '{name}', which is skipped"),
+        };
         let signature = self.world.routine(callee).signature.clone().map_err(|_| skipped())?;
         let mut arguments = self.bind(&name, &signature.parameters, call)?;
         for (owner, name) in self.world.routine(callee).nesting.captures.clone() {

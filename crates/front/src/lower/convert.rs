@@ -40,6 +40,14 @@ impl Body<'_, '_> {
             });
             let converted = match wanted {
                 Some(wanted) if body.is_same_type(&member.ty, wanted) => member,
+                Some(Ty::Int | Ty::Float)
+                    if member.ty == Ty::Bool
+                        && receiver == Receiver::Declared
+                        && body.world.is_python(body.span.file) =>
+                {
+                    return body
+                        .unsupported("a bool in a parameter, field or container that is declared to hold numbers");
+                }
                 Some(Ty::Int) => body.promote(member),
                 Some(Ty::Float) => body.as_float(member)?,
                 Some(Ty::Tuple(types)) => {

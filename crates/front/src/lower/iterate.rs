@@ -261,12 +261,33 @@ impl<'w, 'a> Body<'w, 'a> {
         clauses: &'a [Comprehension],
         each: &mut dyn FnMut(&mut Self) -> Lowering<()>,
     ) -> Lowering<()> {
-        let mut scope = Vec::new();
-        for bind in clauses.iter().flat_map(|clause| bound_by(&clause.target).bindings) {
-            let ty = self.world.slots.at(bind.range, Role::Variable);
-            scope.push((bind.name, Meaning::Variable(self.add_variable(bind.name, bind.range, ty))));
-        }
+        let scope = self.comprehension_scope(clauses);
         self.clauses(first, clauses, &scope, each)
+    }
+
+    fn comprehension_scope(&mut self, clauses: &'a [Comprehension]) -> Vec<(&'a str, Meaning<'a>)> {
+        let variables = clauses.iter().flat_map(|clause| bound_by(&clause.target).bindings).map(|bind| {
+            let ty = self.world.slots.at(bind.range, Role::Variable);
+            (bind.name, Meaning::Variable(self.add_variable(bind.name, bind.range, ty)))
+        });
+        variables.collect()
+    }
+
+    /// Binds the clause's target to the item, and runs `passed` if its conditions hold.
+    fn filtered(
+        &mut self,
+        clause: &'a Comprehension,
+        item: Value,
+        passed: impl FnOnce(&mut Self) -> Lowering<()>,
+    ) -> Lowering<()> {
+        self.labelled(|body, next| {
+            body.store(&clause.target, item)?;
+            for filter in &clause.ifs {
+                let passes = body.condition(filter)?;
+                body.exit_unless(&passes, next, Some(body.span_of(filter.range())))?;
+            }
+            passed(body)
+        })
     }
 
     fn clauses(
@@ -281,18 +302,11 @@ impl<'w, 'a> Body<'w, 'a> {
         self.for_each(iteration, &mut |body, item| {
             let depth = body.variables.inner.len();
             body.variables.inner.extend_from_slice(scope);
-            let lowered = body.labelled(|body, next| {
-                body.store(&clause.target, item)?;
-                for filter in &clause.ifs {
-                    let passes = body.condition(filter)?;
-                    body.exit_unless(&passes, next, Some(body.span_of(filter.range())))?;
+            let lowered = body.filtered(clause, item, |body| match clauses.get(1) {
+                Some(inner) => {
+                    body.open(&Arg::Expr(&inner.iter)).and_then(|it| body.clauses(&it, &clauses[1..], &[], each))
                 }
-                match clauses.get(1) {
-                    Some(inner) => {
-                        body.open(&Arg::Expr(&inner.iter)).and_then(|it| body.clauses(&it, &clauses[1..], &[], each))
-                    }
-                    None => each(body),
-                }
+                None => each(body),
             });
             body.variables.inner.truncate(depth);
             lowered
@@ -365,7 +379,21 @@ impl<'w, 'a> Body<'w, 'a> {
                 let items = all.iter().map(|inner| self.advance(inner, done)).collect::<Lowering<Vec<_>>>()?;
                 Ok(self.new_tuple(&items))
             }
-            Iteration::Generator { .. } => self.unsupported("a generator expression inside `zip`"),
+            Iteration::Generator { first, clauses: clauses @ [clause], item } => {
+                let (scope, depth) = (self.comprehension_scope(clauses), self.variables.inner.len());
+                let found = self.repeat(|body, found| {
+                    let candidate = body.advance(first, done)?;
+                    body.variables.inner.extend(scope);
+                    body.filtered(clause, candidate, |body| {
+                        body.exit(found);
+                        Ok(())
+                    })
+                });
+                let item = found.and_then(|()| self.expr(item));
+                self.variables.inner.truncate(depth);
+                item
+            }
+            Iteration::Generator { .. } => self.unsupported("a generator expression with several `for`s inside `zip`"),
         }
     }
 

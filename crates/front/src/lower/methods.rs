@@ -40,18 +40,14 @@ impl<'a> Body<'_, 'a> {
                 let ([index, value], []) = self.arguments(call, name, ["", ""], [])?;
                 let (index, value) = (self.argument(&index)?, self.argument_for(&value, item)?);
                 let (value, length) = (self.hand_over(value, item)?, self.len(receiver));
-                let position = self.library("clamp_bound", &[index, length])?;
+                let position = self.library("insertion_point", &[index, length])?;
                 self.effect(Effect::Insert, &[receiver, &position, &value]);
             }
             (Ty::List(_), "extend") | (Ty::Dict(..) | Ty::Set(_), "update") if call.keywords.is_empty() => {
                 let ([iterable], []) = self.arguments(call, name, [""], [])?;
                 self.extend(receiver, &iterable)?;
             }
-            (Ty::List(_), "sort") => {
-                let sorted = self.sorted(&call.on(receiver))?;
-                let length = self.len(receiver);
-                self.effect(Effect::Splice, &[receiver, &Value::int(0), &length, &sorted]);
-            }
+            (Ty::List(_), "sort") => return self.sort(&call.on(receiver), true),
             (Ty::Dict(..) | Ty::Set(_), "clear") => {
                 self.arguments(call, name, [], [])?;
                 self.effect(Effect::ClearTable, &[receiver]);

@@ -161,6 +161,10 @@ impl<'a> Body<'_, 'a> {
     /// Collects the members of `ty` that are instances of `classes`.
     fn members_in(&mut self, ty: &Ty, classes: &'a Expr, found: &mut Vec<Ty>, depth: usize) -> Lowering<()> {
         let inner: Vec<&Expr> = match (classes, self.top_level(classes)) {
+            (Expr::NoneLiteral(_), _) if depth > 0 => {
+                found.extend(ty.member_like(&Ty::None).cloned());
+                Vec::new()
+            }
             (Expr::Tuple(classes), _) => classes.iter().collect(),
             (Expr::BinOp(union), _) if union.op == Operator::BitOr => vec![&union.left, &union.right],
             (_, Some(Binding::Alias(aliased))) if depth < 20 => vec![aliased],

@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
-use silu_ir::{CheckKind, GlobalId, Label, Origin};
+use silu_ir::{CheckKind, FunctionId, GlobalId, Label, Origin};
 
 use super::Body;
 use super::call::Arg;
@@ -11,8 +11,9 @@ use super::variables::Meaning;
 use crate::fault::{Fault, Lowering};
 use crate::names::bound_in;
 use crate::scope::{Binding, KNOWN_MODULES, source_module};
-use crate::signature::{DefaultValue, Parameter, is_literal};
+use crate::signature::{DefaultValue, Parameter, is_literal, parameters_of};
 use crate::ty::Ty;
+use crate::world::Source;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn stmts(&mut self, stmts: &'a [Stmt]) {
@@ -65,7 +66,10 @@ impl<'a> Body<'_, 'a> {
             }
             Stmt::Assert(assert) => self.assertion(&assert.test, assert.msg.as_deref(), CheckKind::Assertion)?,
             Stmt::Raise(raise) => self.raise(raise)?,
-            Stmt::FunctionDef(def) => self.store_name(&def.name, Value::none())?,
+            Stmt::FunctionDef(def) => {
+                self.nested_function(&def.name).iter().try_for_each(|(_, nested)| self.refuse_unless_inert(*nested))?;
+                self.store_name(&def.name, Value::none())?;
+            }
             Stmt::Pass(_) | Stmt::Global(_) => {}
             Stmt::For(_) => return self.unsupported("`async for`"),
             Stmt::Try(_) => return self.unsupported("`try`"),
@@ -116,11 +120,9 @@ impl<'a> Body<'_, 'a> {
             }
         }
         for function in functions {
-            match &self.world.routine(function).signature {
-                Ok(signature) => parameters.extend(signature.parameters.iter().cloned()),
-                Err(fault) if self.runs_code_when_defined(function) => return Err(fault.clone()),
-                Err(_) => {}
-            }
+            self.refuse_unless_inert(function)?;
+            parameters
+                .extend(self.world.routine(function).signature.iter().flat_map(|it| it.parameters.iter().cloned()));
         }
         for parameter in parameters {
             if let Some(DefaultValue::Stored(global)) = parameter.default {
@@ -130,10 +132,12 @@ impl<'a> Body<'_, 'a> {
         Ok(true)
     }
 
-    fn runs_code_when_defined(&self, function: silu_ir::FunctionId) -> bool {
-        let crate::world::Source::Def(def) = self.world.routine(function).source else { return false };
-        let mut defaults = crate::signature::parameters_of(def).filter_map(|(parameter, _)| parameter.default());
-        !def.decorator_list.is_empty() || !defaults.all(is_literal)
+    /// A function that cannot be called is harmless, unless its `def` itself runs code.
+    fn refuse_unless_inert(&self, function: FunctionId) -> Lowering<()> {
+        let routine = self.world.routine(function);
+        let (Source::Def(def), Err(fault)) = (routine.source, &routine.signature) else { return Ok(()) };
+        let mut defaults = parameters_of(def).filter_map(|(parameter, _)| parameter.default());
+        if def.decorator_list.is_empty() && defaults.all(is_literal) { Ok(()) } else { Err(fault.clone()) }
     }
 
     fn initialize(&mut self, global: GlobalId) -> Lowering<()> {

@@ -51,7 +51,7 @@ impl<'a> Body<'_, 'a> {
                 body.item_at(&container, &position)
             }
             (ty, Index::Slice(bounds)) if ty.is_sequence() => body.slice_operation("get", &[container], bounds),
-            (Ty::Tuple(_), Index::Slice(_)) => body.unsupported("slicing a tuple"),
+            (Ty::Tuple(_), Index::Slice(bounds)) => body.tuple_slice(&container, bounds),
             (ty, _) => body.inapplicable(format!("'{}' object is not subscriptable", body.world.class_name(ty))),
         })
     }
@@ -106,6 +106,24 @@ impl<'a> Body<'_, 'a> {
             Ok(Value::none())
         });
         deleted.map(drop)
+    }
+
+    /// The type of the result depends on the bounds, so they have to be literals.
+    fn tuple_slice(&mut self, tuple: &Value, bounds: &[Value]) -> Lowering<Value> {
+        let step = bounds.get(2).and_then(Value::as_int).unwrap_or(1);
+        if step == 0 || bounds.iter().any(|bound| bound.ty != Ty::None && bound.as_int().is_none()) {
+            return self.unsupported("slicing a tuple with bounds that are not literals");
+        }
+        let items = self.tuple_items(tuple)?;
+        let length = items.len() as i64;
+        let (lowest, highest) = if step > 0 { (0, length) } else { (-1, length - 1) };
+        let clamped =
+            |bound: &Value| bound.as_int().map(|at| if at < 0 { at + length } else { at }.clamp(lowest, highest));
+        let (start, stop) = if step > 0 { (lowest, highest) } else { (highest, lowest) };
+        let (start, stop) = (clamped(&bounds[0]).unwrap_or(start), clamped(&bounds[1]).unwrap_or(stop));
+        let positions = std::iter::successors(Some(start), |at| at.checked_add(step))
+            .take_while(|at| (stop - at).signum() == step.signum());
+        Ok(self.new_tuple(&Vec::from_iter(positions.map(|at| items[at as usize].clone()))))
     }
 
     fn slice_operation(&mut self, verb: &str, operands: &[Value], bounds: &[Value]) -> Lowering<Value> {

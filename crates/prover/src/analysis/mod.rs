@@ -3,7 +3,7 @@
 mod constants;
 mod footprint;
 
-use silu_ir::{CallGraph, CheckKind, FunctionId, Origin, Program, Stmt};
+use silu_ir::{CallGraph, CheckKind, FunctionId, Op, Origin, Program, Stmt};
 
 pub use self::constants::Constants;
 pub use self::footprint::{Footprint, Place, Root, Store};
@@ -23,8 +23,8 @@ pub struct Traits {
     pub weight: usize,
     pub has_loop: bool,
     pub may_overflow: bool,
-    /// It uses a union as one of its members, which no contract in the library accounts for.
-    narrows: bool,
+    /// It uses a union as one of its members, or writes out an int of any size. No contract accounts for those checks.
+    has_uncovered_check: bool,
 }
 
 impl<'p> Analysis<'p> {
@@ -41,8 +41,9 @@ impl<'p> Analysis<'p> {
                     traits.weight = traits.weight.saturating_add(1);
                     match stmt {
                         Stmt::Loop { .. } => traits.has_loop = true,
+                        Stmt::Assign { op: Op::IsHuge, .. } => traits.has_uncovered_check = true,
                         Stmt::Check(check) => {
-                            traits.narrows |= matches!(check.kind, CheckKind::None | CheckKind::Type);
+                            traits.has_uncovered_check |= matches!(check.kind, CheckKind::None | CheckKind::Type);
                             traits.may_overflow |= check.kind == CheckKind::Overflow;
                         }
                         Stmt::Call { callee, .. } => {
@@ -53,7 +54,7 @@ impl<'p> Analysis<'p> {
                                 inner.weight
                             });
                             traits.has_loop |= inner.has_loop;
-                            traits.narrows |= inner.narrows;
+                            traits.has_uncovered_check |= inner.has_uncovered_check;
                             traits.may_overflow |=
                                 inner.may_overflow && program[*callee].origin != Origin::Library { summarized: true };
                         }
@@ -69,7 +70,7 @@ impl<'p> Analysis<'p> {
     /// A builtin that cannot abort, so that its contract can stand in for its body.
     pub fn is_summarized(&self, function: FunctionId) -> bool {
         let Origin::Library { summarized } = self.program[function].origin else { return false };
-        (summarized || self.graph.is_recursive(function)) && !self.traits[function.index()].narrows
+        (summarized || self.graph.is_recursive(function)) && !self.traits[function.index()].has_uncovered_check
     }
 
     pub fn footprint(&self, function: FunctionId) -> &Footprint {

@@ -100,8 +100,14 @@ impl<'a> Executor<'a, '_> {
     /// Whatever evaluating them changes is left for the callee's own footprint or body to account for.
     fn check_preconditions(&mut self, frame: &mut Frame<'a>, arguments: &[Value], state: State) -> Step {
         let (heap, state) = (state.heap.clone(), State { locals: frame.locals(arguments), ..state });
-        let checked = self.block(&frame.function.requires, state, frame)?;
-        Ok(checked.map(|state| State { heap, locals: frame.locals(arguments), path: state.path }))
+        // A precondition that calls its own function would be followed without end.
+        if !frame.function.requires.is_empty() && self.checking.contains(&frame.id) {
+            return Err(Stop::TooLarge);
+        }
+        self.checking.push(frame.id);
+        let checked = self.block(&frame.function.requires, state, frame);
+        self.checking.pop();
+        Ok(checked?.map(|state| State { heap, locals: frame.locals(arguments), path: state.path }))
     }
 
     /// They are checked at run time, so they hold whenever the call returns.
@@ -114,8 +120,11 @@ impl<'a> Executor<'a, '_> {
         let code = frame.function.ensures.as_ref().map_or(&[][..], |ensures| &ensures.code);
         let footprint = self.analysis.footprint_of(frame.id, code);
         let is_repeatable = !footprint.changes_old_state() && !footprint.reads_stdin;
-        if frame.function.is_library() || is_repeatable {
-            self.run_postconditions(&mut frame.again(Duty::Assume), arguments, returned)
+        if (frame.function.is_library() || is_repeatable) && !self.checking.contains(&frame.id) {
+            self.checking.push(frame.id);
+            let assumed = self.run_postconditions(&mut frame.again(Duty::Assume), arguments, returned);
+            self.checking.pop();
+            assumed
         } else {
             Ok(Some(returned))
         }

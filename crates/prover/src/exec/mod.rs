@@ -162,6 +162,8 @@ pub struct Executor<'a, 'g> {
     recursions: Vec<recursion::Recursion>,
     /// The calls under way, each with the length of its path on entry.
     stack: Vec<(FunctionId, usize)>,
+    /// The functions whose contracts are being evaluated in place of a call.
+    checking: Vec<FunctionId>,
     fuel: usize,
 }
 
@@ -203,6 +205,7 @@ impl<'a, 'g> Executor<'a, 'g> {
             shared: FxHashSet::default(),
             recursions: Vec::new(),
             stack: Vec::new(),
+            checking: Vec::new(),
             fuel: FUEL,
         }
     }

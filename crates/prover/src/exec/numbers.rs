@@ -13,6 +13,8 @@ const MAX_EXPANDED_POWER: i64 = 6;
 /// Every int up to this size is exactly a float.
 const EXACT_INTS: Interval = Interval { low: -(1 << 53), high: 1 << 53 };
 
+const MIXED_SIGN: &str = "({0} - {1})";
+
 pub(super) const INT: (Sort, Interval) = (Sort::Int, Interval::ALL);
 pub(super) const FLOAT: (Sort, Interval) = (Sort::Float, Interval::ALL);
 pub(super) const BOOL: (Sort, Interval) = (Sort::Bool, Interval::ALL);
@@ -182,7 +184,7 @@ impl Executor<'_, '_> {
     }
 
     pub(super) fn mixed_sign(&mut self, int: Term, x: Term) -> Term {
-        self.opaque("({0} - {1})", FLOAT, &[int, x], |this, args, sign| {
+        self.opaque(MIXED_SIGN, FLOAT, &[int, x], |this, args, sign| {
             let (terms, int, x) = (&mut this.terms, args[0], args[1]);
             let (converted, zero, is_exact) = (terms.to_float(int), terms.float(0.0), terms.within(int, EXACT_INTS));
             let (nan, sign_nan) = (terms.is_nan(x), terms.is_nan(sign));
@@ -202,7 +204,10 @@ impl Executor<'_, '_> {
 
     /// Against a finite constant, the comparison of an int with a float is one of ints.
     pub(super) fn float_compare(&mut self, left: Term, op: Op, right: Term) -> Term {
-        let mixed = self.theory.get("({0} - {1})").and_then(|function| self.terms.symbol_of(*function));
+        let mixed = self
+            .theory
+            .get(&format!("{MIXED_SIGN} {:?}", [Sort::Int, Sort::Float]))
+            .and_then(|function| self.terms.symbol_of(*function));
         for (sign, is_left) in [(left, true), (right, false)] {
             if mixed.is_some() && self.terms.symbol_of(sign) == mixed {
                 let [int, x] = self.terms.children(sign).collect::<Vec<_>>()[..] else {

@@ -179,7 +179,8 @@ impl Executor<'_, '_> {
     }
 
     /// Applies a function that the solver knows only through a lemma, which gets the arguments and the result.
-    /// `spelling` is how conditions show it, with `{0}`, `{1}` for the arguments. It also identifies the function.
+    /// `spelling` is how conditions show it, with `{0}`, `{1}` for the arguments. With the sorts, it identifies
+    /// the function.
     pub(super) fn opaque(
         &mut self,
         spelling: &str,
@@ -187,14 +188,19 @@ impl Executor<'_, '_> {
         args: &[Term],
         lemma: impl FnOnce(&mut Self, &[Term], Term) -> Term,
     ) -> Term {
-        let function = self.function_named(spelling, |this| {
+        let sorts: Vec<Sort> = args.iter().map(|arg| self.terms.sort(*arg)).collect();
+        let identity = format!("{spelling} {sorts:?}");
+        let function = self.function_named(&identity, |this| {
             let function = this.terms.declare(Symbol::new(sort, args.len(), range));
             // The lemma may apply the function again.
-            this.theory.insert(spelling.into(), function);
-            let parameters: Vec<Term> =
-                args.iter().map(|arg| this.terms.fresh(this.terms.sort(*arg), Interval::ALL)).collect();
+            this.theory.insert(identity.clone(), function);
+            let parameters: Vec<Term> = sorts.iter().map(|sort| this.terms.fresh(*sort, Interval::ALL)).collect();
             let result = this.terms.call(function, &parameters);
             let fact = lemma(this, &parameters, result);
+            // A lemma holds on every path, also those that never build this text, where its length may be anything.
+            let texts = parameters.iter().zip(&sorts).filter(|(_, sort)| **sort == Sort::Text);
+            let exist: Vec<Term> = texts.map(|(text, _)| this.terms.is_real_text(*text)).collect();
+            let fact = this.terms.rule(&exist, &[fact]);
             this.terms.axiomatize(function, &parameters, fact);
             this.names.set_meaning(&this.terms, function, Meaning::Function(spelling.into()));
             function

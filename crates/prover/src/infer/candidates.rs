@@ -191,14 +191,9 @@ impl Proposer<'_, '_, '_> {
             fixed.extend(self.entry_value(term).map(|value| self.parts(value)).unwrap_or_default());
         }
         fixed.extend(visible.iter().filter(|term| self.clues.relevant.contains(term)));
-        let is_reference = |term: &Term| {
-            self.executor.terms.range(*term).lower().is_none() && self.references.iter().any(|it| it.1 == *term)
-        };
-        self.fixed = distinct(fixed.into_iter().filter(|term| !self.is_changing(*term) && !is_reference(term)))
-            .into_iter()
-            .take(MAX_FIXED)
-            .collect();
-        self.changing.retain(|term| self.references.iter().all(|it| it.1 != *term));
+        fixed.retain(|term| !self.is_changing(*term) && !self.executor.sums_references(*term));
+        self.fixed = distinct(fixed).into_iter().take(MAX_FIXED).collect();
+        self.changing.retain(|term| !self.executor.sums_references(*term));
     }
 
     /// Proposes bounds on both sides of a term, at each of these values.
@@ -235,7 +230,7 @@ impl Proposer<'_, '_, '_> {
         for &atom in &changing_atoms {
             let is_order = self.executor.terms.as_bound(atom).is_some_and(|(_, limits)| limits.low != limits.high);
             match self.compared(atom) {
-                Some((sum, _)) if self.parts(sum).iter().any(|part| self.references.iter().any(|it| it.1 == *part)) => {
+                Some((sum, _)) if self.executor.sums_references(sum) => {
                     continue;
                 }
                 Some((sum, constant)) => {

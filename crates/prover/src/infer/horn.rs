@@ -29,6 +29,7 @@ impl System {
             let is_nameable =
                 |term: &Term| cut.symbols.contains(term) || executor.own_symbols(*term, cut.first_symbol).is_empty();
             let mut parameters: Vec<Term> = visible.iter().copied().filter(is_nameable).collect();
+            parameters.retain(|parameter| !executor.sums_references(*parameter));
             parameters.sort_by_key(|parameter| !cut.symbols.contains(parameter));
             parameters.truncate(MAX_PARAMETERS);
             let terms = &mut executor.terms;
