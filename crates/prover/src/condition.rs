@@ -1,6 +1,7 @@
 //! The path condition of a report: the branches that a witness takes, in terms of the inputs, simplified.
 
 use std::cell::RefCell;
+use std::time::{Duration, Instant};
 
 use silu_ir::{FunctionId, Span};
 use silu_smt::{Interval, Term, Terms};
@@ -12,6 +13,7 @@ use crate::render::Renderer;
 
 /// A longer run is not retraced, and a longer condition keeps only its last parts.
 const MAX_DECISIONS: usize = 25_000;
+const RETRACE_TIME: Duration = Duration::from_secs(2);
 const MAX_PARTS: usize = 8;
 
 /// Repeats the branches that the interpreter took.
@@ -47,8 +49,13 @@ pub fn of_run(
     }
     let guide = Retrace { decisions: decisions.iter().into(), failing };
     let proved = Default::default();
-    let settings =
-        Settings { strategy: Strategy::Unroll(MAX_DECISIONS), assumes_limits: false, proved: &proved, ..settings };
+    let settings = Settings {
+        strategy: Strategy::Unroll(MAX_DECISIONS),
+        assumes_limits: false,
+        deadline: Instant::now() + RETRACE_TIME,
+        proved: &proved,
+        ..settings
+    };
     let mut executor = Executor::new(analysis, settings, Some(&guide));
     let (inputs, state) = executor.enter(function);
     let Err(Stop::Failed(_, path)) = executor.run(function, &inputs, state) else { return None };

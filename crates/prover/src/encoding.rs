@@ -14,6 +14,9 @@ use crate::witness::{from_model, small_model_conditions};
 const SMALLER_MODELS: [(usize, bool); 3] = [(3, true), (6, false), (400, false)];
 /// Universal facts are spelled out for at most this many positions.
 const MAX_SEEDS: usize = 6;
+/// Outlines are tried when they differ for this many checks, and given up after this many models.
+const OUTLINE_OBLIGATIONS: usize = 12;
+const OUTLINE_QUERIES: usize = 5;
 
 pub struct Encoding<'a> {
     pub executor: Executor<'a, 'static>,
@@ -69,6 +72,33 @@ impl<'a> Encoding<'a> {
         assertions.push(self.executor.terms.or(goals));
         let wanted = goals.iter().copied().chain(self.executor.reads.iter().map(|read| read.0)).collect();
         Query { assertions, theory, wanted, wants_applications: true, ..Query::default() }
+    }
+
+    /// The checks that fail on no outline of a path. In a long function that settles most of them with a small query.
+    pub fn decide_in_outline(&mut self, sites: &BTreeSet<Site>, session: &mut Session) -> BTreeSet<Site> {
+        let mut goals: Vec<(&Site, Term)> = self
+            .executor
+            .obligations
+            .iter()
+            .map(|it| (&it.site, it.outline))
+            .filter(|it| sites.contains(it.0))
+            .collect();
+        let is_worthwhile =
+            self.executor.obligations.iter().filter(|it| it.outline != it.violation).count() >= OUTLINE_OBLIGATIONS;
+        for _ in 0..if is_worthwhile { OUTLINE_QUERIES } else { 0 } {
+            let wanted: Vec<Term> = goals.iter().map(|goal| goal.1).collect();
+            let query = Query { assertions: vec![self.executor.terms.or(&wanted)], wanted, ..Query::default() };
+            match session.solve(&mut self.executor.terms, query) {
+                Answer::Unsatisfiable => return goals.into_iter().map(|goal| goal.0.clone()).collect(),
+                Answer::Satisfiable(model) => {
+                    let hit: BTreeSet<&Site> =
+                        goals.iter().filter(|goal| model.holds(goal.1)).map(|goal| goal.0).collect();
+                    goals.retain(|goal| !hit.contains(goal.0));
+                }
+                Answer::Unknown(_) => break,
+            }
+        }
+        BTreeSet::new()
     }
 
     /// Asks about all the checks at once, and then about fewer as models single some out.

@@ -131,6 +131,7 @@ pub fn explore(
         checks_overflow: false,
         checks_raise: true,
         assumes_limits: true,
+        deadline: session.deadline(),
         proved: &proved,
     };
     let subject = Subject::new(analysis, function);

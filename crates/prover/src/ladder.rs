@@ -60,7 +60,11 @@ impl<'a, 's> Ladder<'a, 's> {
         let mut proof = self.encode(self.settings);
         self.fuzz(&FIRST_LOOK);
         let has_cuts = proof.as_ref().is_some_and(|proof| !proof.executor.cuts.is_empty());
-        proof.iter_mut().for_each(|proof| self.decide(proof, QUICK));
+        if let Some(proof) = &mut proof {
+            let settled = proof.decide_in_outline(&self.remaining(), &mut self.session);
+            self.open.iter_mut().for_each(|open| open.retain(|site| !settled.contains(site)));
+            self.decide(proof, QUICK);
+        }
         self.fuzz(&SECOND_LOOK);
         if let Some(proof) = &mut proof {
             self.infer(proof, Method::Templates(Tier::Scalars), 0.15);
@@ -132,6 +136,9 @@ impl<'a, 's> Ladder<'a, 's> {
     }
 
     fn encode(&mut self, settings: Settings<'a>) -> Option<Encoding<'a>> {
+        if self.session.is_late() {
+            return None;
+        }
         let encoding = Encoding::new(&self.search, settings)?;
         if settings.strategy == Strategy::Cut && self.open.is_none() {
             self.open = Some(encoding.goals.keys().cloned().collect());
@@ -166,7 +173,7 @@ impl<'a, 's> Ladder<'a, 's> {
     }
 
     fn infer(&mut self, proof: &mut Encoding, method: Method, share: f64) {
-        if self.is_finished() || proof.executor.cuts.is_empty() {
+        if self.is_finished() || proof.executor.cuts.is_empty() || self.session.trouble.is_some() {
             return;
         }
         self.session.allow(if self.search.has_finding() { share / 4.0 } else { share });
@@ -263,7 +270,9 @@ impl<'a, 's> Ladder<'a, 's> {
         }
         let reason = match (&self.session.trouble, self.depth) {
             (Some(broken @ Reason::Broken(_)), _) => broken.to_string(),
-            _ if self.open.is_none() => "the function is too large to analyse, with all that it calls".into(),
+            _ if self.open.is_none() && !self.session.is_late() => {
+                "the function is too large to analyse, with all that it calls".into()
+            }
             (_, Some(depth)) if has_cuts && !self.has_stray_model => return Verdict::Bounded(depth, open),
             (None, _) if self.has_stray_model => "the solver's model does not replay".into(),
             _ => "out of time".into(),

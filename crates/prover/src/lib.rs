@@ -111,6 +111,7 @@ impl<'p> Prover<'p> {
             checks_overflow,
             checks_raise,
             assumes_limits: checks_overflow,
+            deadline: started + options.timeout,
             proved: &proved,
         };
         let subject = Subject::new(&self.analysis, id);

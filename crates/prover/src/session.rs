@@ -35,8 +35,12 @@ impl<'s> Session<'s> {
         self.limit = self.work.min(self.spent() + (self.work as f64 * share) as u64);
     }
 
+    pub fn deadline(&self) -> Instant {
+        self.solver.deadline
+    }
+
     pub fn is_late(&self) -> bool {
-        Instant::now() >= self.solver.deadline
+        Instant::now() >= self.deadline()
     }
 
     pub fn is_spent(&self) -> bool {
@@ -69,6 +73,7 @@ impl<'s> Session<'s> {
         if query.assertions.contains(&Term::FALSE) {
             return Answer::Unsatisfiable;
         }
+        self.trouble = self.trouble.take().or(self.is_late().then_some(Reason::Timeout));
         if self.is_spent() {
             return Answer::Unknown(self.trouble.clone().unwrap_or(Reason::GaveUp));
         }

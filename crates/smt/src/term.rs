@@ -103,6 +103,7 @@ struct Entry {
     sort: Sort,
     range: Interval,
     newest: Option<SymbolId>,
+    weight: u32,
 }
 
 pub struct Terms {
@@ -176,6 +177,11 @@ impl Terms {
 
     pub fn range(&self, term: Term) -> Interval {
         self.entries[term.0 as usize].range
+    }
+
+    /// Its size as a tree, with nothing shared.
+    pub fn weight(&self, term: Term) -> u32 {
+        self.entries[term.0 as usize].weight
     }
 
     /// Whether the term has a symbol that is not older than `first`.
@@ -272,9 +278,11 @@ impl Terms {
         }
         let term = Term(self.entries.len() as u32);
         self.interned.insert(node.clone(), term);
-        self.entries.push(Entry { node, sort, range, newest: None });
+        self.entries.push(Entry { node, sort, range, newest: None, weight: 1 });
         let inherited = self.children(term).filter_map(|child| self.entries[child.0 as usize].newest);
         self.entries[term.0 as usize].newest = inherited.chain(self.symbol_of(term)).max();
+        self.entries[term.0 as usize].weight =
+            self.children(term).fold(1, |sum, child| sum.saturating_add(self.weight(child)));
         term
     }
 

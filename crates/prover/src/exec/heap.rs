@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 use silu_ir::{Integers, MAX_LENGTH, Type};
-use silu_smt::{Interval, Op, Sort, Symbol, Term};
+use silu_smt::{Interval, Sort, Symbol, Term};
 
 use super::Executor;
 use super::layout::{Leaf, Value, leaves, member_of};
@@ -155,12 +155,12 @@ impl Executor<'_, '_> {
 
     /// Whether a reference is a summand of the term. Invariants must not do arithmetic on those.
     pub fn sums_references(&self, term: Term) -> bool {
-        self.terms.linear(term).parts.into_keys().any(|part| match self.terms.operands::<3>(part, Op::Ite) {
-            Some([_, then, otherwise]) => {
-                self.terms.range(part).lower().is_none() && [then, otherwise].iter().any(|it| self.sums_references(*it))
-            }
-            None => self.names.leaf_type(&self.terms, part).is_some_and(Type::is_reference),
-        })
+        let mut found = false;
+        self.terms.walk([term], |part| {
+            found |= self.names.leaf_type(&self.terms, part).is_some_and(Type::is_reference);
+            self.terms.sort(part) == Sort::Int && !self.terms.is_opaque(part)
+        });
+        found
     }
 
     pub fn map(&self, heap: &Heap, cell: CellId) -> Term {

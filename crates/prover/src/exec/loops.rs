@@ -22,6 +22,7 @@ const DECIDED_FUEL: usize = 4_000;
 const DECIDED_INNER_CUTS: usize = 3;
 /// When unrolling to a bound, this many decided turns are followed on top of it.
 const UNCOUNTED_TURNS: usize = 300;
+const MAX_HISTORY_WEIGHT: u32 = 20_000;
 
 /// The head of a cut loop.
 struct Head {
@@ -287,6 +288,8 @@ impl<'a> Executor<'a, '_> {
         let progressions = facts.iter().copied().filter(|fact| *fact != Term::TRUE).collect();
         let mut inner_facts = Substitution::of(&self.terms, self.definitions[first_definition..].iter().copied());
         let mut history: Vec<Term> = went_on.into_iter().map(|fact| inner_facts.apply(&mut self.terms, fact)).collect();
+        // Each level of nesting would multiply these, so the largest are left out.
+        history.retain(|fact| self.terms.weight(*fact) <= MAX_HISTORY_WEIGHT);
         // A fact about an irregular value says nothing once that is forgotten, and nor does one about what came of it.
         while let Some(at) = history
             .iter()

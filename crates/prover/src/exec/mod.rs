@@ -17,6 +17,7 @@ mod strings;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use silu_ir::{Check, CheckKind, Function, FunctionId, Label, Operand, Span, Stmt, Type};
@@ -48,6 +49,7 @@ pub struct Settings<'a> {
     pub checks_raise: bool,
     /// A run that overflows or runs out of memory ends there. Leaving that out is sound and keeps queries small.
     pub assumes_limits: bool,
+    pub deadline: Instant,
     /// Functions that are proved not to abort, whose calls are not followed.
     pub proved: &'a BTreeSet<FunctionId>,
 }
@@ -77,6 +79,8 @@ pub struct Obligation {
     pub condition: Term,
     /// Getting here with the condition false.
     pub violation: Term,
+    /// The same for the path's outline, so it follows from `violation`.
+    pub outline: Term,
 }
 
 /// Where a cut stands for a loop's head or for a recursive function's entry or return. Together the cuts of a run
@@ -128,6 +132,7 @@ pub trait Guide {
 
 /// Why a run gave no state.
 pub enum Stop {
+    /// It ran out of fuel, terms or time.
     TooLarge,
     /// A guided run failed this check on this path.
     Failed(Site, Path),
@@ -213,6 +218,9 @@ impl<'a, 'g> Executor<'a, 'g> {
     fn block(&mut self, block: &'a [Stmt], mut state: State, frame: &mut Frame<'a>) -> Step {
         for stmt in block {
             self.fuel = self.fuel.checked_sub(1).filter(|_| self.terms.size() < MAX_TERMS).ok_or(Stop::TooLarge)?;
+            if self.fuel.is_multiple_of(64) && Instant::now() > self.settings.deadline {
+                return Err(Stop::TooLarge);
+            }
             match self.stmt(stmt, state, frame)? {
                 Some(next) => state = next,
                 None => return Ok(None),
@@ -329,6 +337,7 @@ impl<'a, 'g> Executor<'a, 'g> {
                     site,
                     condition,
                     violation: self.terms.and(&[state.path.condition(), broken]),
+                    outline: self.terms.and(&[state.path.outline(), broken]),
                 }),
                 Some(Some(true)) => {}
                 Some(Some(false)) => {

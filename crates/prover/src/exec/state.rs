@@ -8,6 +8,7 @@ use super::layout::Value;
 
 /// How many of the latest facts are searched for one that settles a condition without the solver.
 const LOOKBACK: usize = 96;
+const HEAVY_FACT: u32 = 80;
 
 #[derive(Clone, Default)]
 pub struct State {
@@ -28,6 +29,8 @@ pub struct Step {
     pub source: Source,
     /// This fact and all before it. Paths with a common start share these terms.
     so_far: Term,
+    /// The same without the heavy facts.
+    outline: Term,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +46,11 @@ impl Path {
         self.steps.last().map_or(Term::TRUE, |step| step.so_far)
     }
 
+    /// A weaker condition that stays small however long the function is.
+    pub fn outline(&self) -> Term {
+        self.steps.last().map_or(Term::TRUE, |step| step.outline)
+    }
+
     pub fn push(&mut self, terms: &mut Terms, fact: Term, source: Source) {
         for fact in terms.conjuncts(fact) {
             self.push_whole(terms, fact, source);
@@ -52,7 +60,9 @@ impl Path {
     /// Keeps a conjunction as one step, so that the two sides of a branch begin with opposite facts.
     pub fn push_whole(&mut self, terms: &mut Terms, fact: Term, source: Source) {
         if fact != Term::TRUE {
-            self.steps.push(Step { fact, source, so_far: terms.and(&[self.condition(), fact]) });
+            let outline =
+                if terms.weight(fact) < HEAVY_FACT { terms.and(&[self.outline(), fact]) } else { self.outline() };
+            self.steps.push(Step { fact, source, so_far: terms.and(&[self.condition(), fact]), outline });
         }
     }
 
