@@ -50,8 +50,15 @@ pub fn finish(mut world: World) -> Lowered {
     spread_skips(&mut functions, &mut faults, &graph);
     erase_skipped(&mut functions, &mut globals);
 
-    let mut program =
-        Program { files: world.files, records, globals, functions, main: world.main, integers: world.integers };
+    let mut program = Program {
+        files: world.files,
+        records,
+        globals,
+        functions,
+        main: world.main,
+        integers: world.integers,
+        dynamic_members: Vec::new(),
+    };
     let kept = drop_unused_builtins(&mut program);
     program.functions.iter_mut().for_each(crate::tidy::fuse_copies);
     let own_faults = faults.into_iter().enumerate().filter(|(index, _)| kept.contains(&FunctionId(*index as u32)));

@@ -133,6 +133,7 @@ impl From<&Type> for Ty {
             Type::Record(record) => Ty::Record(*record),
             Type::Union(members) => Ty::Union(members.iter().map(Ty::from).collect()),
             Type::None => Ty::None,
+            Type::Dynamic => Ty::Dynamic,
         }
     }
 }

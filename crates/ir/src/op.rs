@@ -69,7 +69,8 @@ pub enum Op {
     /// (float, precision)
     FloatToStr(FloatStyle),
 
-    /// An empty dict or set.
+    /// An empty dict or set. Dynamic keys hold `None`, bools, ints, strings or tuples of those. A bool equals the int
+    /// that it counts as, and of two equal keys a table keeps the first.
     NewTable,
     /// A shallow copy of a dict or set.
     CopyTable,
@@ -90,11 +91,11 @@ pub enum Op {
     NewRecord,
     Field(usize),
 
-    /// Makes a member into a value of the destination's union type.
+    /// Makes a member into a value of the destination's type, which is a union or dynamic.
     Wrap,
-    /// Whether a union holds this member.
+    /// Whether a union or a dynamic value holds this member.
     Holds(Type),
-    /// The member that a union is known to hold.
+    /// The member that a union or a dynamic value is known to hold.
     Unwrap,
 
     Global(GlobalId),

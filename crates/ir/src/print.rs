@@ -49,6 +49,7 @@ impl Type {
         let name = |ty: &Type| ty.name(record_name);
         match self {
             Type::None => "None".into(),
+            Type::Dynamic => "object".into(),
             Type::Bool => "bool".into(),
             Type::Int => "int".into(),
             Type::Float => "float".into(),

@@ -14,6 +14,9 @@ pub struct Program {
     /// The entry file's top-level code.
     pub main: FunctionId,
     pub integers: Integers,
+    /// What a dynamic value can hold, in sorted order; empty when the program has none. No member is a union or
+    /// dynamic, and every item of a tuple among them is dynamic.
+    pub dynamic_members: Vec<Type>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

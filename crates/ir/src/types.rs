@@ -19,6 +19,8 @@ pub enum Type {
     /// Two or more members in sorted order. None is a union, and no two are containers of one kind.
     Union(Arc<[Type]>),
     None,
+    /// Any one of [`Program::dynamic_members`](crate::Program::dynamic_members). It is never a member of a union.
+    Dynamic,
 }
 
 impl Type {
@@ -48,6 +50,7 @@ impl Type {
     pub fn holds_references(&self) -> bool {
         match self {
             Type::Tuple(parts) | Type::Union(parts) => parts.iter().any(Type::holds_references),
+            Type::Dynamic => true,
             _ => self.is_reference(),
         }
     }

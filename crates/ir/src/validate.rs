@@ -62,7 +62,7 @@ impl Validator<'_> {
     }
 
     fn op_fits(&self, op: &Op, args: &[Type], dest: &Type) -> bool {
-        use Type::{Bool, Bytes, Dict, Float, Int, List, Record, Set, Str, Tuple, Union};
+        use Type::{Bool, Bytes, Dict, Dynamic, Float, Int, List, Record, Set, Str, Tuple, Union};
         let is_sequence = |ty: &Type| matches!(ty, List(_) | Str | Bytes);
         let result = match (op, args) {
             (Op::Copy, [value]) => value,
@@ -104,6 +104,9 @@ impl Validator<'_> {
                 return args.is_empty() || self.program[*record].fields.iter().map(|field| &field.ty).eq(args);
             }
             (Op::Field(index), [Record(record)]) => &self.program[*record].fields[*index].ty,
+            (Op::Wrap, [member]) if *dest == Dynamic => return self.program.dynamic_members.contains(member),
+            (Op::Holds(member), [Dynamic]) if self.program.dynamic_members.contains(member) => &Bool,
+            (Op::Unwrap, [Dynamic]) => return self.program.dynamic_members.contains(dest),
             (Op::Wrap, [member]) => return matches!(dest, Union(members) if members.contains(member)),
             (Op::Holds(member), [Union(members)]) if members.contains(member) => &Bool,
             (Op::Unwrap, [Union(members)]) => return members.contains(dest),

@@ -81,6 +81,7 @@ impl Observer<'_, '_, '_> {
         into.names
             .extend(value.first().filter(|_| !matches!(ty, Type::Tuple(_))).map(|term| (*term, name.to_string())));
         match ty {
+            Type::Dynamic => unreachable!("a function with dynamic values is skipped"),
             Type::None => {}
             Type::Bool => into.flags.push(value[0]),
             Type::Int => into.ints.push(value[0]),

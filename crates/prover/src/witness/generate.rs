@@ -129,6 +129,7 @@ impl<'a> Generator<'a> {
             }
         }
         let datum = match ty {
+            Type::Dynamic => unreachable!("a function with dynamic values is skipped"),
             Type::None => Datum::NONE,
             Type::Bool => Datum::Scalar(Constant::Bool(self.rng.bool())),
             Type::Int => Datum::Scalar(Constant::integer(self.int())),
