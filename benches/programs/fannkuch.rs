@@ -1,4 +1,4 @@
-//! Pancake flipping over the permutations of 12 items, in lexicographic order. The size is how many are visited.
+//! Pancake flipping over the permutations of 12 items. The size is how many are visited.
 
 const ITEMS: usize = 12;
 
@@ -19,22 +19,27 @@ fn count_flips(stack: &mut [i64]) -> i64 {
     flips
 }
 
-fn next_permutation(items: &mut [i64]) -> bool {
-    let Some(i) = items.windows(2).rposition(|pair| pair[0] < pair[1]) else {
-        return false;
-    };
-    let mut j = items.len() - 1;
-    while j > i && items[j] <= items[i] {
-        j -= 1;
+/// `turns[last]` counts how often the items up to `last` have been rotated.
+fn next_permutation(items: &mut [i64], turns: &mut [usize]) -> bool {
+    for last in 1..items.len() {
+        let first = items[0];
+        for i in 0..last {
+            items[i] = items[i + 1];
+        }
+        items[last] = first;
+        turns[last] += 1;
+        if turns[last] <= last {
+            return true;
+        }
+        turns[last] = 0;
     }
-    items.swap(i, j);
-    reverse_range(items, i + 1, items.len() - 1);
-    true
+    false
 }
 
 fn fannkuch(n: usize, visits: i64) -> (i64, i64) {
-    let mut items: Vec<i64> = (0..n).map(|i| ((i + n / 2) % n) as i64).collect();
+    let mut items: Vec<i64> = (0..n as i64).collect();
     let mut stack = vec![0; n];
+    let mut turns = vec![0; n];
     let mut checksum = 0;
     let mut most = 0;
     for visit in 0..visits {
@@ -42,7 +47,7 @@ fn fannkuch(n: usize, visits: i64) -> (i64, i64) {
         let flips = count_flips(&mut stack);
         most = most.max(flips);
         checksum += if visit % 2 == 0 { flips } else { -flips };
-        if !next_permutation(&mut items) {
+        if !next_permutation(&mut items, &mut turns) {
             break;
         }
     }

@@ -31,7 +31,7 @@ fn advance(bodies: &mut [Body], dt: f64) {
             let dy = a.y - b.y;
             let dz = a.z - b.z;
             let squared = dx * dx + dy * dy + dz * dz + SOFTENING;
-            let magnitude = dt / (squared * squared.sqrt());
+            let magnitude = dt / squared / squared.sqrt();
             a.vx -= dx * b.mass * magnitude;
             a.vy -= dy * b.mass * magnitude;
             a.vz -= dz * b.mass * magnitude;

@@ -25,7 +25,7 @@ fn churn(trees: i64, depth: i64) -> i64 {
 fn main() {
     let max_depth: i64 = std::env::args().nth(1).expect("a size").parse().expect("a number");
     let long_lived = build(max_depth);
-    for depth in (MIN_DEPTH..=max_depth).step_by(4) {
+    for depth in (MIN_DEPTH..=max_depth).step_by(2) {
         let trees = 1 << (max_depth - depth + MIN_DEPTH);
         println!("{trees} trees of depth {depth}: {} nodes", churn(trees, depth));
     }
