@@ -105,7 +105,8 @@ def run_silu(silu: str, case: score.Case) -> Outcome:
 
 def run_crosshair(crosshair: str, case: score.Case, limit: float) -> Outcome:
     source = translate(case)
-    line = dict(score.functions(ast.parse(source)))[case.name].lineno
+    # Given the line of the `def`, CrossHair may pick the function that ends just above it.
+    line = dict(score.functions(ast.parse(source)))[case.name].body[0].lineno
     flags = ["--analysis_kind=PEP316", "--report_all", f"--per_condition_timeout={limit}"]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "labelled_case.py"
@@ -171,7 +172,9 @@ def add_contract(function: ast.FunctionDef, asserts_are_requires: bool) -> None:
             names = ("__return__" if name.arg == "result" else name.arg for name in predicate.args.args)
             promises.append(f"({ast.unparse(predicate)})({', '.join(names)})")
     clauses += [f"post: {' and '.join(promises) or 'True'}", "raises: ChosenExit"]
-    function.body = [ast.Expr(ast.Constant("\n" + "\n".join(clauses) + "\n")), *body]
+    # CrossHair dedents a method's source to read it, so no line may start left of the `def`.
+    margin = "\n" + " " * (function.col_offset + 4)
+    function.body = [ast.Expr(ast.Constant(margin.join(["", *clauses, ""]))), *body]
 
 
 def as_call_to(name: str, node: ast.expr) -> ast.Call | None:
