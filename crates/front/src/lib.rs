@@ -33,6 +33,10 @@ pub struct Options {
     pub unannotated_is_int: bool,
     /// Lets `None` into a variable, field, parameter or result whatever its annotation says, as CPython does.
     pub lets_none_through: bool,
+    /// Gives a `.py` file 64-bit ints too.
+    pub is_for_compiling: bool,
+    /// Admits the runtime's dialect, `silu.raw`.
+    pub allows_raw: bool,
 }
 
 #[derive(Debug)]

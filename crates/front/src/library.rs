@@ -20,7 +20,7 @@ macro_rules! embed {
 
 /// These are the first files of every program.
 pub static FILES: LazyLock<Vec<ParsedFile>> = LazyLock::new(|| {
-    embed!("format", "lists", "numbers", "slices", "sorting", "streams", "strings", "tables")
+    embed!("format", "lists", "numbers", "raw", "slices", "sorting", "streams", "strings", "tables")
         .into_iter()
         .map(|(name, text)| parse(Path::new(name), text).expect("the library parses"))
         .collect()

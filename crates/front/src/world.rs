@@ -80,7 +80,11 @@ impl<'a> World<'a> {
     pub fn new(entry: &'a ParsedFile, options: Options) -> Self {
         let mut world = World {
             options,
-            integers: if entry.source.is_python() { Integers::Unbounded } else { Integers::Signed64 },
+            integers: if entry.source.is_python() && !options.is_for_compiling {
+                Integers::Unbounded
+            } else {
+                Integers::Signed64
+            },
             files: library::FILES.iter().chain([entry]).map(|file| file.source.clone()).collect(),
             scope: Scope::default(),
             main: FunctionId(0),

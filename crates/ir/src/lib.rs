@@ -16,7 +16,7 @@ pub mod unicode;
 mod validate;
 
 pub use check::{Check, CheckKind, Detail};
-pub use code::{Block, Constant, Label, LocalId, Operand, Stmt, walk};
+pub use code::{Block, Constant, Label, LocalId, Operand, Stmt, walk, walk_mut};
 pub use graph::CallGraph;
 pub use op::{Comparison, Effect, FloatOp, FloatStyle, IntOp, MathFunction, Op, Rounding};
 pub use program::{

@@ -86,6 +86,8 @@ pub enum Error {
     Source(Vec<Diagnostic>),
     /// There is no working Z3.
     Solver(String),
+    /// The C compiler is missing, or failed.
+    Compiler(String),
     /// The options cannot be met, or a file could not be written.
     Usage(String),
 }
@@ -95,7 +97,7 @@ impl Error {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         match self {
             Error::Source(diagnostics) => diagnostics.clone(),
-            Error::Solver(message) | Error::Usage(message) => {
+            Error::Solver(message) | Error::Compiler(message) | Error::Usage(message) => {
                 vec![Diagnostic { location: Location::whole(Path::new("")), message: message.clone() }]
             }
         }

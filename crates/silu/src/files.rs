@@ -1,7 +1,8 @@
-//! Finding source files, and writing output files.
+//! Finding source files and the cache, and writing output files.
 
 use std::collections::HashSet;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::{Diagnostic, Error, Location};
@@ -39,15 +40,36 @@ pub fn sources(paths: &[impl AsRef<Path>]) -> (Vec<PathBuf>, Vec<Diagnostic>) {
     (files, errors)
 }
 
-/// Replaces the file in one step, so that it is never left half written.
-pub fn write_whole(path: &Path, text: &str) -> Result<(), Error> {
-    use std::os::unix::fs::PermissionsExt;
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let written = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder).and_then(
-        |mut file| {
-            file.write_all(text.as_bytes())?;
-            file.persist(path).map(drop).map_err(|error| error.error)
-        },
-    );
+/// A new file's permissions, before the umask.
+#[derive(Clone, Copy)]
+pub enum Access {
+    /// To read and write.
+    Data = 0o666,
+    /// To run as well.
+    Executable = 0o777,
+}
+
+/// Replaces the file in one step, so that it is never left half written. A device or a pipe is written to instead.
+pub fn write_whole(path: &Path, bytes: &[u8], access: Access) -> Result<(), Error> {
+    let replace = || {
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let mut file =
+            tempfile::Builder::new().permissions(PermissionsExt::from_mode(access as u32)).tempfile_in(folder)?;
+        file.write_all(bytes)?;
+        file.persist(target).map(drop).map_err(|error| error.error)
+    };
+    let written =
+        if path.metadata().is_ok_and(|found| !found.is_file()) { std::fs::write(path, bytes) } else { replace() };
     written.map_err(|cause| Error::Usage(format!("cannot write {}: {}", path.display(), cause.kind())))
+}
+
+/// The path that an environment variable holds, unless it is empty.
+pub fn variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+pub fn cache_folder() -> Option<PathBuf> {
+    let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
+    variable("SILU_CACHE").or_else(|| Some(shared()?.join("silu")))
 }

@@ -23,6 +23,8 @@
 
 #![warn(missing_docs)]
 
+mod build;
+mod cc;
 mod diagnostic;
 mod files;
 mod program;
@@ -31,6 +33,7 @@ mod symbolic;
 mod verify;
 mod z3;
 
+pub use build::{BuildOptions, build};
 pub use diagnostic::{Diagnostic, Error, Location};
 pub use program::{Ending, check, interpret, ir};
 pub use report::{Abort, Check, Explanation, FunctionReport, Report, Verdict};
@@ -46,7 +49,9 @@ pub mod internal {
     pub use silu_ir::text::{str_literal, visible};
     pub use silu_smt::kill_all_solvers;
 
-    pub use crate::files::write_whole;
+    pub use crate::build::cached_executable;
+    pub use crate::cc::stop_compiler;
+    pub use crate::files::{Access, write_whole};
 }
 
 /// The version of the JSON that reports serialize to.

@@ -3,7 +3,7 @@
 use std::io::{BufRead, Write};
 use std::path::Path;
 
-use silu_front::{Lowered, Problem};
+use silu_front::{Lowered, Options, Problem};
 use silu_interp::{Console, Limits, Machine, Resource, Stop};
 use silu_ir::Program;
 
@@ -26,14 +26,17 @@ pub struct Ending {
 pub fn check(paths: &[impl AsRef<Path>]) -> Vec<Diagnostic> {
     let (files, mut errors) = files::sources(paths);
     errors.extend(
-        files.iter().filter_map(|file| with_large_stack(|| load(file).err())).flat_map(|error| error.diagnostics()),
+        files
+            .iter()
+            .filter_map(|file| with_large_stack(|| load(file, not_to_run()).err()))
+            .flat_map(|error| error.diagnostics()),
     );
     errors
 }
 
 /// The program's intermediate representation, as text. Its form may change in any release.
 pub fn ir(file: &Path) -> Result<String, Error> {
-    with_large_stack(|| load(file).map(|program| program.to_string()))
+    with_large_stack(|| load(file, not_to_run()).map(|program| program.to_string()))
 }
 
 /// Runs the program in the reference interpreter. `arguments` follow the file's name in `sys.argv`.
@@ -44,7 +47,7 @@ pub fn interpret(
     output: impl Write + Send,
 ) -> Result<Ending, Error> {
     with_large_stack(|| {
-        let (program, mut input, mut output) = (load(file)?, input, output);
+        let (program, mut input, mut output) = (load(file, Options::default())?, input, output);
         let console = Console { input: &mut input, output: &mut output };
         let mut machine = Machine::new(&program, console, Limits { steps: u64::MAX, depth: CALL_DEPTH });
         machine.set_arguments(&[&[file.to_string_lossy().into()], arguments].concat());
@@ -69,9 +72,14 @@ fn ending(program: &Program, file: &Path, stop: Stop) -> Ending {
     Ending { status: 1, message: Some(format!("{place}: {error}")) }
 }
 
+/// The runtime can be read and proved, but only the compiler may use it.
+pub(crate) fn not_to_run() -> Options {
+    Options { allows_raw: true, ..Options::default() }
+}
+
 /// A program in which nothing is skipped.
-fn load(file: &Path) -> Result<Program, Error> {
-    let Lowered { program, problems } = silu_front::lower_file(file, silu_front::Options::default())?;
+pub(crate) fn load(file: &Path, options: Options) -> Result<Program, Error> {
+    let Lowered { program, problems } = silu_front::lower_file(file, options)?;
     if problems.is_empty() { Ok(program) } else { Err(Error::Source(diagnostics(&program, &problems))) }
 }
 

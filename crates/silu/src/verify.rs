@@ -137,7 +137,7 @@ impl Run<'_> {
             *self.options;
         let mut programs = Vec::new();
         for file in files {
-            let options = silu_front::Options { assume_leading_asserts, ..Default::default() };
+            let options = silu_front::Options { assume_leading_asserts, ..crate::program::not_to_run() };
             let lowered = silu_front::lower_file(file, options);
             match lowered.map_err(Error::from).and_then(analysable) {
                 Ok(program) => programs.push((silu_front::as_python_runs(&program, options), program)),
@@ -212,7 +212,8 @@ impl Run<'_> {
                 function.name.chars().filter(|c| c.is_alphanumeric() || "._".contains(*c)).take(60).collect();
             files::write_whole(
                 &folder.join(format!("{:04}-{name}.smt2", self.report.functions.len() + 1)),
-                transcript,
+                transcript.as_bytes(),
+                files::Access::Data,
             )?;
         }
         (self.notify)(Event::Verified(&function));

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use silu_smt::{Version, probe};
 
+use crate::files::{cache_folder, variable};
 use crate::{Error, Event};
 
 const PINNED: &str = "z3-solver==5.5.0.0";
@@ -43,15 +44,6 @@ pub fn find(notify: &(dyn Fn(Event) + Sync)) -> Result<PathBuf, Error> {
              `silu`, or set SILU_Z3 to the path of one"
         ))
     })
-}
-
-fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-fn cache_folder() -> Option<PathBuf> {
-    let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
-    variable("SILU_CACHE").or_else(|| Some(shared()?.join("silu")))
 }
 
 fn is_usable(candidate: &Path) -> bool {

@@ -126,6 +126,7 @@ impl<'a> Body<'_, 'a> {
             "range" | "enumerate" | "zip" | "map" | "reversed" => {
                 self.unsupported(format!("keeping `{name}(...)` as a value"))
             }
+            _ if let Some(primitive) = name.strip_prefix("silu.raw.") => self.call_raw(primitive, call),
             "silu.require" => self.unsupported("`require` anywhere but at the start of a function"),
             _ => self.call_library_builtin(name, call),
         }

@@ -132,6 +132,8 @@ impl<'a> Body<'_, 'a> {
             "splice" => Effect::Splice,
             "write" => Effect::Write,
             "unbounded" => return Ok(Value::bool(self.world.integers == Integers::Unbounded)),
+            "halt" => return self.halt(&values[0]),
+            "present" => return Ok(self.without_none(values[0].clone())),
             "item" => return self.item_at(&values[0], &values[1]),
             "lookup" => return self.lookup(&values[0], &values[1]),
             "equal" => return self.equal_items(&values[0], &values[1]),
@@ -168,6 +170,7 @@ fn bind_types(def: &StmtFunctionDef, annotation: &'static Expr, ty: &Ty, bound: 
                 bound.push((&name.id, ty.clone()));
             }
         }
+        Expr::BinOp(optional) => bind_types(def, &optional.left, &ty.members()[0], bound),
         Expr::Subscript(subscript) => {
             let inner = subscript.slice.as_tuple_expr().map_or(std::slice::from_ref(&*subscript.slice), |it| &it.elts);
             inner

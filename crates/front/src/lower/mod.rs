@@ -16,6 +16,7 @@ mod generic;
 mod iterate;
 mod methods;
 mod pattern;
+mod raw;
 mod records;
 mod stmt;
 mod subscript;

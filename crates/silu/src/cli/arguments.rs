@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 const MAX_TIMEOUT_SECONDS: f64 = 1e6;
 
@@ -30,6 +30,14 @@ pub enum Command {
     },
     /// Run a program in the reference interpreter
     Interpret {
+        /// The program, then its arguments
+        #[arg(required = true, trailing_var_arg = true, value_names = ["FILE", "ARG"], num_args = 1..)]
+        command_line: Vec<OsString>,
+    },
+    /// Compile a program to a native executable
+    Build(Build),
+    /// Compile a program, unless the cache has it, and run it. `silu FILE` does the same
+    Run {
         /// The program, then its arguments
         #[arg(required = true, trailing_var_arg = true, value_names = ["FILE", "ARG"], num_args = 1..)]
         command_line: Vec<OsString>,
@@ -100,6 +108,23 @@ pub struct Symbolic {
     pub emit_tests: Option<PathBuf>,
 }
 
+#[derive(Args)]
+pub struct Build {
+    pub file: PathBuf,
+    /// Where to write [default: the file's name without its extension, or with .c]
+    #[arg(long, short, value_name = "OUT")]
+    pub output: Option<PathBuf>,
+    /// What to write
+    #[arg(long, default_value = "executable")]
+    pub emit: Emit,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Emit {
+    Executable,
+    C,
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum OptionalCheck {
     Overflow,
@@ -118,6 +143,21 @@ pub enum VerifyFormat {
 pub enum SymbolicFormat {
     Text,
     Json,
+}
+
+/// `silu FILE` is `silu run FILE`. A word that is neither a command nor like a file is left for a suggestion.
+pub fn parse() -> Result<Arguments, clap::Error> {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let names_file = |word: &OsString| {
+        let (path, is_flag) = (std::path::Path::new(word), word.as_encoded_bytes().starts_with(b"-"));
+        !is_flag
+            && Arguments::command().find_subcommand(word).is_none()
+            && (path.is_file() || path.extension().is_some())
+    };
+    if words.get(1).is_some_and(names_file) {
+        words.insert(1, "run".into());
+    }
+    Arguments::try_parse_from(words)
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

@@ -1,6 +1,7 @@
 //! The `silu` command. It is the only code that prints.
 
 mod arguments;
+mod compile;
 mod pytest;
 mod signals;
 mod symbolic;
@@ -11,16 +12,15 @@ mod workflow;
 use std::io::{BufReader, BufWriter, stdin, stdout};
 use std::process::ExitCode;
 
-use clap::Parser;
 use silu::Error;
 
-use self::arguments::{Arguments, Command};
+use self::arguments::Command;
 
 /// For bad usage, a bad file, or no solver.
 const TROUBLE: u8 = 2;
 
 fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    let arguments = match arguments::parse() {
         Ok(arguments) => arguments,
         Err(error) => {
             if error.use_stderr() && arguments::asks_for_json() {
@@ -33,8 +33,10 @@ fn main() -> ExitCode {
     if let Some(level) = std::env::var("SILU_LOG").ok().and_then(|level| level.parse::<tracing::Level>().ok()) {
         tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).with_target(false).init();
     }
-    signals::kill_solvers_on_exit();
-    ExitCode::from(run(arguments.command).unwrap_or_else(|error| {
+    signals::kill_children_on_exit();
+    let result = run(arguments.command);
+    signals::end_if_interrupted();
+    ExitCode::from(result.unwrap_or_else(|error| {
         error.diagnostics().iter().for_each(terminal::print_error);
         TROUBLE
     }))
@@ -44,6 +46,8 @@ fn run(command: Command) -> Result<u8, Error> {
     match command {
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Symbolic(arguments) => symbolic::run(&arguments),
+        Command::Build(arguments) => compile::build(&arguments),
+        Command::Run { command_line } => compile::run(&command_line),
         Command::Check { paths } => match silu::check(&paths) {
             errors if errors.is_empty() => Ok(0),
             errors => Err(Error::Source(errors)),

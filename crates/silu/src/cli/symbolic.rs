@@ -1,6 +1,6 @@
 //! `silu symbolic`: runs it, and draws each function's paths as a tree.
 
-use silu::internal::{str_literal, visible, write_whole};
+use silu::internal::{Access, str_literal, visible, write_whole};
 use silu::{
     Error, FunctionPaths, Outcome, Report, SymbolicExecutor, SymbolicPath, execute_symbolic_from_file_with_executor,
 };
@@ -43,7 +43,7 @@ fn explore(arguments: &Symbolic) -> Result<silu::SymbolicReport, Error> {
                 destination.display()
             )));
         }
-        write_whole(destination, &pytest::emit(&report, module, destination))?;
+        write_whole(destination, pytest::emit(&report, module, destination).as_bytes(), Access::Data)?;
     }
     Ok(report)
 }

@@ -38,7 +38,11 @@ pub fn print_json(value: &impl serde::Serialize) {
 }
 
 pub fn print_note(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", text.lines().map(visible).collect::<Vec<_>>().join("\n"));
+    let _ = writeln!(std::io::stderr(), "{}", visible_lines(text));
+}
+
+fn visible_lines(text: &str) -> String {
+    text.lines().map(visible).collect::<Vec<_>>().join("\n")
 }
 
 pub fn announce_fetch(event: Event) {
@@ -52,7 +56,7 @@ pub fn announce_fetch(event: Event) {
 
 pub fn print_error(error: &Diagnostic) {
     let text = match error.location.line {
-        0 => format!("{}: {}\n", styled(BAD, "error"), visible(&error.to_string())),
+        0 => format!("{}: {}\n", styled(BAD, "error"), visible_lines(&error.to_string())),
         _ => {
             format!("{}: {}\n{}\n", styled(BAD, "error"), styled(STRONG, &error.message), excerpt(&error.location, &[]))
         }

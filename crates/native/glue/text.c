@@ -1,0 +1,318 @@
+/* Strings and byte strings. The runtime works on views of them, which the optimiser keeps in registers. */
+
+INLINE void $text_retain(Text text) {
+    if (!IS_SHORT(text) && text) LONG(text)->count++;
+}
+
+OUTLINE void $text_drop(Text text) {
+    $Marks *marks = LONG(text)->marks;
+    if (UNLIKELY(marks)) $rawutf8_forget(marks), deallocate(marks, sizeof *marks);
+    $RawStr bytes = $text_long_view(text);
+    $rawstr_dispose(&bytes);
+}
+
+INLINE void $text_release(Text text, int depth) {
+    (void)depth;
+    if (!IS_SHORT(text) && text && --LONG(text)->count == 0) $text_drop(text);
+}
+
+INLINE int64_t $text_len(Text text) {
+    return IS_SHORT(text) ? SHORT_CHARACTERS(text) : LONG(text)->characters;
+}
+
+INLINE int64_t $text_size(Text text) {
+    return IS_SHORT(text) ? SHORT_SIZE(text) : LONG(text)->len;
+}
+
+INLINE $RawStr $text_long_view(Text text) {
+    return ($RawStr){.len = LONG(text)->len, .cap = LONG(text)->cap, .data = LONG(text)->bytes};
+}
+
+/* The view of a short text points into the variable that holds it. */
+INLINE $RawStr $text_view(Text *text) {
+    if (!IS_SHORT(*text)) return $text_long_view(*text);
+    return ($RawStr){.len = SHORT_SIZE(*text), .cap = LONGEST_SHORT, .data = (uint8_t *)text + 1};
+}
+
+/* Room for `size` bytes, to be filled and then sealed. If they are few, the room is in `word`. */
+INLINE $RawStr $text_open(Text *word, int64_t size) {
+    $RawStr bytes;
+    *word = 1;
+    if (size <= LONGEST_SHORT) return $text_view(word);
+    $rawstr_init(&bytes, (size + 7) & ~7);
+    return bytes;
+}
+
+INLINE Text $text_seal($RawStr bytes, Text word, int64_t characters) {
+    if (bytes.len <= LONGEST_SHORT) return SHORT(word >> 8, bytes.len, characters);
+    LongText *text = LONG(bytes.data - BYTES_HEADER);
+    *text = (LongText){.count = 1, .len = bytes.len, .cap = bytes.cap, .characters = characters};
+    return (Text)text;
+}
+
+OUTLINE Text $text_pick($RawStr *source, int64_t first, int64_t size, int64_t step, int64_t characters) {
+    Text word;
+    $RawStr bytes = $text_open(&word, size);
+    $rawstr_slice_into(&bytes, source, first, size, step);
+    return $text_seal(bytes, word, characters);
+}
+
+static inline Text $text_from_ascii(const void *start, int64_t size) {
+    return $text_pick(&($RawStr){.len = size, .cap = size, .data = (uint8_t *)start}, 0, size, 1, size);
+}
+
+/* Neighbouring bytes, no more than fit in a word. */
+INLINE Text $text_short_part(Text text, int64_t first, int64_t size, int64_t characters) {
+    if (IS_SHORT(text)) return SHORT(text >> 8 >> 8 * first & (((Text)1 << 8 * size) - 1), size, characters);
+    /* The word that ends with the part may begin in the header, but never outside the block. */
+    Text word;
+    memcpy(&word, (uint8_t *)text + BYTES_HEADER + first + size - 8, 8);
+    return SHORT(word >> 8 >> 8 * (7 - size), size, characters);
+}
+
+INLINE int64_t $text_byte(Text text, int64_t position) {
+    if (IS_SHORT(text)) return (uint8_t)(text >> 8 >> 8 * position);
+    $RawStr bytes = $text_long_view(text);
+    return $rawstr_byte_at(&bytes, position);
+}
+
+static int64_t $text_offset(Text text, int64_t position) {
+    $RawStr bytes = $text_view(&text);
+    $Utf8 view = {.bytes = &bytes, .count = $text_len(text)};
+    if (position == view.count) return bytes.len;
+    if (IS_SHORT(text) || position < 8) return $rawutf8_skip(&view, 0, position);
+    if (!LONG(text)->marks) $rawutf8_Marks_init(LONG(text)->marks = allocate(sizeof($Marks)));
+    return $rawutf8_cp_offset(&view, LONG(text)->marks, position);
+}
+
+OUTLINE Text $text_wide_item(Text text, int64_t position) {
+    int64_t offset = $text_offset(text, position);
+    return $text_short_part(text, offset, $rawutf8_width($text_byte(text, offset)), 1);
+}
+
+INLINE Text $text_item(Text text, int64_t position) {
+    if (LIKELY($text_len(text) == $text_size(text))) return SHORT($text_byte(text, position), 1, 1);
+    /* The optimiser learns that this is one character too. */
+    return ($text_wide_item(text, position) & ~(Text)0x71) | 0x11;
+}
+
+OUTLINE Text $text_any_slice(Text text, int64_t first, int64_t count, int64_t step) {
+    if (count == 0) return SHORT(0, 0, 0);
+    if (step == 1 && count == $text_len(text)) return $text_retain(text), text;
+    $RawStr bytes = $text_view(&text);
+    if (bytes.len == $text_len(text)) return $text_pick(&bytes, first, count, step, count);
+    if (step != 1) return $text_wide_stepped(text, first, count, step);
+    int64_t start = $text_offset(text, first);
+    return $text_pick(&bytes, start, $text_offset(text, first + count) - start, 1, count);
+}
+
+static Text $text_wide_stepped(Text text, int64_t first, int64_t count, int64_t step) {
+    Text picked = SHORT(0, 0, 0);
+    for (int64_t at = 0; at < count; at++) picked = $text_append(picked, $text_wide_item(text, first + at * step));
+    return picked;
+}
+
+static inline Text $text_slice(Text text, int64_t first, int64_t count, int64_t step) {
+    if (step == 1 && (uint64_t)count - 1 < LONGEST_SHORT && $text_len(text) == $text_size(text))
+        return $text_short_part(text, first, count, count);
+    return $text_any_slice(text, first, count, step);
+}
+
+INLINE bool $text_join_is_short(Text left, Text right) {
+    return IS_SHORT(left & right) && SHORT_SIZE(left) + SHORT_SIZE(right) <= LONGEST_SHORT;
+}
+
+INLINE Text $text_short_join(Text left, Text right) {
+    return left + (right & 0xFE) + (right >> 8 << 8 << 8 * SHORT_SIZE(left));
+}
+
+OUTLINE Text $text_concat(Text left, Text right) {
+    if ($text_join_is_short(left, right)) return $text_short_join(left, right);
+    Text word;
+    $RawStr first = $text_view(&left), second = $text_view(&right), bytes = $text_open(&word, first.len + second.len);
+    $Utf8 both = {.bytes = &bytes};
+    $rawutf8_concat(&both, &($Utf8){.bytes = &first, .count = $text_len(left)});
+    $rawutf8_concat(&both, &($Utf8){.bytes = &second, .count = $text_len(right)});
+    return $text_seal(bytes, word, both.count);
+}
+
+/* Takes over `left`, and grows it in place if nothing else holds it. */
+OUTLINE Text $text_append(Text left, Text right) {
+    if ($text_join_is_short(left, right)) return $text_short_join(left, right);
+    if (IS_SHORT(left) || LONG(left)->count != 1) {
+        Text both = $text_concat(left, right);
+        return $text_release(left, 0), both;
+    }
+    $RawStr bytes = $text_long_view(left), more = $text_view(&right);
+    $Utf8 both = {.bytes = &bytes, .count = LONG(left)->characters};
+    $rawutf8_concat(&both, &($Utf8){.bytes = &more, .count = $text_len(right)});
+    LongText *grown = LONG(bytes.data - BYTES_HEADER);
+    grown->len = bytes.len, grown->cap = bytes.cap, grown->characters = both.count;
+    return (Text)grown;
+}
+
+OUTLINE Text $text_repeat(Text text, int64_t times) {
+    Text word;
+    $RawStr source = $text_view(&text);
+    int64_t size = $rawlist_repeated_length(source.len, times);
+    $RawStr bytes = $text_open(&word, size);
+    $rawstr_repeat_into(&bytes, &source, size);
+    return $text_seal(bytes, word, $text_len(text) * times);
+}
+
+PURE bool $text_long_same(Text left, Text right) {
+    return LONG(left)->len == LONG(right)->len && memcmp(LONG(left)->bytes, LONG(right)->bytes, LONG(left)->len) == 0;
+}
+
+INLINE bool $text_same(Text left, Text right) {
+    return left == right || (!IS_SHORT(left | right) && $text_long_same(left, right));
+}
+
+/* UTF-8 sorts as its code points do. */
+PURE bool $text_long_less(Text left, Text right) {
+    $RawStr first = $text_view(&left), second = $text_view(&right);
+    int order = memcmp(first.data, second.data, first.len < second.len ? first.len : second.len);
+    return order < 0 || (order == 0 && first.len < second.len);
+}
+
+INLINE bool $text_less(Text left, Text right) {
+    if ((uint8_t)left == SHORT(0, 1, 1) && (uint8_t)right == SHORT(0, 1, 1)) return left < right;
+    if (!IS_SHORT(left & right)) return $text_long_less(left, right);
+    return __builtin_bswap64(left >> 8) + SHORT_SIZE(left) < __builtin_bswap64(right >> 8) + SHORT_SIZE(right);
+}
+
+PURE uint64_t $text_long_hash(uint64_t hash, Text text) {
+    uint64_t word;
+    int64_t last = LONG(text)->len - 8;
+    for (int64_t at = 0; at < last; at += 8) memcpy(&word, LONG(text)->bytes + at, 8), hash = mix(hash, word);
+    return memcpy(&word, LONG(text)->bytes + last, 8), mix(hash + last, word);
+}
+
+INLINE uint64_t $text_hash(uint64_t hash, Text text) {
+    return IS_SHORT(text) ? mix(hash, text) : $text_long_hash(hash, text);
+}
+
+PURE Text $text_wide_chr(int64_t code) {
+    Text word;
+    $RawStr bytes = $text_open(&word, 4);
+    $rawutf8_encode_into(&bytes, code);
+    return SHORT(word >> 8, bytes.len, 1);
+}
+
+INLINE Text $text_chr(int64_t code) {
+    return LIKELY(code < 128) ? SHORT(code, 1, 1) : $text_wide_chr(code) | 1;
+}
+
+PURE int64_t $text_wide_ord(Text text) {
+    $RawStr bytes = $text_view(&text);
+    return $rawutf8_decode_first(&bytes);
+}
+
+INLINE int64_t $text_ord(Text text) {
+    return LIKELY(SHORT_SIZE(text) == 1) ? (uint8_t)(text >> 8) : $text_wide_ord(text);
+}
+
+/* Each row of the sorted table is a code point and up to three that it becomes. */
+OUTLINE Text $text_changed_case(const uint32_t (*changes)[4], size_t count, int64_t code) {
+    size_t low = 0, high = count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (changes[middle][0] < code) low = middle + 1; else high = middle;
+    }
+    if (low == count || changes[low][0] != code) return $text_chr(code);
+    Text changed = SHORT(0, 0, 0);
+    for (int at = 1; at < 4 && changes[low][at]; at++) changed = $text_append(changed, $text_chr(changes[low][at]));
+    return changed;
+}
+
+/* The same bytes, as so many characters. */
+static Text $text_recounted(Text text, int64_t characters) {
+    if (characters == $text_len(text)) return $text_retain(text), text;
+    $RawStr bytes = $text_view(&text);
+    return $text_pick(&bytes, 0, bytes.len, 1, characters);
+}
+
+static Text $text_encode(Text text) {
+    return $text_recounted(text, $text_size(text));
+}
+
+static bool $text_is_utf8(Text data) {
+    $RawStr bytes = $text_view(&data);
+    return $rawutf8_is_valid(&bytes);
+}
+
+static Text $text_decode(Text data) {
+    $RawStr bytes = $text_view(&data);
+    return $text_recounted(data, $rawutf8_cp_count(&bytes));
+}
+
+OUTLINE Text $text_from_int(int64_t n, int64_t base) {
+    uint8_t digits[72] = {0}, *end = digits + sizeof digits;
+    int64_t size = end - (base == 10 ? write_int(end, n, 10) : write_int(end, n, base));
+    if (size > LONGEST_SHORT) return $text_from_ascii(end - size, size);
+    Text word = 0;
+    for (int64_t at = 1; at <= size; at++) word = word << 8 | end[-at];
+    return SHORT(word, size, size);
+}
+
+OUTLINE Text $text_from_float(double x) {
+    char digits[32];
+    return $text_from_ascii(digits, write_float(digits, x));
+}
+
+/* `format` takes a precision and a float. */
+OUTLINE Text $text_formatted(const char *format, double x, int64_t precision) {
+    if (!isfinite(x)) return $text_from_float(x);
+    size_t room = (size_t)precision + 320;
+    char *digits = allocate(room);
+    int size = snprintf(digits, room, format, (int)precision, x);
+    if (size < 0) raw_exhausted();
+    Text text = $text_from_ascii(digits, size);
+    return deallocate(digits, room), text;
+}
+
+OUTLINE double $text_parse_float(Text text) {
+    Text plain = $primitives_float_for_c(text);
+    double x = strtod((const char *)$text_view(&plain).data, NULL);
+    return $text_release(plain, 0), x;
+}
+
+/* Takes over the bytes. */
+static Text $text_from_outside(Text data) {
+    if (!$text_is_utf8(data)) fail(program_name, "OSError: stream did not contain valid UTF-8");
+    Text text = $text_decode(data);
+    return $text_release(data, 0), text;
+}
+
+COLD Text $text_from_argument(const char *argument) {
+    Text data = $text_from_ascii(argument, strlen(argument));
+    if (!$text_is_utf8(data)) fail(program_name, "OSError: an argument is not valid UTF-8");
+    return $text_from_outside(data);
+}
+
+OUTLINE Text $text_read(bool to_end) {
+    Text data = SHORT(0, 0, 0);
+    for (uint8_t *newline = NULL; !newline && await_input();) {
+        uint8_t *start = input + input_start;
+        newline = to_end ? NULL : memchr(start, '\n', input_end - input_start);
+        input_start = newline ? (size_t)(newline + 1 - input) : input_end;
+        Text more = $text_from_ascii(start, input + input_start - start);
+        if (data == SHORT(0, 0, 0)) data = more; else data = $text_append(data, more), $text_release(more, 0);
+    }
+    return $text_from_outside(data);
+}
+
+OUTLINE void $text_write(Text text) {
+    $RawStr bytes = $text_view(&text);
+    write_output(bytes.data, bytes.len);
+}
+
+FATAL void $text_halt(Text message) {
+    $RawStr bytes = $text_view(&message);
+    halt_saying(bytes.data, bytes.len);
+}
+
+FATAL void $text_fail(const char *place, const char *error, Text message) {
+    $RawStr bytes = $text_view(&message);
+    fail_saying(place, error, bytes.data, bytes.len);
+}

@@ -1,0 +1,250 @@
+//! Functions: control flow, calls and failures.
+//!
+//! A function whose failures are blamed on its caller also takes that `place`. A recursive one takes its `depth`.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use silu_ir::{Check, CheckKind, Constant, FunctionId, Label, LocalId, Op, Operand, Span, Type};
+
+use super::Emitter;
+use super::literal::{c_string, suffix};
+use super::types::Scope;
+use crate::own::{self, Action, Arg, Routine, Step};
+
+/// Deeper nesting is not indented further, so that the text stays linear in size.
+const DEEPEST_INDENT: usize = 24;
+
+pub struct Writer<'e, 'a> {
+    pub emitter: &'e mut Emitter<'a>,
+    pub scope: &'e Scope<'e>,
+    pub routine: &'e Routine,
+    id: FunctionId,
+    text: String,
+    depth: usize,
+    labels: Vec<(Label, usize)>,
+    label_count: usize,
+    used: BTreeSet<LocalId>,
+}
+
+impl Emitter<'_> {
+    pub(super) fn function(&mut self, scope: &Scope, id: FunctionId) -> String {
+        let unit = scope.unit;
+        let key = format!("function {} {id:?} {:?} {:?}", unit.name, scope.key, scope.item);
+        let name = |number| format!("f{number}{}{}", suffix(unit.name), suffix(&unit.program[id].name));
+        self.once(key, name, |emitter, name| {
+            let routine = &own::routine(unit, id);
+            let (text, labels, used) = Default::default();
+            let text = Writer { emitter, scope, routine, id, text, depth: 1, labels, label_count: 0, used }.write(name);
+            emitter.add_function(&text);
+        })
+    }
+}
+
+impl Writer<'_, '_> {
+    fn write(mut self, name: &str) -> String {
+        let (unit, routine) = (self.scope.unit, self.routine);
+        self.steps(&routine.steps);
+        let mut parameters: Vec<String> =
+            (0..routine.parameter_count as u32).map(|it| self.declared(LocalId(it))).collect();
+        parameters.extend(unit.blames_caller[self.id.index()].then(|| "const char *place".into()));
+        parameters.extend(unit.graph.is_recursive(self.id).then(|| "int depth".into()));
+        let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
+
+        let mut declarations = String::new();
+        for local in std::mem::take(&mut self.used).into_iter().filter(|it| it.index() >= routine.parameter_count) {
+            declarations += &format!("    {} = {};\n", self.declared(local), self.blank(local));
+        }
+        for &list in &routine.cached {
+            let header = self.emitter.placeholder(&routine.locals[list.index()].ty, "RawList");
+            declarations += &format!("    {header} h{} = {{0}};\n", list.0);
+        }
+        let function = &unit.program[self.id];
+        let result = if function.result == Type::None { "void".into() } else { self.c_type(&function.result) };
+        let linkage = if unit.is_raw || function.is_library() { "static inline" } else { "static" };
+        format!("{linkage} {result} {name}({parameters}) {{\n{declarations}{}}}", self.text)
+    }
+
+    fn blank(&mut self, local: LocalId) -> &'static str {
+        let c_type = self.c_type(&self.routine.locals[local.index()].ty);
+        if c_type.ends_with('*') || !(c_type.starts_with("struct") || c_type == "Unit") { "0" } else { "{}" }
+    }
+
+    pub fn c_type(&mut self, ty: &Type) -> String {
+        self.emitter.c_type_in(self.scope, ty)
+    }
+
+    fn declared(&mut self, local: LocalId) -> String {
+        format!("{} {}", self.c_type(&self.routine.locals[local.index()].ty), self.name_of(local))
+    }
+
+    fn name_of(&self, local: LocalId) -> String {
+        format!("v{}{}", local.0, suffix(self.routine.locals[local.index()].name.as_deref().unwrap_or("")))
+    }
+
+    pub fn local(&mut self, local: LocalId) -> String {
+        if self.routine.locals[local.index()].ty == Type::None {
+            return "NONE".into();
+        }
+        self.used.insert(local);
+        self.name_of(local)
+    }
+
+    pub fn operand(&mut self, operand: &Operand) -> String {
+        match operand {
+            Operand::Local(local) => self.local(*local),
+            Operand::Constant(constant) => self.emitter.constant(constant),
+        }
+    }
+
+    pub fn operands(&mut self, args: &[Arg]) -> Vec<String> {
+        args.iter().map(|arg| self.operand(&arg.operand)).collect()
+    }
+
+    pub fn line(&mut self, line: &str) {
+        self.text += &format!("{:1$}{line}\n", "", 4 * self.depth.min(DEEPEST_INDENT));
+    }
+
+    fn nested(&mut self, head: &str, steps: &[Step]) {
+        self.line(&format!("{head} {{"));
+        self.depth += 1;
+        self.steps(steps);
+        self.depth -= 1;
+        self.line("}");
+    }
+
+    fn steps(&mut self, mut steps: &[Step]) {
+        while let Some((step, rest)) = steps.split_first() {
+            steps = self.checked_arithmetic(steps).unwrap_or_else(|| {
+                self.step(step);
+                rest
+            });
+        }
+    }
+
+    /// A test for overflow, its check and the operation are one instruction and a jump. Returns the steps after them.
+    fn checked_arithmetic<'s>(&mut self, steps: &'s [Step]) -> Option<&'s [Step]> {
+        let [
+            Step::Do { action: Action::Op(Op::Fits(tested)), args, dest: fits },
+            Step::If { condition, then, otherwise },
+            Step::Do { action: Action::Op(Op::Int(op)), args: operands, dest: Some(dest) },
+            rest @ ..,
+        ] = steps
+        else {
+            return None;
+        };
+        let only_fails = then.is_empty() && matches!(otherwise[..], [Step::Do { action: Action::Fail(_), .. }]);
+        (tested == op && args == operands && condition.local() == *fits && only_fails).then(|| {
+            let (operands, dest) = (self.operands(args).join(", "), self.local(*dest));
+            self.nested(&format!("if ({}({operands}, &{dest}))", super::ops::overflow_test(*op)), otherwise);
+            rest
+        })
+    }
+
+    fn step(&mut self, step: &Step) {
+        let line = match step {
+            Step::Do { action, args, dest } => self.action(action, args, *dest),
+            Step::If { condition, then, otherwise } => {
+                let condition = self.operand(condition);
+                if then.is_empty() {
+                    return self.nested(&format!("if (!{condition})"), otherwise);
+                }
+                self.nested(&format!("if ({condition})"), then);
+                if !otherwise.is_empty() {
+                    self.nested("else", otherwise);
+                }
+                return;
+            }
+            Step::Loop(body) => return self.nested("for (;;)", body),
+            Step::Block(label, body) => {
+                self.label_count += 1;
+                self.labels.push((*label, self.label_count));
+                self.steps(body);
+                format!("end{}:", self.labels.pop().expect("blocks nest").1)
+            }
+            Step::Exit(label) => {
+                format!("goto end{}", self.labels.iter().rfind(|open| open.0 == *label).expect("the block is open").1)
+            }
+            Step::Retain(local) => format!("{}({})", self.support(*local, "retain"), self.local(*local)),
+            Step::Release(local) => format!("{}({}, 0)", self.support(*local, "release"), self.local(*local)),
+            Step::Cache(list) => format!("h{} = {}->raw", list.0, self.local(*list)),
+            Step::Guard(list) => {
+                let guard = self.emitter.placeholder(&self.routine.locals[list.index()].ty, "rawlist_guard");
+                format!("{guard}(&h{}, &{}->raw)", list.0, self.local(*list))
+            }
+        };
+        if !line.is_empty() {
+            self.line(&format!("{line};"));
+        }
+    }
+
+    fn support(&mut self, local: LocalId, function: &str) -> String {
+        self.emitter.support(&self.routine.locals[local.index()].ty, function)
+    }
+
+    fn action(&mut self, action: &Action, args: &[Arg], dest: Option<LocalId>) -> String {
+        let result = dest.map_or(&Type::None, |dest| &self.routine.locals[dest.index()].ty);
+        let value = match action {
+            Action::Op(_) if *result == Type::None => return String::new(),
+            Action::Op(op) => self.op(op, args, result),
+            Action::Effect(effect) => self.effect(effect, args),
+            Action::Call(callee, span) => self.call(*callee, args, *span),
+            Action::Return if self.type_of(&args[0]) == Type::None => "return".into(),
+            Action::Return => format!("return {}", self.operand(&args[0].operand)),
+            Action::Halt if self.type_of(&args[0]) == Type::Int => format!("halt({})", self.operand(&args[0].operand)),
+            Action::Halt => format!("{}({})", self.emitter.text_glue("halt"), self.operand(&args[0].operand)),
+            Action::Fail(check) => self.fail(check, &args[0].operand),
+        };
+        match dest.filter(|_| *result != Type::None) {
+            Some(dest) => format!("{} = {value}", self.local(dest)),
+            None => value,
+        }
+    }
+
+    pub fn type_of(&self, arg: &Arg) -> Type {
+        own::type_of(&self.routine.locals, &arg.operand)
+    }
+
+    fn call(&mut self, callee: FunctionId, args: &[Arg], span: Span) -> String {
+        let (unit, mut operands) = (self.scope.unit, self.operands(args));
+        let function = &unit.program[callee];
+        if let Some(primitive) = function.name.strip_prefix("raw__").filter(|_| function.is_library()) {
+            return format!("raw_{primitive}({})", operands.join(", "));
+        }
+        let place = self.place(span, false);
+        operands.extend(unit.blames_caller[callee.index()].then(|| place.clone()));
+        if unit.graph.group_index(callee) == unit.graph.group_index(self.id) {
+            self.line(&format!("if (depth >= DEEPEST_CALL) fail({place}, RECURSION_ERROR);"));
+            operands.push("depth + 1".into());
+        } else if unit.graph.is_recursive(callee) {
+            operands.push("1".into());
+        }
+        format!("{}({})", self.emitter.function(self.scope, callee), operands.join(", "))
+    }
+
+    fn fail(&mut self, check: &Check, message: &Operand) -> String {
+        let place = self.place(check.span, check.kind == CheckKind::Precondition);
+        match message {
+            Operand::Constant(Constant::Str(text)) if !text.contains(&'\0') => {
+                let error =
+                    format!("{}{}{}", check.class, if text.is_empty() { "" } else { ": " }, String::from_iter(&**text));
+                format!("fail({place}, {})", c_string(error.as_bytes()))
+            }
+            _ => {
+                let (fail, message) = (self.emitter.text_glue("fail"), self.operand(message));
+                format!("{fail}({place}, {}, {message})", c_string(check.class.as_bytes()))
+            }
+        }
+    }
+
+    fn place(&self, span: Span, blames_caller: bool) -> String {
+        let program = &self.scope.unit.program;
+        if blames_caller || program[self.id].is_library() {
+            return "place".into();
+        }
+        let folder = program[program[program.main].span.file].path.parent().unwrap_or(Path::new(""));
+        let path = &program[span.file].path;
+        let file = path.strip_prefix(folder).unwrap_or(Path::new(path.file_name().unwrap_or_default()));
+        c_string(format!("{}:{}", file.display(), program.position(span).line).as_bytes())
+    }
+}

@@ -1,0 +1,267 @@
+//! Each primitive as a C expression.
+
+use silu_ir::{Comparison, Effect, FloatOp, FloatStyle, GlobalId, IntOp, MathFunction, Op, Rounding, Type};
+
+use super::function::Writer;
+use super::literal::suffix;
+use super::types::nullable;
+use crate::own::{Arg, is_counted};
+
+pub fn overflow_test(op: IntOp) -> &'static str {
+    match op {
+        IntOp::Add => "add_overflows",
+        IntOp::Sub => "subtract_overflows",
+        IntOp::Mul => "multiply_overflows",
+        IntOp::FloorDiv => "floor_divide_overflows",
+        IntOp::Pow => "power_overflows",
+        IntOp::ShiftLeft => "shift_left_overflows",
+        IntOp::Mod | IntOp::ShiftRight | IntOp::And | IntOp::Or | IntOp::Xor => unreachable!("{op:?} always fits"),
+    }
+}
+
+/// An infix operator, or the name of a function.
+fn number_op(op: &Op) -> Option<&'static str> {
+    Some(match op {
+        Op::Int(IntOp::Add) | Op::Float(FloatOp::Add) => "+",
+        Op::Int(IntOp::Sub) | Op::Float(FloatOp::Sub) => "-",
+        Op::Int(IntOp::Mul) | Op::Float(FloatOp::Mul) => "*",
+        Op::Int(IntOp::And) => "&",
+        Op::Int(IntOp::Or) => "|",
+        Op::Int(IntOp::Xor) => "^",
+        Op::Int(IntOp::FloorDiv) => "floor_divide",
+        Op::Int(IntOp::Mod) => "floor_modulo",
+        Op::Int(IntOp::Pow) => "power",
+        Op::Int(IntOp::ShiftLeft) => "shift_left",
+        Op::Int(IntOp::ShiftRight) => "shift_right",
+        Op::Float(FloatOp::Div) => "/",
+        Op::Float(FloatOp::FloorDiv) => "float_floor_divide",
+        Op::Float(FloatOp::Mod) => "float_modulo",
+        Op::Float(FloatOp::Pow) => "pow",
+        Op::Compare(Comparison::Equal) => "==",
+        Op::Compare(Comparison::Less) => "<",
+        Op::Compare(Comparison::LessOrEqual) => "<=",
+        Op::Not => "!",
+        Op::Advance => "advance",
+        Op::IntDivide => "divide",
+        Op::MixedSign => "mixed_sign",
+        Op::BoolToInt | Op::FloatToInt(Rounding::TowardZero) => "(int64_t)",
+        Op::FloatToInt(Rounding::Down) => "round_down",
+        Op::FloatToInt(Rounding::Up) => "round_up",
+        Op::FloatToInt(Rounding::NearestEven) => "(int64_t)rint",
+        Op::IntToFloat => "(double)",
+        Op::Math(MathFunction::Negate) => "-",
+        Op::Math(MathFunction::Abs) => "fabs",
+        Op::Math(MathFunction::Floor) => "floor",
+        Op::Math(MathFunction::Sqrt) => "sqrt",
+        Op::Math(MathFunction::Exp) => "exp",
+        Op::Math(MathFunction::Log) => "log",
+        Op::Math(MathFunction::Log2) => "log2",
+        Op::Math(MathFunction::Log10) => "log10",
+        Op::Math(MathFunction::Sin) => "sin",
+        Op::Math(MathFunction::Cos) => "cos",
+        _ => return None,
+    })
+}
+
+impl Writer<'_, '_> {
+    pub(super) fn op(&mut self, op: &Op, args: &[Arg], result: &Type) -> String {
+        let (operands, ty) = (self.operands(args), args.first().map_or(Type::None, |arg| self.type_of(arg)));
+        let (all, first) = (operands.join(", "), operands.first().map_or("", String::as_str));
+        let is_text = matches!(ty, Type::Str | Type::Bytes);
+        if let Some(symbol) = number_op(op).filter(|_| !is_text) {
+            return match &operands[..] {
+                [left, right] if !symbol.starts_with(char::is_alphabetic) => format!("{left} {symbol} {right}"),
+                _ => format!("{symbol}({all})"),
+            };
+        }
+        let (owner, function) = match op {
+            Op::Copy => return all,
+            Op::Fits(op) => return format!("!{}({all}, &(int64_t){{0}})", overflow_test(*op)),
+            Op::IsHuge => return "false".into(),
+            Op::Same => match self.scope.resolve(&ty) {
+                Some(ty) => {
+                    let same = self.emitter.support(&ty, if self.scope.unit.is_raw { "same_key" } else { "same" });
+                    return format!("{same}({all})");
+                }
+                None => return operands.join(" == "),
+            },
+            Op::Compare(Comparison::Equal) => (&ty, "text_same"),
+            Op::Compare(Comparison::Less) => (&ty, "text_less"),
+            Op::Compare(Comparison::LessOrEqual) => {
+                return format!("!{}({}, {first})", self.emitter.text_glue("less"), operands[1]);
+            }
+            Op::InBounds => (&Type::None, "rawlist_in_bounds"),
+            Op::FromEnd => (&Type::None, "rawlist_from_end"),
+
+            Op::Len if is_text => (&ty, "text_len"),
+            Op::Len => return format!("({})->len", self.header(&args[0])),
+            Op::Item => match ty {
+                Type::Str => (&ty, "text_item"),
+                Type::Bytes => (&ty, "text_byte"),
+                Type::List(_) => return self.on_header("rawlist_get", args),
+                _ => return self.on_header("rawdict_item_at", args),
+            },
+            Op::Slice => (&ty, "self_slice"),
+            Op::Concat if args[0].is_moved => (&ty, "text_append"),
+            Op::Concat => (&ty, "self_concat"),
+            Op::Repeat => (&ty, "self_repeat"),
+            Op::NewList if self.scope.unit.is_raw => return "NULL".into(),
+            Op::NewList if args.is_empty() => return format!("{}(0)", self.emitter.glue(result, "new")),
+            Op::NewList => {
+                let (of, item) = (self.emitter.glue(result, "of"), self.c_type(&ty));
+                return format!("{of}(({item}[]){{{all}}}, {})", args.len());
+            }
+
+            Op::Chr => (&ty, "text_chr"),
+            Op::Ord => (&ty, "text_ord"),
+            Op::CharIs(class) => return format!("{}({all})", self.emitter.class_test(*class)),
+            Op::CharCase(case) => return format!("{}({all})", self.emitter.case_change(*case)),
+            Op::Encode => (&ty, "text_encode"),
+            Op::IsUtf8 => (&ty, "text_is_utf8"),
+            Op::Decode => (&ty, "text_decode"),
+            Op::IntToStr => (&ty, "text_from_int"),
+            Op::IsInt => (&ty, "primitives_is_int"),
+            Op::IntTextFits => (&ty, "primitives_int_text_fits"),
+            Op::ParseInt => (&ty, "primitives_parse_int"),
+            Op::IsFloat => (&ty, "primitives_is_float"),
+            Op::ParseFloat => (&ty, "text_parse_float"),
+            Op::FloatToStr(FloatStyle::Shortest) => {
+                return format!("{}({first})", self.emitter.text_glue("from_float"));
+            }
+            Op::FloatToStr(style) => {
+                let conversion = if *style == FloatStyle::Fixed { 'f' } else { 'e' };
+                return format!("{}(\"%.*{conversion}\", {all})", self.emitter.text_glue("formatted"));
+            }
+            Op::ReadLine | Op::ReadAll => return format!("{}({})", self.emitter.text_glue("read"), *op == Op::ReadAll),
+            Op::Arguments => (result, "self_arguments"),
+
+            Op::NewTable => (result, "self_new"),
+            Op::CopyTable => (&ty, "self_copy"),
+            Op::Contains => (&ty, "self_contains"),
+            Op::Lookup => (&ty, "self_lookup"),
+            Op::Version => return format!("{first}->raw.version"),
+            Op::Seek => return self.on_header("rawdict_seek", args),
+            Op::KeyAt => return self.on_header("rawdict_key_at", &args[..2]),
+
+            Op::NewTuple => return format!("({}){{{all}}}", self.c_type(result)),
+            Op::TupleItem(index) => return format!("{first}.m{index}"),
+            Op::NewRecord => {
+                let (record, comma) = (self.emitter.type_name(result), if args.is_empty() { "" } else { ", " });
+                return format!("NEW_RECORD({record}, 1{comma}{all})");
+            }
+            Op::Field(field) => return self.field(&ty, first, *field),
+            Op::Wrap if *result == Type::Dynamic => return self.emitter.wrap_dynamic(&ty, first),
+            Op::Holds(member) if ty == Type::Dynamic => return self.emitter.dynamic_holds(first, member),
+            Op::Unwrap if ty == Type::Dynamic => return self.emitter.unwrap_dynamic(first, result),
+            Op::Wrap => return self.wrap(&ty, first, result),
+            Op::Holds(member) => return self.holds(&ty, first, member),
+            Op::Unwrap => return self.unwrap(&ty, first, result),
+            Op::Global(global) => return self.global(*global),
+            Op::GlobalIsSet(global) => return format!("{}_is_set", self.global(*global)),
+            _ => unreachable!("{op:?} is an operation on numbers"),
+        };
+        format!("{}({all})", self.emitter.placeholder(owner, function))
+    }
+
+    pub(super) fn effect(&mut self, effect: &Effect, args: &[Arg]) -> String {
+        let (mut operands, ty) = (self.operands(args), args.first().map_or(Type::None, |arg| self.type_of(arg)));
+        let function = match effect {
+            Effect::SetItem => return self.on_header("self_set", args),
+            Effect::Append | Effect::Insert => {
+                operands[0] = format!("&{}->raw", operands[0]);
+                if *effect == Effect::Append { "rawlist_append" } else { "rawlist_insert" }
+            }
+            Effect::Delete => "self_delete",
+            Effect::Splice => "self_splice",
+            Effect::Put => {
+                operands.resize(3, "NONE".into());
+                "self_put"
+            }
+            Effect::Remove => "self_remove",
+            Effect::ClearTable => "self_clear",
+            Effect::Write => "text_write",
+            Effect::SetField(field) => {
+                let cell = self.field(&ty, &operands[0], *field);
+                return self.overwrite(&cell, &self.type_of(&args[1]), &operands[1]);
+            }
+            Effect::SetGlobal(global) => {
+                let cell = self.global(*global);
+                self.line(&format!("{cell}_is_set = true;"));
+                return self.overwrite(&cell, &ty, &operands[0]);
+            }
+            // The value stays until the global is next set, so that nothing that borrows it need be thought of.
+            Effect::UnsetGlobal(global) => return format!("{}_is_set = false", self.global(*global)),
+        };
+        format!("{}({})", self.emitter.placeholder(&ty, function), operands.join(", "))
+    }
+
+    /// A pointer to the container's header, or to the copy of it.
+    fn header(&mut self, container: &Arg) -> String {
+        match container.operand.local().filter(|list| self.routine.cached.contains(list)) {
+            Some(list) => format!("&h{}", list.0),
+            None => format!("&{}->raw", self.operand(&container.operand)),
+        }
+    }
+
+    fn on_header(&mut self, function: &str, args: &[Arg]) -> String {
+        let function = self.emitter.placeholder(&self.type_of(&args[0]), function);
+        format!("{function}({}, {})", self.header(&args[0]), self.operands(&args[1..]).join(", "))
+    }
+
+    fn overwrite(&mut self, cell: &str, ty: &Type, value: &str) -> String {
+        if self.scope.unit.is_raw || !is_counted(ty) {
+            return format!("{cell} = {value}");
+        }
+        format!(
+            "{{ {} old = {cell}; {cell} = {value}; {}(old, 0); }}",
+            self.c_type(ty),
+            self.emitter.support(ty, "release")
+        )
+    }
+
+    fn field(&self, owner: &Type, value: &str, field: usize) -> String {
+        match owner {
+            Type::Record(record) if self.scope.unit.is_raw => {
+                format!("{value}->{}", self.scope.unit.program[*record].fields[field].name)
+            }
+            _ => format!("{value}->m{field}"),
+        }
+    }
+
+    fn global(&mut self, global: GlobalId) -> String {
+        assert!(self.scope.unit.name.is_empty(), "an embedded file's globals are all constants");
+        let declared = &self.scope.unit.program[global];
+        let name = format!("g{}{}", global.0, suffix(&declared.name));
+        self.emitter.once(
+            name.clone(),
+            |_| name,
+            |emitter, name| {
+                let ty = emitter.c_type(&declared.ty);
+                emitter.data += &format!("static {ty} {name};\nstatic bool {name}_is_set;\n");
+            },
+        )
+    }
+
+    fn wrap(&mut self, member: &Type, value: &str, union: &Type) -> String {
+        match nullable(union) {
+            Some(_) if *member == Type::None => "0".into(),
+            Some(_) => value.into(),
+            None => format!("({}){{.tag = {1}, .m{1} = {value}}}", self.c_type(union), tag(union, member)),
+        }
+    }
+
+    fn holds(&mut self, union: &Type, value: &str, member: &Type) -> String {
+        match nullable(union) {
+            Some(_) => format!("{value} {} 0", if *member == Type::None { "==" } else { "!=" }),
+            None => format!("{value}.tag == {}", tag(union, member)),
+        }
+    }
+
+    fn unwrap(&mut self, union: &Type, value: &str, member: &Type) -> String {
+        if nullable(union).is_some() { value.into() } else { format!("{value}.m{}", tag(union, member)) }
+    }
+}
+
+fn tag(union: &Type, member: &Type) -> usize {
+    union.members().iter().position(|candidate| candidate == member).expect("validated IR names a member")
+}

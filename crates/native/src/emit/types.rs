@@ -1,0 +1,133 @@
+//! How each type is laid out in C. A value of all zero bits is blank, and can be released whatever its type.
+
+use silu_ir::{RecordId, Type};
+
+use super::Emitter;
+use super::literal::suffix;
+use crate::own::is_counted;
+use crate::unit::Unit;
+
+/// A unit, and for runtime code the user's types that its `Key` and `Item` stand for.
+#[derive(Clone)]
+pub struct Scope<'a> {
+    pub unit: &'a Unit,
+    pub key: Type,
+    pub item: Type,
+}
+
+impl<'a> Scope<'a> {
+    pub fn of(unit: &'a Unit) -> Self {
+        Self { unit, key: Type::None, item: Type::None }
+    }
+
+    /// An embedded file, for working on a value of this type.
+    pub fn runtime(file: &str, container: &Type) -> Option<Self> {
+        let (key, item) = match container {
+            Type::List(item) => (&Type::None, &**item),
+            Type::Set(key) => (&**key, &Type::None),
+            Type::Dict(key, item) => (&**key, &**item),
+            _ => (&Type::None, &Type::None),
+        };
+        Some(Self { unit: Unit::embedded(file)?, key: key.clone(), item: item.clone() })
+    }
+
+    /// The type with the stand-ins replaced, unless it is the runtime's own.
+    pub fn resolve(&self, ty: &Type) -> Option<Type> {
+        match ty {
+            _ if !self.unit.is_raw => Some(ty.clone()),
+            Type::Record(record) => match self.unit.program[*record].name.as_str() {
+                "Key" => Some(self.key.clone()),
+                "Item" => Some(self.item.clone()),
+                _ => None,
+            },
+            Type::Tuple(parts) => parts.iter().map(|part| self.resolve(part)).collect::<Option<_>>().map(Type::Tuple),
+            Type::List(_) => None,
+            _ => Some(ty.clone()),
+        }
+    }
+}
+
+/// The member besides `None`, if the union is that member's own word with zero for `None`.
+pub fn nullable(union: &Type) -> Option<&Type> {
+    match union.members() {
+        [member, Type::None] if is_counted(member) && !matches!(member, Type::Tuple(_)) => Some(member),
+        _ => None,
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn c_type_in(&mut self, scope: &Scope, ty: &Type) -> String {
+        match (scope.resolve(ty), ty) {
+            (Some(ty), _) => self.c_type(&ty),
+            (None, Type::Record(record)) => format!("{} *", self.raw_struct(scope, *record)),
+            (None, Type::List(cell)) if **cell == Type::Int => "uint8_t *".into(),
+            (None, Type::List(cell)) => format!("{} *", self.c_type_in(scope, &cell.members()[0])),
+            _ => panic!("the runtime cannot have a value of type {ty:?}"),
+        }
+    }
+
+    pub(super) fn c_type(&mut self, ty: &Type) -> String {
+        match ty {
+            Type::None => "Unit".into(),
+            Type::Bool => "bool".into(),
+            Type::Int => "int64_t".into(),
+            Type::Float => "double".into(),
+            Type::Str | Type::Bytes => "Text".into(),
+            Type::Dynamic => self.c_type(&Type::Tuple([Type::Int, Type::Int].into())),
+            Type::Union(_) if let Some(member) = nullable(ty) => self.c_type(member),
+            Type::Tuple(_) | Type::Union(_) => format!("struct {}", self.type_name(ty)),
+            Type::List(_) | Type::Dict(..) | Type::Set(_) | Type::Record(_) => {
+                format!("struct {} *", self.type_name(ty))
+            }
+        }
+    }
+
+    /// What the type's struct and its functions are named after.
+    pub(super) fn type_name(&mut self, ty: &Type) -> String {
+        let next = self.type_numbers.len();
+        let number = *self.type_numbers.entry(ty.clone()).or_insert(next);
+        let name = format!("t{number}{}", suffix(&self.user.program.type_name(ty)));
+        match ty {
+            _ if number < next => {}
+            Type::Tuple(parts) => {
+                let members = self.members(parts.iter());
+                self.structs += &format!("struct {name} {{{members} }};\n");
+            }
+            Type::Union(members) if nullable(ty).is_none() => {
+                let members = self.members(members.iter());
+                self.structs += &format!("struct {name} {{ int tag; union {{{members} }}; }};\n");
+            }
+            _ if ty.is_reference() => self.undefined.push_back(ty.clone()),
+            _ => {}
+        }
+        name
+    }
+
+    fn members<'t>(&mut self, types: impl Iterator<Item = &'t Type>) -> String {
+        types.enumerate().map(|(index, ty)| format!(" {} m{index};", self.c_type(ty))).collect()
+    }
+
+    pub(super) fn define_object(&mut self, ty: &Type) {
+        let contents = match ty {
+            Type::Record(record) => self.members(self.user.program[*record].fields.iter().map(|field| &field.ty)),
+            Type::List(_) => format!(" {} raw;", self.placeholder(ty, "RawList")),
+            _ => format!(" {} raw;", self.placeholder(ty, "RawDict")),
+        };
+        let name = self.type_name(ty);
+        self.structs += &format!("struct {name} {{ uint64_t count;{contents} }};\n");
+    }
+
+    pub(super) fn raw_struct(&mut self, scope: &Scope, record: RecordId) -> String {
+        let record = &scope.unit.program[record];
+        let define = |this: &mut Self, name: &str| {
+            let fields = record.fields.iter().map(|field| {
+                let ty = if field.ty == Type::Int { "Size".into() } else { this.c_type_in(scope, &field.ty) };
+                format!(" {ty} {};", field.name)
+            });
+            let fields: String = fields.collect();
+            this.structs += &format!("{name} {{{fields} }};\n");
+        };
+        let key = format!("struct {} {:?} {:?}", record.name, scope.key, scope.item);
+        self.once(key, |number| format!("struct {}{number}", record.name), define)
+    }
+}

@@ -1,0 +1,28 @@
+//! Turns a function into a [`Routine`], in which every reference count and every cached list header is explicit.
+//!
+//! A local either owns a count for as long as it is live, or borrows and never holds one. Parameters borrow (T1).
+//! Counts are placed as in Perceus (Reinking, Xie, de Moura and Leijen): a last use moves, and the rest is released as
+//! early as can be.
+
+mod borrows;
+mod counts;
+mod effects;
+mod headers;
+mod liveness;
+mod routine;
+
+use silu_ir::FunctionId;
+
+pub use self::effects::{Effects, is_counted, types_inside};
+pub use self::routine::{Action, Arg, Routine, Step, type_of};
+use crate::unit::Unit;
+
+pub fn routine(unit: &Unit, id: FunctionId) -> Routine {
+    let mut routine = Routine::new(&unit.program[id]);
+    if !unit.is_raw {
+        let ownership = borrows::infer(&mut routine, &unit.effects);
+        counts::insert(&mut routine, ownership);
+        headers::cache(&mut routine, &unit.effects);
+    }
+    routine
+}

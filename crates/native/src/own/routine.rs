@@ -1,0 +1,156 @@
+//! A function's statements, with room for counts, moves and cached headers.
+
+use silu_ir::{Check, Effect, Function, FunctionId, Label, Local, LocalId, Op, Operand, Span, Stmt, Type};
+
+pub struct Routine {
+    pub locals: Vec<Local>,
+    pub parameter_count: usize,
+    pub steps: Vec<Step>,
+    /// The lists that are read through a copy of their header.
+    pub cached: Vec<LocalId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Do {
+        action: Action,
+        args: Vec<Arg>,
+        dest: Option<LocalId>,
+    },
+    /// A check is an `If` whose `otherwise` ends in [`Action::Fail`].
+    If {
+        condition: Operand,
+        then: Vec<Step>,
+        otherwise: Vec<Step>,
+    },
+    Loop(Vec<Step>),
+    Block(Label, Vec<Step>),
+    Exit(Label),
+    Retain(LocalId),
+    Release(LocalId),
+    /// Copies a list's header.
+    Cache(LocalId),
+    /// Brings that copy up to date.
+    Guard(LocalId),
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    Op(Op),
+    Effect(Effect),
+    Call(FunctionId, Span),
+    Return,
+    Halt,
+    /// (message)
+    Fail(Box<Check>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Arg {
+    pub operand: Operand,
+    /// The action takes over one count.
+    pub is_moved: bool,
+}
+
+/// Where a result comes from, which decides who holds its count.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    /// It arrives with a count.
+    New,
+    /// It is new, and holds its operand.
+    Boxed,
+    /// It needs no count.
+    Immediate,
+    /// It is its operands in another form.
+    Repackaged,
+    /// It lies inside an immutable operand.
+    Part,
+    /// It lies in a cell that may be overwritten.
+    Stored,
+}
+
+impl Routine {
+    pub fn new(function: &Function) -> Self {
+        let (locals, parameter_count) = (function.locals.clone(), function.parameter_count);
+        Self { locals, parameter_count, steps: steps(&function.body), cached: Vec::new() }
+    }
+}
+
+pub fn type_of(locals: &[Local], operand: &Operand) -> Type {
+    match operand {
+        Operand::Local(local) => locals[local.index()].ty.clone(),
+        Operand::Constant(constant) => constant.ty(),
+    }
+}
+
+fn steps(block: &[Stmt]) -> Vec<Step> {
+    let act = |action, operands: &[Operand], dest| {
+        let args = operands.iter().map(|operand| Arg { operand: operand.clone(), is_moved: false }).collect();
+        Step::Do { action, args, dest }
+    };
+    let converted = block.iter().map(|stmt| match stmt {
+        Stmt::Assign { dest, op, args } => act(Action::Op(op.clone()), args, Some(*dest)),
+        Stmt::Effect { effect, args } => act(Action::Effect(effect.clone()), args, None),
+        Stmt::Call { dest, callee, args, span } => act(Action::Call(*callee, *span), args, Some(*dest)),
+        Stmt::Return(_) => act(Action::Return, stmt.operands(), None),
+        Stmt::Halt(_) => act(Action::Halt, stmt.operands(), None),
+        Stmt::Check(check) => {
+            let mut otherwise = steps(&check.detail.code);
+            otherwise.push(act(Action::Fail(check.clone()), std::slice::from_ref(&check.detail.text), None));
+            Step::If { condition: check.condition.clone(), then: Vec::new(), otherwise }
+        }
+        Stmt::If { condition, then, otherwise, .. } => {
+            Step::If { condition: condition.clone(), then: steps(then), otherwise: steps(otherwise) }
+        }
+        Stmt::Loop { body, .. } => Step::Loop(steps(body)),
+        Stmt::Block { label, body } => Step::Block(*label, steps(body)),
+        Stmt::Exit(label) => Step::Exit(*label),
+    });
+    converted.collect()
+}
+
+impl Step {
+    /// Visits the step and all inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Step)) {
+        visit(self);
+        match self {
+            Step::If { then, otherwise, .. } => then.iter().chain(otherwise).for_each(|step| step.walk(visit)),
+            Step::Loop(body) | Step::Block(_, body) => body.iter().for_each(|step| step.walk(visit)),
+            _ => {}
+        }
+    }
+}
+
+impl Action {
+    pub fn leaves_function(&self) -> bool {
+        matches!(self, Action::Return | Action::Halt | Action::Fail(_))
+    }
+
+    pub fn source(&self, locals: &[Local], args: &[Arg], dest: Option<LocalId>) -> Source {
+        let (Action::Op(op), Some(dest)) = (self, dest) else { return Source::New };
+        let ends = || (type_of(locals, &args[0].operand), &locals[dest.index()].ty);
+        match op {
+            Op::Wrap if matches!(ends(), (Type::Tuple(_), Type::Dynamic)) => Source::Boxed,
+            Op::Unwrap if matches!(ends(), (Type::Dynamic, Type::Tuple(_))) => Source::Part,
+            Op::Copy | Op::Wrap | Op::Unwrap | Op::NewTuple => Source::Repackaged,
+            Op::TupleItem(_) => Source::Part,
+            Op::Chr => Source::Immediate,
+            Op::Item if type_of(locals, &args[0].operand) == Type::Str => Source::Immediate,
+            Op::Item | Op::Lookup | Op::KeyAt | Op::Field(_) | Op::Global(_) | Op::Arguments => Source::Stored,
+            _ => Source::New,
+        }
+    }
+
+    /// Whether the operand at this position, of so many, ends up in something that holds a count of it.
+    pub fn keeps(&self, position: usize, count: usize) -> bool {
+        match self {
+            Action::Op(op) => matches!(op, Op::NewList | Op::NewRecord),
+            Action::Effect(Effect::Put) => position == 2,
+            Action::Effect(
+                Effect::SetItem | Effect::Insert | Effect::Append | Effect::SetField(_) | Effect::SetGlobal(_),
+            ) => position + 1 == count,
+            Action::Return => true,
+            Action::Effect(_) | Action::Call(..) | Action::Halt | Action::Fail(_) => false,
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The programs that an executable is made of: the user's, and the Silu files that are embedded here.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use silu_ir::{CallGraph, CheckKind, FunctionId, Program, Stmt};
+
+use crate::own::Effects;
+use crate::prepare;
+
+macro_rules! embed {
+    ($($folder:literal $name:literal),*) => {
+        [$(($name, $folder, include_str!(concat!("../../../", $folder, "/", $name, ".si")))),*]
+    };
+}
+
+const EMBEDDED: [(&str, &str, &str); 6] = embed!(
+    "runtime" "pyobj", "runtime" "rawdict", "runtime" "rawlist", "runtime" "rawstr", "runtime" "rawutf8", "library/compiled" "primitives"
+);
+
+pub struct Unit {
+    /// Empty for the user's program.
+    pub name: &'static str,
+    pub program: Program,
+    pub graph: CallGraph,
+    /// Runtime code is proved, so it has no checks left. It counts no references either.
+    pub is_raw: bool,
+    pub effects: Effects,
+    /// For each function, whether a failure in it can be blamed on its caller's line.
+    pub blames_caller: Vec<bool>,
+}
+
+impl Unit {
+    pub fn of_program(program: Program) -> Self {
+        Self::new("", program, false)
+    }
+
+    pub fn embedded(name: &str) -> Option<&'static Unit> {
+        static UNITS: [OnceLock<Unit>; EMBEDDED.len()] = [const { OnceLock::new() }; EMBEDDED.len()];
+        let index = EMBEDDED.iter().position(|file| file.0 == name)?;
+        let (name, folder, text) = EMBEDDED[index];
+        Some(UNITS[index].get_or_init(|| {
+            let options = silu_front::Options { allows_raw: true, ..Default::default() };
+            let text = text.replace(
+                "from rawstr import RawStr, append, byte_at",
+                &EMBEDDED[2].2.replace("from silu import raw", ""),
+            );
+            let lowered = silu_front::lower_text(&Path::new(name).with_extension("si"), &text, options);
+            let lowered = lowered.unwrap_or_else(|error| panic!("{name} does not parse: {}", error.message));
+            assert!(lowered.problems.is_empty(), "{name} is not valid Silu: {:?}", lowered.problems);
+            Self::new(name, lowered.program, folder == "runtime")
+        }))
+    }
+
+    fn new(name: &'static str, mut program: Program, is_raw: bool) -> Self {
+        prepare::fold_constants(&mut program, !name.is_empty());
+        for function in &mut program.functions {
+            if is_raw { prepare::drop_checks(function) } else { prepare::prepare(function) }
+        }
+        let graph = CallGraph::new(&program.functions);
+        let (effects, blames_caller) = (Effects::new(&program, &graph), blames_caller(&program, &graph));
+        Self { name, program, graph, is_raw, effects, blames_caller }
+    }
+
+    pub fn function_named(&self, name: &str) -> FunctionId {
+        let found = self.program.function_ids().find(|id| self.program[*id].name == name);
+        found.unwrap_or_else(|| panic!("{} has no function '{name}'", self.name))
+    }
+}
+
+fn blames_caller(program: &Program, graph: &CallGraph) -> Vec<bool> {
+    let mut blames = vec![false; program.functions.len()];
+    for &id in graph.groups.iter().flatten() {
+        let is_library = program[id].is_library();
+        let mut found = is_library && graph.is_recursive(id);
+        program[id].walk(&mut |stmt| match stmt {
+            Stmt::Check(check) => found |= is_library || check.kind == CheckKind::Precondition,
+            Stmt::Call { callee, .. } => found |= is_library && blames[callee.index()],
+            _ => {}
+        });
+        blames[id.index()] = found;
+    }
+    blames
+}

@@ -1,0 +1,442 @@
+/* What Silu cannot say: memory, machine arithmetic, the operating system and libm. Every executable starts with this.
+ * It needs the builtins that GCC and Clang share. */
+
+#define _XOPEN_SOURCE 700
+#include <errno.h>
+#include <math.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8, "Silu needs 64-bit little-endian");
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define INLINE static inline __attribute__((always_inline, unused))
+#define OUTLINE static __attribute__((noinline, unused))
+#define PURE OUTLINE __attribute__((pure))
+#define COLD OUTLINE __attribute__((cold))
+#define FATAL COLD __attribute__((noreturn))
+#define IGNORE(...) ((void)0)
+
+/* Sizes in the runtime's headers. No item has this type, so the optimiser knows that storing one leaves them alone. */
+typedef long long Size;
+
+typedef struct {} Unit;
+#define NONE ((Unit){})
+
+/* Output and failure */
+
+static char output[1 << 16];
+static size_t output_used;
+static bool output_is_terminal;
+static int argument_count;
+static char **arguments;
+/* The entry file's name. Places are relative to its folder, so that builds do not depend on where it lies. */
+static const char *program_name;
+
+FATAL void fail_os(void);
+
+static bool write_all(int file, const char *bytes, size_t count) {
+    while (count > 0) {
+        ssize_t written = write(file, bytes, count);
+        if (written < 0 && errno != EINTR) return false;
+        if (written > 0) bytes += written, count -= (size_t)written;
+    }
+    return true;
+}
+
+OUTLINE void flush(void) {
+    size_t count = output_used;
+    output_used = 0;
+    if (!write_all(1, output, count)) fail_os();
+}
+
+OUTLINE void write_output(const uint8_t *bytes, size_t count) {
+    if (count > sizeof output - output_used) flush();
+    if (count > sizeof output) {
+        if (!write_all(1, (const char *)bytes, count)) fail_os();
+        return;
+    }
+    memcpy(output + output_used, bytes, count);
+    output_used += count;
+    if (output_is_terminal && memchr(bytes, '\n', count)) flush();
+}
+
+COLD void complain(const char *text) { write_all(2, text, strlen(text)); }
+
+FATAL void halt(int64_t status) {
+    flush();
+    _exit((int)(status & 0xFF));
+}
+
+FATAL void halt_saying(const uint8_t *message, size_t length) {
+    flush();
+    write_all(2, (const char *)message, length);
+    complain("\n");
+    _exit(1);
+}
+
+FATAL void fail_saying(const char *place, const char *error, const uint8_t *message, size_t length) {
+    flush();
+    /* `silu run` gives the source file's path as the program's name. */
+    const char *slash = argument_count > 0 ? strrchr(arguments[0], '/') : NULL;
+    if (slash && strcmp(slash + 1, program_name) == 0) write_all(2, arguments[0], (size_t)(slash + 1 - arguments[0]));
+    complain(place), complain(": "), complain(error), complain(length > 0 ? ": " : "");
+    halt_saying(message, length);
+}
+
+FATAL void fail(const char *place, const char *error) { fail_saying(place, error, NULL, 0); }
+
+FATAL void fail_os(void) {
+    const char *cause = strerror(errno);
+    fail_saying(program_name, "OSError", (const uint8_t *)cause, strlen(cause));
+}
+
+FATAL void raw_exhausted(void) { fail(program_name, "MemoryError"); }
+
+/* Input */
+
+static uint8_t input[1 << 16];
+static size_t input_start, input_end;
+
+/* Makes sure that some input is buffered, unless there is no more. */
+OUTLINE bool await_input(void) {
+    if (input_start < input_end) return true;
+    flush();
+    ssize_t count;
+    while ((count = read(0, input, sizeof input)) < 0)
+        if (errno != EINTR) fail_os();
+    input_start = 0, input_end = (size_t)count;
+    return count > 0;
+}
+
+/* Memory. Every block's size is known when it is freed, so small ones need no header. */
+
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#endif
+
+#ifdef __SANITIZE_ADDRESS__
+#define SMALL_BLOCK 0
+#else
+#define SMALL_BLOCK 512
+#endif
+#define CHUNK_BYTES (1 << 16)
+
+typedef struct FreeBlock { struct FreeBlock *next; } __attribute__((may_alias)) FreeBlock;
+static FreeBlock *free_blocks[SMALL_BLOCK / 8 + 1];
+static char *chunk;
+static size_t chunk_left;
+
+OUTLINE __attribute__((malloc, returns_nonnull)) void *allocate_anew(size_t bytes) {
+    if (bytes > SMALL_BLOCK) {
+        void *block = malloc(bytes);
+        if (!block) raw_exhausted();
+        return block;
+    }
+    bytes = (bytes + 7) & ~(size_t)7;
+    if (bytes > chunk_left && !(chunk_left = CHUNK_BYTES, chunk = malloc(CHUNK_BYTES))) raw_exhausted();
+    chunk_left -= bytes;
+    return (chunk += bytes) - bytes;
+}
+
+/* For at least one byte. */
+INLINE void *allocate(size_t bytes) {
+    FreeBlock *block = bytes <= SMALL_BLOCK ? free_blocks[(bytes + 7) / 8] : NULL;
+    if (UNLIKELY(!block)) return allocate_anew(bytes);
+    free_blocks[(bytes + 7) / 8] = block->next;
+    return block;
+}
+
+INLINE void deallocate(void *memory, size_t bytes) {
+    if (bytes > SMALL_BLOCK) {
+        free(memory);
+    } else if (bytes > 0) {
+        FreeBlock *block = memory;
+        block->next = free_blocks[(bytes + 7) / 8];
+        free_blocks[(bytes + 7) / 8] = block;
+    }
+}
+
+#define NEW_RECORD(name, ...) \
+    __extension__({ struct name *record = allocate(sizeof *record); *record = (struct name){__VA_ARGS__}; record; })
+
+INLINE void copy_bytes(void *target, const void *source, size_t count) {
+    if (count > 0) memmove(target, source, count);
+}
+
+OUTLINE void *reallocate(void *memory, size_t bytes, size_t new_bytes) {
+    if (bytes > SMALL_BLOCK && new_bytes > SMALL_BLOCK) {
+        if (!(memory = realloc(memory, new_bytes))) raw_exhausted();
+        return memory;
+    }
+    void *moved = new_bytes > 0 ? allocate(new_bytes) : NULL;
+    copy_bytes(moved, memory, bytes < new_bytes ? bytes : new_bytes);
+    deallocate(memory, bytes);
+    return moved;
+}
+
+/* The primitives that `library/raw.si` models. A buffer with no cells is null. */
+
+INLINE void *resize(void *buffer, size_t bytes, size_t new_bytes) {
+    if (__builtin_constant_p(bytes) && bytes == 0) return new_bytes > 0 ? allocate(new_bytes) : NULL;
+    return reallocate(buffer, bytes, new_bytes);
+}
+
+#define raw_resize(buffer, size, new_size) resize(buffer, (size) * sizeof *buffer, (new_size) * sizeof *buffer)
+#define raw_free(buffer, size) deallocate(buffer, (size) * sizeof *buffer)
+#define raw_load(buffer, at) buffer[at]
+#define raw_store(buffer, at, value) (buffer[at] = value)
+#define raw_copy(target, at, source, start, count) \
+    ((count) * sizeof *target > 0 ? (void)memmove(target + at, source + start, (count) * sizeof *target) : (void)0)
+#define raw_below(n, limit) LIKELY((uint64_t)(n) < (uint64_t)(limit))
+#define raw_wrapping_next(n) ((int64_t)((uint64_t)(n) + 1))
+
+/* A buffer of bytes has room in front for a string's header, so that a string is one block. */
+#define BYTES_HEADER 40
+
+INLINE uint8_t *raw_resize_bytes(uint8_t *buffer, int64_t size, int64_t new_size) {
+    size_t bytes = BYTES_HEADER + (size_t)new_size;
+    void *block = buffer ? reallocate(buffer - BYTES_HEADER, BYTES_HEADER + (size_t)size, bytes) : allocate(bytes);
+    return (uint8_t *)block + BYTES_HEADER;
+}
+
+#define raw_free_bytes(buffer, size) deallocate(buffer - BYTES_HEADER, BYTES_HEADER + (size))
+#define raw_load_bytes raw_load
+#define raw_store_bytes raw_store
+
+INLINE void raw_copy_bytes(uint8_t *target, int64_t at, const uint8_t *source, int64_t start, int64_t count) {
+    target += at, source += start;
+    if (count >= 8) {
+        memmove(target, source, (size_t)count);
+    } else if (count >= 4) {
+        uint32_t head, tail;
+        memcpy(&head, source, 4), memcpy(&tail, source + count - 4, 4);
+        memcpy(target, &head, 4), memcpy(target + count - 4, &tail, 4);
+    } else if (count > 0) {
+        uint8_t first = source[0], middle = source[count / 2], last = source[count - 1];
+        target[0] = first, target[count / 2] = middle, target[count - 1] = last;
+    }
+}
+
+/* Objects that lie deeper than this inside one that is being freed wait their turn, so that the stack stays small. */
+#define DEEPEST_DROP 200
+
+static struct Postponed { void *object; void (*drop)(void *, int); } *postponed;
+static size_t postponed_count, postponed_room;
+
+COLD void postpone(void *object, void (*drop)(void *, int)) {
+    if (postponed_count == postponed_room) {
+        postponed_room = 2 * postponed_room + 64;
+        if (!(postponed = realloc(postponed, postponed_room * sizeof *postponed))) raw_exhausted();
+    }
+    postponed[postponed_count++] = (struct Postponed){object, drop};
+}
+
+COLD void drop_postponed(void) {
+    while (postponed_count > 0) {
+        struct Postponed next = postponed[--postponed_count];
+        next.drop(next.object, 1);
+    }
+}
+
+/* Integers. Each `_overflows` stores the result unless it leaves the 64-bit range. */
+
+#define add_overflows __builtin_add_overflow
+#define subtract_overflows __builtin_sub_overflow
+#define multiply_overflows __builtin_mul_overflow
+
+/* Unsigned division is quicker than signed, and on many processors 32 bits are much quicker than 64. */
+INLINE int64_t floor_divide(int64_t a, int64_t b) {
+    if (__builtin_constant_p(b) && b > 0 && (b & (b - 1)) == 0) return a >> __builtin_ctzll((uint64_t)b);
+    if (!__builtin_constant_p(b) && (uint64_t)(a | b) >> 32 == 0) return (uint32_t)a / (uint32_t)b;
+    if (LIKELY((a | b) >= 0)) return (int64_t)((uint64_t)a / (uint64_t)b);
+    return a / b - (a % b != 0 && (a < 0) != (b < 0));
+}
+
+INLINE int64_t floor_modulo(int64_t a, int64_t b) {
+    if (__builtin_constant_p(b) && b > 0 && (b & (b - 1)) == 0) return a & (b - 1);
+    if (!__builtin_constant_p(b) && (uint64_t)(a | b) >> 32 == 0) return (uint32_t)a % (uint32_t)b;
+    if (LIKELY((a | b) >= 0)) return (int64_t)((uint64_t)a % (uint64_t)b);
+    int64_t remainder = b == -1 ? 0 : a % b;
+    return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
+}
+
+INLINE bool floor_divide_overflows(int64_t a, int64_t b, int64_t *result) {
+    if (b == -1 && a == INT64_MIN) return true;
+    *result = floor_divide(a, b);
+    return false;
+}
+
+INLINE int64_t shift_right(int64_t a, int64_t b) { return a >> (b < 63 ? b : 63); }
+
+INLINE bool shift_left_overflows(int64_t a, int64_t b, int64_t *result) {
+    int64_t shifted = b < 64 ? (int64_t)((uint64_t)a << b) : 0;
+    *result = shifted;
+    return shift_right(shifted, b) != a;
+}
+
+static inline bool power_overflows(int64_t base, int64_t exponent, int64_t *result) {
+    int64_t product = 1;
+    while (true) {
+        if (exponent & 1 && multiply_overflows(product, base, &product)) return true;
+        if ((exponent >>= 1) <= 0) return *result = product, false;
+        if (multiply_overflows(base, base, &base)) return true;
+    }
+}
+
+INLINE int64_t shift_left(int64_t a, int64_t b) { return shift_left_overflows(a, b, &a), a; }
+
+INLINE int64_t power(int64_t base, int64_t exponent) { return power_overflows(base, exponent, &base), base; }
+
+INLINE int64_t advance(int64_t counter, int64_t step) {
+    int64_t sum;
+    return UNLIKELY(add_overflows(counter, step, &sum)) ? (step > 0 ? INT64_MAX : INT64_MIN) : sum;
+}
+
+INLINE uint64_t magnitude(int64_t n) { return n < 0 ? -(uint64_t)n : (uint64_t)n; }
+
+/* Rounds once. The quotient has more bits than a float, and its lowest one remembers any remainder. */
+COLD __attribute__((const)) double divide_large(int64_t a, int64_t b) {
+    int shift = 64 + __builtin_clzll(magnitude(a) | 1);
+    unsigned __int128 scaled = (unsigned __int128)magnitude(a) << shift;
+    double quotient = ldexp((double)(scaled / magnitude(b) | (scaled % magnitude(b) != 0)), -shift);
+    return (a < 0) == (b < 0) ? quotient : -quotient;
+}
+
+INLINE double divide(int64_t a, int64_t b) {
+    uint64_t limit = 1ull << 53;
+    return LIKELY((((uint64_t)a + limit) | ((uint64_t)b + limit)) < 2 * limit) ? (double)a / (double)b : divide_large(a, b);
+}
+
+INLINE uint64_t mix(uint64_t hash, uint64_t word) {
+    unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9E3779B97F4A7C15u;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Writes backwards from `end`, and returns the start. */
+INLINE uint8_t *write_int(uint8_t *end, int64_t n, uint64_t base) {
+    uint64_t rest = magnitude(n);
+    do *--end = (uint8_t)"0123456789abcdef"[rest % base];
+    while (rest /= base);
+    if (n < 0) *--end = '-';
+    return end;
+}
+
+/* Floats */
+
+INLINE uint64_t float_bits(double x) {
+    uint64_t bits;
+    return memcpy(&bits, &x, 8), bits;
+}
+
+INLINE double float_from_bits(uint64_t bits) {
+    double x;
+    return memcpy(&x, &bits, 8), x;
+}
+
+INLINE double mixed_sign(int64_t n, double x) {
+    if (LIKELY(magnitude(n) < 1ull << 53)) return (double)n - x;
+    if (!(x >= -0x1p63 && x < 0x1p63)) return -x;
+    return (n > (int64_t)x) - (n < (int64_t)x);
+}
+
+INLINE int64_t round_down(double x) { return (int64_t)x - (x < (double)(int64_t)x); }
+
+INLINE int64_t round_up(double x) { return (int64_t)x + (x > (double)(int64_t)x); }
+
+static inline double float_modulo(double a, double b) {
+    double remainder = fmod(a, b);
+    return remainder == 0 ? copysign(0, b) : (b < 0) != (remainder < 0) ? remainder + b : remainder;
+}
+
+static inline double float_floor_divide(double a, double b) {
+    double remainder = fmod(a, b), quotient = (a - remainder) / b;
+    if (remainder != 0 && (b < 0) != (remainder < 0)) quotient -= 1;
+    return quotient == 0 ? copysign(0, a / b) : floor(quotient) + (quotient - floor(quotient) > 0.5);
+}
+
+/* The fewest digits that read back as `x`, which is positive, in the form d.ddde+XX. */
+OUTLINE void write_shortest_digits(char text[32], double x) {
+    for (int decimals = x < 0x1p-1022 ? 0 : 14;; decimals++) {
+        snprintf(text, 32, "%#.*e", decimals, x);
+        if (strtod(text, NULL) == x) return;
+        /* Floats lie twice as far apart above a power of two, so there the nearest digits may fail and the next do. */
+        if (float_bits(x) << 12 == 0 && decimals == 15 && text[16] < '9' && (text[16]++, strtod(text, NULL) == x)) return;
+    }
+}
+
+/* As `repr` writes it. Returns the length. */
+OUTLINE int write_float(char out[32], double x) {
+    if (x != x) return snprintf(out, 32, "nan");
+    const char *sign = signbit(x) ? "-" : "";
+    if (x == 0 || isinf(x)) return snprintf(out, 32, "%s%s", sign, x == 0 ? "0.0" : "inf");
+    char text[32];
+    write_shortest_digits(text, fabs(x));
+    char *digits = text + 1, *marker = strchr(text, 'e');
+    int exponent = atoi(marker + 1), count = (int)(marker - digits);
+    digits[0] = text[0];
+    while (count > 1 && digits[count - 1] == '0') count--;
+    if (exponent < -4 || exponent >= 16)
+        return snprintf(out, 32, "%s%c%s%.*s%s", sign, digits[0], count > 1 ? "." : "", count - 1, digits + 1, marker);
+    const char *zeros = "0000000000000000";
+    if (exponent < 0) return snprintf(out, 32, "%s0.%.*s%.*s", sign, -exponent - 1, zeros, count, digits);
+    int whole = exponent + 1;
+    if (count <= whole) return snprintf(out, 32, "%s%.*s%.*s.0", sign, count, digits, whole - count, zeros);
+    return snprintf(out, 32, "%s%.*s.%.*s", sign, whole, digits, count - whole, digits + whole);
+}
+
+/* Starting and ending */
+
+#define DEEPEST_CALL 200000
+#define RECURSION_ERROR "RecursionError: maximum recursion depth exceeded"
+
+static void (*program)(void);
+static uintptr_t stack_top;
+static size_t stack_bytes = (size_t)1 << 30;
+#define STACK_GUARD ((size_t)1 << 20)
+
+/* Calls are counted, so only very large frames get this far. */
+COLD void on_fault(int number, siginfo_t *fault, void *context) {
+    (void)context;
+    if (stack_top - (uintptr_t)fault->si_addr < stack_bytes + STACK_GUARD) fail(program_name, RECURSION_ERROR);
+    signal(number, SIG_DFL);
+}
+
+COLD void *run_on_thread(void *unused) {
+    stack_top = (uintptr_t)__builtin_frame_address(0);
+#ifndef __SANITIZE_ADDRESS__
+    static char spare_stack[1 << 16];
+    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
+    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
+#endif
+    program();
+    return unused;
+}
+
+/* A thread is the portable way to a stack that holds the deepest recursion allowed. */
+COLD void run_on_large_stack(void (*entry)(void)) {
+    pthread_t thread;
+    pthread_attr_t attributes;
+    program = entry;
+    pthread_attr_init(&attributes);
+    pthread_attr_setguardsize(&attributes, STACK_GUARD);
+    while (pthread_attr_setstacksize(&attributes, stack_bytes) || pthread_create(&thread, &attributes, run_on_thread, NULL))
+        if ((stack_bytes /= 2) < STACK_GUARD) raw_exhausted();
+    pthread_attr_destroy(&attributes);
+    pthread_join(thread, NULL);
+}
+
+COLD void start(const char *name, int count, char **given) {
+    program_name = name, argument_count = count, arguments = given;
+    output_is_terminal = isatty(1);
+    signal(SIGPIPE, SIG_IGN);
+}
