@@ -1,5 +1,6 @@
 //! Reads annotations as types.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use ruff_python_ast::{Expr, Operator};
@@ -17,16 +18,19 @@ const MAX_ANNOTATION_PARTS: usize = 300;
 
 pub struct Context<'c> {
     span: Span,
+    /// Whose names are in scope. An alias has its own.
+    file: Cell<FileId>,
     /// What is annotated, for messages.
     what: &'c str,
     pub type_arguments: &'c [(&'c str, Ty)],
-    parts_left: std::cell::Cell<usize>,
+    parts_left: Cell<usize>,
 }
 
 impl<'c> Context<'c> {
     pub fn new(file: FileId, annotation: &Expr, what: &'c str) -> Self {
         Self {
             span: span_in(file, annotation.range()),
+            file: file.into(),
             what,
             type_arguments: &[],
             parts_left: MAX_ANNOTATION_PARTS.into(),
@@ -63,9 +67,14 @@ impl World<'_> {
             },
             _ => (expr, Vec::new()),
         };
-        let name = match self.lookup_path(context.span.file, head) {
+        let name = match self.lookup_path(context.file.get(), head) {
             Some(Binding::Builtin(name)) => name,
-            Some(Binding::Alias(aliased)) if arguments.is_empty() => return self.annotation(aliased, context),
+            Some(Binding::Alias(file, aliased)) if arguments.is_empty() => {
+                let outer = context.file.replace(file);
+                let ty = self.annotation(aliased, context);
+                context.file.set(outer);
+                return ty;
+            }
             Some(Binding::Class(record)) if arguments.is_empty() => return self.usable_class(record, context.span),
             _ => return Err(unsupported(self)),
         };

@@ -23,8 +23,12 @@ pub fn finish(mut world: World) -> Lowered {
     let (mut functions, mut faults): (Vec<Function>, Vec<Option<Fault>>) =
         outputs.into_iter().map(|output| (output.function, output.fault)).unzip();
     let graph = CallGraph::new(&functions);
-    let main = world.main.index();
-    faults[main] = faults[main].take().or_else(|| use_before_definition(&functions[main], &graph, &latest_uses));
+    for (file, _) in world.modules.iter() {
+        let code = world.scope(file).code.expect("every file was declared").index();
+        let in_file = latest_uses.iter().zip(&functions).map(|(latest, it)| latest.filter(|_| it.span.file == file));
+        let early_use = || use_before_definition(&functions[code], &graph, &Vec::from_iter(in_file));
+        faults[code] = faults[code].take().or_else(early_use);
+    }
 
     let mut unseen = Mentions::default();
     failed_code.into_iter().for_each(|stmt| unseen.visit_stmt(stmt));
@@ -38,6 +42,11 @@ pub fn finish(mut world: World) -> Lowered {
     }
     for class in world.classes.iter().filter(|class| class.refusal.is_some()) {
         unseen.visit_body(&class.def.body);
+    }
+
+    if world.modules.has_imported_files() {
+        unseen.names.extend(&unseen.members);
+        unseen.stored_names.extend(unseen.stored_attributes.iter().map(|stored| stored.attr.as_str()));
     }
 
     let any_failed = faults.iter().any(Option::is_some);
@@ -139,7 +148,7 @@ impl Doubts {
 }
 
 fn records(world: &mut World, unseen: &Mentions, any_failed: bool, doubts: &mut Doubts) -> Vec<Record> {
-    let mut records = Vec::new();
+    let (mut records, spellings) = (Vec::new(), world.spellings().classes);
     for (index, class) in world.classes.iter().enumerate() {
         if let Some(fault) = &class.refusal {
             doubts.records.insert(index, format!("class '{}' is not a record: {}", class.name, fault.message));
@@ -157,22 +166,26 @@ fn records(world: &mut World, unseen: &Mentions, any_failed: bool, doubts: &mut 
             Field { name: field.name.into(), ty: resolved.unwrap_or(Type::None) }
         });
         let construction = class.method("__init__").map_or(Construction::Dataclass, Construction::Init);
-        records.push(Record { name: class.name.into(), fields: fields.collect(), construction });
+        let (fields, spelling) = (fields.collect(), spellings[index].first().map_or(class.name, |it| &it.1).into());
+        records.push(Record { name: class.name.into(), spelling, fields, construction });
     }
     records
 }
 
 fn globals(world: &mut World, unseen: &Mentions, any_failed: bool, doubts: &mut Doubts) -> Vec<Global> {
-    let globals = world.globals.iter().enumerate().map(|(index, entry)| {
+    let spellings = world.spellings().globals;
+    let globals = world.globals.iter().zip(spellings).enumerate().map(|(index, (entry, spellings))| {
         let resolved = entry.ty.as_ref().ok().and_then(|ty| world.slots.resolve(ty).ok());
-        let named_unseen = unseen.names.contains(entry.name.as_str());
+        let named_unseen = spellings.iter().any(|(name, _)| unseen.names.contains(name));
         let guessed = any_failed && entry.ty.as_ref().is_ok_and(|ty| world.slots.rests_on_default(ty));
         let rebound = entry.initializer.is_none() && unseen.stored_names.contains(entry.name.as_str());
         if resolved.is_none() || (!entry.is_annotated && (rebound || named_unseen && guessed)) {
             doubts.globals.insert(index);
         }
+        let mut spellings = spellings.into_iter().map(|(_, spelling)| spelling);
         Global {
-            name: entry.name.clone(),
+            name: spellings.next().unwrap_or_else(|| entry.name.clone()),
+            aliases: spellings.collect(),
             ty: resolved.unwrap_or(Type::None),
             initializer: entry.initializer.filter(|_| !named_unseen),
             stays_set: entry.stays_set,
@@ -201,6 +214,10 @@ fn spread_skips(functions: &mut [Function], faults: &mut [Option<Fault>], graph:
                             Skip { span, ..cause }
                         }
                         Origin::Initializer(_) | Origin::Nested => cause,
+                        Origin::Module { .. } => {
+                            let module = callee.name.trim_end_matches(".<module>");
+                            Skip { reason: format!("imports '{module}', whose top-level code is skipped"), span }
+                        }
                         _ => Skip { reason: format!("calls '{}', which is skipped", callee.name), span },
                     });
                     changed = true;

@@ -7,8 +7,10 @@ mod annotation;
 mod classes;
 mod fault;
 mod finish;
+mod imports;
 mod library;
 mod lower;
+mod modules;
 mod names;
 mod read;
 mod scope;
@@ -21,6 +23,8 @@ mod world;
 use std::path::{Path, PathBuf};
 
 use silu_ir::{CheckKind, Program, SourceFile, Span, Stmt};
+
+pub use self::read::{FileSystem, InMemory, Loader};
 
 /// Lowering recurses once per level of nesting, which `read::limits` bounds. Callers run it on a stack this large.
 pub const STACK_BYTES: usize = 512 << 20;
@@ -63,13 +67,18 @@ pub struct ReadError {
 }
 
 pub fn lower_file(path: &Path, options: Options) -> Result<Lowered, ReadError> {
-    lower_text(path, &read::read(path)?, options)
+    lower_with(path, &read::read(path)?, &FileSystem, options)
 }
 
-/// The path only names the text, and its extension chooses between `.si` and `.py` rules.
+/// The path only names the text, and its extension chooses between `.si` and `.py` rules. It can import no files.
 pub fn lower_text(path: &Path, text: &str, options: Options) -> Result<Lowered, ReadError> {
-    let entry = read::parse(path, text)?;
-    let mut world = world::World::new(&entry, options);
+    lower_with(path, text, &InMemory(&[]), options)
+}
+
+/// The text is the entry file's. The files that it imports come from the loader, by their paths beside `path`.
+pub fn lower_with(path: &Path, text: &str, loader: &dyn Loader, options: Options) -> Result<Lowered, ReadError> {
+    let modules = modules::Modules::load(read::parse(path, text)?, loader);
+    let mut world = world::World::new(&modules, options);
     world.lower_all();
     let lowered = finish::finish(world);
     if let Err(fault) = silu_ir::validate(&lowered.program) {
@@ -87,7 +96,14 @@ pub fn as_python_runs(program: &Program, options: Options) -> Option<Program> {
             differs |= matches!(stmt, Stmt::Check(check) if check.silu_only && check.kind == CheckKind::None)
         });
     }
+    differs.then(|| lower_again(program, Options { lets_none_through: true, ..options }))?.map(|it| it.program)
+}
+
+/// Lowers the same files under other options.
+fn lower_again(program: &Program, options: Options) -> Option<Lowered> {
     let entry = &program[program[program.main].span.file];
-    let options = Options { lets_none_through: true, ..options };
-    differs.then(|| lower_text(&entry.path, &entry.text, options).ok()).flatten().map(|lowered| lowered.program)
+    let loader = InMemory(&program.files[library::FILES.len()..]);
+    let lowered = lower_with(&entry.path, &entry.text, &loader, options).ok()?;
+    // A file that could not be decoded is not in the program, so another may have been found in its place.
+    lowered.program.files.iter().map(|it| &it.path).eq(program.files.iter().map(|it| &it.path)).then_some(lowered)
 }

@@ -22,6 +22,13 @@ pub struct Bind<'a> {
     pub how: How<'a>,
 }
 
+impl<'a> Bind<'a> {
+    /// An assignment in another file, which lies inside no statement of this one.
+    pub fn from_outside(name: &'a str) -> Self {
+        Self { name, range: TextRange::empty(u32::MAX.into()), how: How::Assign }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum How<'a> {
     Assign,
@@ -125,7 +132,10 @@ impl<'a> Visitor<'a> for Bound<'a> {
 #[derive(Default)]
 pub struct Mentions<'a> {
     pub names: FxHashSet<&'a str>,
+    pub read_names: FxHashSet<&'a str>,
     pub stored_names: FxHashSet<&'a str>,
+    /// What follows a dot or is imported, either of which can reach a name in another file.
+    pub members: FxHashSet<&'a str>,
     pub stored_attributes: Vec<&'a ast::ExprAttribute>,
     pub functions: Vec<&'a ast::StmtFunctionDef>,
     pub annotations: Vec<&'a ast::StmtAnnAssign>,
@@ -151,13 +161,19 @@ impl<'a> Visitor<'a> for Mentions<'a> {
         match expr {
             Expr::Name(name) => {
                 self.names.insert(&name.id);
-                if name.ctx != ExprContext::Load {
-                    self.stored_names.insert(&name.id);
-                }
+                let names = if name.ctx == ExprContext::Load { &mut self.read_names } else { &mut self.stored_names };
+                names.insert(&name.id);
             }
-            Expr::Attribute(attribute) if attribute.ctx != ExprContext::Load => self.stored_attributes.push(attribute),
+            Expr::Attribute(attribute) => {
+                self.members.insert(&attribute.attr);
+                self.stored_attributes.extend((attribute.ctx != ExprContext::Load).then_some(attribute));
+            }
             _ => {}
         }
         walk_expr(self, expr);
+    }
+
+    fn visit_alias(&mut self, alias: &'a ast::Alias) {
+        self.members.insert(&alias.name);
     }
 }

@@ -1,24 +1,26 @@
 //! What each top-level name of a file means. A name with more than one possible meaning has none.
 
-use ruff_python_ast::{self as ast, Expr, Operator, Stmt};
+use ruff_python_ast::{CmpOp, Expr, Operator, Stmt};
 use ruff_text_size::{Ranged, TextRange};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use silu_ir::{FileId, FunctionId, GlobalId, Origin, RecordId};
 
 use crate::annotation::Context;
-use crate::names::{Bind, How, bound_by, bound_in, imported_name, mentioned_in};
+use crate::imports::Copied;
+use crate::modules::{KNOWN_MODULES, Module};
+use crate::names::{Bind, How, bound_by, bound_in, mentioned_in};
 use crate::read::span_in;
 use crate::signature::is_literal;
 use crate::world::{GlobalEntry, Source, World};
 
-pub const KNOWN_MODULES: [&str; 6] = ["math", "sys", "typing", "dataclasses", "__future__", "silu"];
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Binding<'a> {
     Function(FunctionId),
     Class(RecordId),
     Global(GlobalId),
-    Alias(&'a Expr),
+    Alias(FileId, &'a Expr),
+    /// An imported file or package, by its full name.
+    Module(String),
     /// A builtin, a known module or something in one, by its full name: `len`, `math`, `sys.stdin.read`.
     Builtin(String),
     /// Why the name cannot be used.
@@ -30,16 +32,34 @@ pub struct Scope<'a> {
     /// Each with the offset of the statement that defines it.
     pub bindings: FxHashMap<&'a str, (Binding<'a>, u32)>,
     /// The last `from m import *` that may rebind anything: the module and the offset.
-    wildcard: Option<(String, u32)>,
+    pub wildcard: Option<(String, u32)>,
     /// The globals that a top-level statement sets by calling their initializers, by the statement's range.
     pub initialized_by: FxHashMap<TextRange, Vec<GlobalId>>,
+    /// The variables that an import statement sets, by the statement's range.
+    pub copies: FxHashMap<TextRange, Vec<Copied<'a>>>,
+    /// The file's top-level code.
+    pub code: Option<FunctionId>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn may_bind(&self, name: &str) -> bool {
+        self.bindings.contains_key(name) || self.wildcard.is_some()
+    }
 }
 
 impl<'a> World<'a> {
+    pub fn scope(&self, file: FileId) -> &Scope<'a> {
+        &self.scopes[file.0 as usize]
+    }
+
+    pub fn scope_mut(&mut self, file: FileId) -> &mut Scope<'a> {
+        &mut self.scopes[file.0 as usize]
+    }
+
     pub fn lookup(&self, file: FileId, name: &str) -> Binding<'a> {
-        let found = self.scope.bindings.get(name).filter(|_| !crate::library::contains(file));
-        match (&self.scope.wildcard, found) {
-            (Some((module, at)), _) if !crate::library::contains(file) && found.is_none_or(|found| found.1 < *at) => {
+        let found = self.scope(file).bindings.get(name);
+        match (&self.scope(file).wildcard, found) {
+            (Some((module, at)), _) if found.is_none_or(|found| found.1 < *at) => {
                 Binding::Refused(format!("'{name}' may come from `from {module} import *`"))
             }
             (_, Some((binding, _))) => binding.clone(),
@@ -57,6 +77,7 @@ impl<'a> World<'a> {
             Expr::Name(name) => Some(self.lookup(file, &name.id)),
             Expr::Attribute(attribute) => match self.lookup_path(file, &attribute.value)? {
                 Binding::Builtin(owner) => Some(Binding::Builtin(format!("{owner}.{}", attribute.attr))),
+                Binding::Module(module) => Some(self.member(&module, &attribute.attr)),
                 refused @ Binding::Refused(_) => Some(refused),
                 _ => None,
             },
@@ -68,15 +89,23 @@ impl<'a> World<'a> {
         matches!(self.lookup_path(file, expr), Some(Binding::Builtin(found)) if found == name)
     }
 
-    /// Declares all that the file defines, and returns the routine for its top-level code.
-    pub fn declare_module(&mut self, file: FileId, body: &'a [Stmt]) -> FunctionId {
-        let binds = module_binds(body);
+    /// Declares all that the file defines, and returns the routine for its top-level code. Other files may assign
+    /// the names in `rebound`.
+    pub fn declare_module(&mut self, file: FileId, module: &'a Module, rebound: &FxHashSet<&'a str>) -> FunctionId {
+        let (body, is_entry) = (module.parsed.body(), file == self.modules.entry());
+        let (first_class, first_routine) = (self.classes.len() as u32, self.routines.len());
+        let mut binds = module_binds(body, is_entry);
+        let rebound = if is_entry { &FxHashSet::default() } else { rebound };
+        for name in binds.order.clone().into_iter().filter(|name| rebound.contains(name)) {
+            binds.add(Bind::from_outside(name), false);
+        }
+        self.declare_imports(file, module, &mut binds, rebound);
         let mut functions = Vec::new();
         for stmt in body {
             functions.extend(self.declare_statement(file, stmt, &binds));
         }
-        let globals = self.declare_globals(&binds);
-        for record in (0..self.classes.len() as u32).map(RecordId) {
+        let globals = self.declare_globals(file, &binds);
+        for record in (first_class..self.classes.len() as u32).map(RecordId) {
             self.define_class(record);
         }
         for (global, annotation) in globals {
@@ -87,7 +116,12 @@ impl<'a> World<'a> {
 
         let acting = body.iter().find(|stmt| !self.only_defines(file, stmt));
         let span = span_in(file, acting.map_or(TextRange::default(), Ranged::range));
-        self.add_routine("<module>".into(), Origin::Module { acts: acting.is_some() }, span, Source::Module(body))
+        let origin = Origin::Module { acts: acting.is_some() };
+        let code = self.add_routine("<module>".into(), origin, span, Source::Module(body));
+        for routine in self.routines[first_routine..].iter_mut().filter(|_| !is_entry) {
+            routine.name = format!("{}.{}", module.name, routine.name);
+        }
+        *self.scope_mut(file).code.insert(code)
     }
 
     fn declare_statement(&mut self, file: FileId, stmt: &'a Stmt, binds: &Binds<'a>) -> Option<FunctionId> {
@@ -103,38 +137,24 @@ impl<'a> World<'a> {
             Stmt::ClassDef(class) => {
                 declared.push((class.name.as_str(), Binding::Class(self.declare_class(file, class))))
             }
-            Stmt::Import(import) => declared.extend(import.names.iter().map(|alias| {
-                let module = if alias.asname.is_some() { alias.name.as_str() } else { imported_name(alias) };
-                (imported_name(alias), imported(module, module.into()))
-            })),
-            Stmt::ImportFrom(import) => {
-                let module = source_module(import);
-                for alias in &import.names {
-                    if alias.name.as_str() == "*" {
-                        self.scope.wildcard = Some((module.clone(), stmt.start().into()));
-                    } else {
-                        declared.push((imported_name(alias), imported(&module, format!("{module}.{}", alias.name))));
-                    }
-                }
-            }
-            _ => declared.extend(self.alias_in(file, stmt).map(|(name, ty)| (name, Binding::Alias(ty)))),
+            _ => declared.extend(self.alias_in(file, stmt).map(|(name, ty)| (name, Binding::Alias(file, ty)))),
         }
         for (name, binding) in declared {
             if binds.count(name) == 1 {
-                self.scope.bindings.insert(name, (binding, stmt.start().into()));
-            } else if !matches!(binding, Binding::Alias(_)) {
+                self.scope_mut(file).bindings.insert(name, (binding, stmt.start().into()));
+            } else if !matches!(binding, Binding::Alias(..)) {
                 let refusal = Binding::Refused(format!("'{name}' is bound more than once"));
-                self.scope.bindings.insert(name, (refusal, stmt.start().into()));
+                self.scope_mut(file).bindings.insert(name, (refusal, stmt.start().into()));
             }
         }
         function
     }
 
     /// Declares the remaining names, and returns the globals among them with their annotations.
-    fn declare_globals(&mut self, binds: &Binds<'a>) -> Vec<(GlobalId, Option<&'a Expr>)> {
+    fn declare_globals(&mut self, file: FileId, binds: &Binds<'a>) -> Vec<(GlobalId, Option<&'a Expr>)> {
         let mut globals = Vec::new();
         for &name in &binds.order {
-            if self.scope.bindings.contains_key(name) || name == "*" {
+            if self.scope(file).bindings.contains_key(name) || name == "*" {
                 continue;
             }
             let all = &binds.by_name[name];
@@ -159,7 +179,7 @@ impl<'a> World<'a> {
                 globals.push((global, annotation));
                 Binding::Global(global)
             };
-            self.scope.bindings.insert(name, (binding, all[0].0.range.start().into()));
+            self.scope_mut(file).bindings.insert(name, (binding, all[0].0.range.start().into()));
         }
         globals
     }
@@ -199,7 +219,7 @@ impl<'a> World<'a> {
         for (&global, (_, value)) in globals.iter().zip(pairs) {
             self.add_initializer(global, value, span_in(file, value.range()));
         }
-        self.scope.initialized_by.insert(stmt.range(), globals);
+        self.scope_mut(file).initialized_by.insert(stmt.range(), globals);
     }
 
     /// The name and the type, if the statement defines a type alias.
@@ -224,7 +244,7 @@ impl<'a> World<'a> {
                 self.looks_like_type(file, &union.left) || self.looks_like_type(file, &union.right)
             }
             _ => match self.lookup_path(file, expr) {
-                Some(Binding::Class(_) | Binding::Alias(_)) => true,
+                Some(Binding::Class(_) | Binding::Alias(..)) => true,
                 Some(Binding::Builtin(name)) => {
                     name.starts_with("typing.") || crate::annotation::is_builtin_class(&name)
                 }
@@ -239,50 +259,62 @@ impl<'a> World<'a> {
             Stmt::Expr(expr) => is_literal(&expr.value),
             Stmt::AnnAssign(assign) if assign.value.as_deref().is_none_or(is_literal) => assign.target.is_name_expr(),
             Stmt::Assign(assign) if is_literal(&assign.value) && assign.targets.iter().all(Expr::is_name_expr) => true,
-            _ => self.scope.initialized_by.contains_key(&stmt.range()) || self.alias_in(file, stmt).is_some(),
+            _ => self.scope(file).initialized_by.contains_key(&stmt.range()) || self.alias_in(file, stmt).is_some(),
         }
-    }
-}
-
-pub fn source_module(import: &ast::StmtImportFrom) -> String {
-    ".".repeat(import.level as usize) + import.module.as_deref().unwrap_or("")
-}
-
-fn imported<'a>(module: &str, full_name: String) -> Binding<'a> {
-    if KNOWN_MODULES.contains(&module) {
-        Binding::Builtin(full_name)
-    } else {
-        Binding::Refused(format!("the module '{module}' is not supported"))
     }
 }
 
 /// Every binding of each global name, with whether it stands in top-level code.
 #[derive(Default)]
-struct Binds<'a> {
+pub struct Binds<'a> {
     order: Vec<&'a str>,
     by_name: FxHashMap<&'a str, Vec<(Bind<'a>, bool)>>,
 }
 
-impl Binds<'_> {
-    fn count(&self, name: &str) -> usize {
+impl<'a> Binds<'a> {
+    /// The bindings that give the name a value, or take it away.
+    pub fn of(&self, name: &str) -> impl Iterator<Item = &Bind<'a>> {
         let binds = self.by_name.get(name).into_iter().flatten();
-        binds.filter(|(bind, _)| !matches!(bind.how, How::Annotate(_))).count()
+        binds.map(|(bind, _)| bind).filter(|bind| !matches!(bind.how, How::Annotate(_)))
+    }
+
+    fn count(&self, name: &str) -> usize {
+        self.of(name).count()
+    }
+
+    pub fn add(&mut self, bind: Bind<'a>, at_top: bool) {
+        if !self.by_name.contains_key(bind.name) {
+            self.order.push(bind.name);
+        }
+        self.by_name.entry(bind.name).or_default().push((bind, at_top));
+    }
+
+    pub fn remove_within(&mut self, name: &str, range: TextRange) {
+        self.by_name.get_mut(name).into_iter().for_each(|all| all.retain(|it| !range.contains_range(it.0.range)));
     }
 }
 
-fn module_binds(body: &[Stmt]) -> Binds<'_> {
-    let top = bound_in(body).bindings.into_iter().map(|bind| (bind, true));
+/// Whether this is `__name__ == "__main__"`.
+fn is_main_test(test: &Expr) -> bool {
+    let Expr::Compare(test) = test else { return false };
+    let sides = || std::iter::once(&*test.left).chain(&test.comparators);
+    *test.ops == [CmpOp::Eq]
+        && sides().any(|side| side.as_name_expr().is_some_and(|name| name.id == "__name__"))
+        && sides().any(|side| side.as_string_literal_expr().is_some_and(|text| text.value.to_str() == "__main__"))
+}
+
+fn module_binds(body: &[Stmt], is_entry: bool) -> Binds<'_> {
+    // An imported file never runs what it keeps for when it is the program.
+    let top = body.iter().flat_map(|stmt| {
+        let guarded = stmt.as_if_stmt().filter(|it| !is_entry && is_main_test(&it.test)).map(|it| &it.body);
+        let runs = move |bind: &Bind| !guarded.into_iter().flatten().any(|it| it.range().contains_range(bind.range));
+        bound_in(std::slice::from_ref(stmt)).bindings.into_iter().filter(runs).map(|bind| (bind, true))
+    });
     let inner = mentioned_in(body).functions.into_iter().flat_map(|def| {
         let bound = bound_in(&def.body);
         bound.bindings.into_iter().filter(move |bind| bound.globals.contains(bind.name)).map(|bind| (bind, false))
     });
     let mut binds = Binds::default();
-    for (bind, at_top) in top.chain(inner) {
-        let all = binds.by_name.entry(bind.name).or_default();
-        if all.is_empty() {
-            binds.order.push(bind.name);
-        }
-        all.push((bind, at_top));
-    }
+    top.chain(inner).for_each(|(bind, at_top)| binds.add(bind, at_top));
     binds
 }

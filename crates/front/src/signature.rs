@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ruff_python_ast::{Expr, ParameterWithDefault, StmtFunctionDef, UnaryOp};
 use ruff_text_size::Ranged;
-use silu_ir::{FunctionId, GlobalId, Origin};
+use silu_ir::{FileId, FunctionId, GlobalId, Origin};
 
 use crate::annotation::Context;
 use crate::fault::{Fault, Lowering};
@@ -35,7 +35,7 @@ pub enum Passing {
 
 #[derive(Clone, Copy)]
 pub enum DefaultValue<'a> {
-    Literal(&'a Expr),
+    Literal(FileId, &'a Expr),
     /// Evaluated once, where the function is defined.
     Stored(GlobalId),
     /// A dataclass field's `default_factory`.
@@ -144,7 +144,7 @@ impl<'a> World<'a> {
 
     pub fn default_value(&mut self, value: &'a Expr, ty: &Ty, owner: silu_ir::Span, name: String) -> DefaultValue<'a> {
         if is_literal(value) {
-            return DefaultValue::Literal(value);
+            return DefaultValue::Literal(owner.file, value);
         }
         let global = GlobalId(self.globals.len() as u32);
         let ty = Ok(ty.clone());

@@ -11,7 +11,7 @@ use silu_ir::{FileId, FunctionId, GlobalId, Integers, Origin, RecordId, SourceFi
 use crate::classes::Class;
 use crate::fault::{Fault, Lowering};
 use crate::lower::{self, Output};
-use crate::read::ParsedFile;
+use crate::modules::Modules;
 use crate::scope::Scope;
 use crate::signature::Signature;
 use crate::slots::Slots;
@@ -22,7 +22,9 @@ pub struct World<'a> {
     pub options: Options,
     pub integers: Integers,
     pub files: Vec<SourceFile>,
-    pub scope: Scope<'a>,
+    pub modules: &'a Modules,
+    /// One for each file.
+    pub scopes: Vec<Scope<'a>>,
     pub main: FunctionId,
     pub slots: Slots,
     pub classes: Vec<Class<'a>>,
@@ -77,16 +79,16 @@ pub struct GlobalEntry {
 }
 
 impl<'a> World<'a> {
-    pub fn new(entry: &'a ParsedFile, options: Options) -> Self {
+    pub fn new(modules: &'a Modules, options: Options) -> Self {
+        let parsed = library::FILES.iter().chain(modules.iter().map(|(_, module)| &module.parsed));
+        let files: Vec<_> = parsed.map(|file| &file.source).chain(&modules.rejected).cloned().collect();
+        let is_python = files[modules.entry().0 as usize].is_python();
         let mut world = World {
             options,
-            integers: if entry.source.is_python() && !options.is_for_compiling {
-                Integers::Unbounded
-            } else {
-                Integers::Signed64
-            },
-            files: library::FILES.iter().chain([entry]).map(|file| file.source.clone()).collect(),
-            scope: Scope::default(),
+            integers: if is_python && !options.is_for_compiling { Integers::Unbounded } else { Integers::Signed64 },
+            scopes: files.iter().map(|_| Scope::default()).collect(),
+            files,
+            modules,
             main: FunctionId(0),
             slots: Slots::new(),
             classes: Vec::new(),
@@ -94,7 +96,10 @@ impl<'a> World<'a> {
             routines: Vec::new(),
             instances: FxHashMap::default(),
         };
-        world.main = world.declare_module(FileId(library::FILES.len() as u32), entry.body());
+        let rebound = crate::imports::assigned_from_outside(modules);
+        for (file, module) in modules.iter() {
+            world.main = world.declare_module(file, module, &rebound);
+        }
         world
     }
 

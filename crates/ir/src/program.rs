@@ -7,6 +7,7 @@ use crate::{Block, FileId, LocalId, Operand, Position, SourceFile, Span, Stmt, T
 
 #[derive(Clone, Debug)]
 pub struct Program {
+    /// The library, then every file that was read.
     pub files: Vec<SourceFile>,
     pub records: Vec<Record>,
     pub globals: Vec<Global>,
@@ -27,7 +28,7 @@ pub enum Integers {
 
 #[derive(Clone, Debug)]
 pub struct Function {
-    /// As a user names it: `f`, `Class.method` or `<module>`.
+    /// As a user names it: `f`, `Class.method` or `<module>`, after `m.` in an imported module.
     pub name: String,
     pub origin: Origin,
     pub span: Span,
@@ -54,7 +55,7 @@ pub enum Origin {
     Method(RecordId),
     /// Receives the names that it reads from enclosing functions as its last parameters.
     Nested,
-    /// Top-level code. `acts` is false when it only defines things.
+    /// Top-level code, which for an imported file is called once. `acts` is false when it only defines things.
     Module {
         acts: bool,
     },
@@ -89,6 +90,8 @@ pub struct Local {
 #[derive(Clone, Debug)]
 pub struct Record {
     pub name: String,
+    /// How code in the entry file's namespace names the class, such as `shapes.Point`.
+    pub spelling: String,
     pub fields: Vec<Field>,
     pub construction: Construction,
 }
@@ -108,7 +111,10 @@ pub enum Construction {
 
 #[derive(Clone, Debug)]
 pub struct Global {
+    /// As code in the entry file's namespace would write it, such as `count` or `stats.count`.
     pub name: String,
+    /// The other names that imports give it.
+    pub aliases: Vec<String>,
     pub ty: Type,
     /// Present when the global is bound once, unconditionally, and skipped code never names it.
     pub initializer: Option<FunctionId>,

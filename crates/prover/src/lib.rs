@@ -67,17 +67,15 @@ impl<'p> Prover<'p> {
         }
     }
 
-    /// The functions and methods in source order, then the top-level code if it does more than define things.
+    /// The entry file's functions and methods in source order, then the top-level code if it does more than define things.
     pub fn targets(&self) -> Vec<FunctionId> {
         let program = self.analysis.program;
-        let mut targets: Vec<FunctionId> = program
-            .function_ids()
-            .filter(|id| matches!(program[*id].origin, Origin::TopLevel | Origin::Method(_)))
-            .collect();
+        let own = || program.function_ids().filter(|id| program[*id].span.file == program[program.main].span.file);
+        let mut targets: Vec<FunctionId> =
+            own().filter(|id| matches!(program[*id].origin, Origin::TopLevel | Origin::Method(_))).collect();
         targets.sort_by_key(|id| program[*id].span);
         let may_fail = |id: FunctionId| matches!(program[id].origin, Origin::Initializer(global) if program[id].skip.is_none() && !self.is_evaluated(global));
-        let acts =
-            program[program.main].origin == Origin::Module { acts: true } || program.function_ids().any(may_fail);
+        let acts = program[program.main].origin == Origin::Module { acts: true } || own().any(may_fail);
         targets.extend(acts.then_some(program.main));
         targets
     }

@@ -258,7 +258,8 @@ impl<'a> Renderer<'a> {
                 format!("{}{}", self.program[*global].name, leaf.suffix)
             }
             Some(Meaning::Cell(Store::Global(global), _)) => {
-                return (format!("\"{}\" in globals()", self.program[*global].name), Binding::Comparison);
+                let (namespace, name) = crate::witness::namespace_of(&self.program[*global].name);
+                return (format!("\"{name}\" in {namespace}"), Binding::Comparison);
             }
             Some(Meaning::Cell(store, part)) if !args.is_empty() => match (store, part, self.object(args[0])) {
                 (Store::Field(record, field), Part::Leaf(leaf), object) => {

@@ -40,6 +40,12 @@ impl Location {
         }
     }
 
+    /// `line 7`, or `line 7 of stats.si` when that is another file than the one `beside` is in.
+    pub fn line_beside(&self, beside: &Location) -> String {
+        let file = if self.file == beside.file { String::new() } else { format!(" of {}", self.file.display()) };
+        format!("line {}{file}", self.line)
+    }
+
     pub(crate) fn whole(file: &Path) -> Self {
         Self { file: file.into(), line: 0, column: 0, source_line: String::new(), width: 0 }
     }

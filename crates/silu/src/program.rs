@@ -31,6 +31,9 @@ pub fn check(paths: &[impl AsRef<Path>]) -> Vec<Diagnostic> {
             .filter_map(|file| with_large_stack(|| load(file, not_to_run()).err()))
             .flat_map(|error| error.diagnostics()),
     );
+    // A file that others import is reported once.
+    let mut seen = std::collections::HashSet::new();
+    errors.retain(|error| seen.insert(error.to_string()));
     errors
 }
 

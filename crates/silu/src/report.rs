@@ -176,7 +176,13 @@ impl FunctionReport {
                 open_checks = checks(open);
                 let mut names: Vec<String> = open_checks
                     .iter()
-                    .map(|check| format!("{} at line {}", check.message, check.location.line))
+                    .map(|check| {
+                        format!(
+                            "{} at {}",
+                            check.message,
+                            check.location.line_beside(&Location::new(&program[function.span.file], function.span))
+                        )
+                    })
                     .collect();
                 names.dedup();
                 let plural = if *depth == 1 { "" } else { "s" };

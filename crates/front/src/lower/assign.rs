@@ -7,7 +7,8 @@ use silu_ir::{CheckKind, Comparison, Effect, IntOp, Op};
 use super::Body;
 use super::call::Arg;
 use super::emit::{Failure, Value};
-use crate::fault::Lowering;
+use crate::fault::{Fault, Lowering};
+use crate::scope::Binding;
 use crate::ty::Ty;
 
 impl<'a> Body<'_, 'a> {
@@ -37,6 +38,9 @@ impl<'a> Body<'_, 'a> {
 
     /// What the target holds, where that shows without evaluating anything.
     fn type_of_target(&mut self, target: &'a Expr) -> Option<Ty> {
+        if let (Expr::Attribute(_), Some(Binding::Global(global))) = (target, self.top_level(target)) {
+            return self.world.globals[global.index()].ty.clone().ok();
+        }
         let mut container = |inner: &'a Expr| {
             let ty = self.type_of_target(inner)?;
             self.world.slots.read(&ty).map(|ty| ty.members()[0].clone())
@@ -60,6 +64,11 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn store(&mut self, target: &'a Expr, value: Value) -> Lowering<()> {
         self.at(target.range(), |body| match target {
             Expr::Name(name) => body.store_name(&name.id, value),
+            Expr::Attribute(_) if let Some(binding) = body.top_level(target) => match binding {
+                Binding::Global(global) => body.store_global(global, value),
+                Binding::Refused(reason) => Err(Fault::outside(body.span, reason)),
+                _ => body.unsupported("assigning to this attribute"),
+            },
             Expr::Attribute(attribute) => {
                 let owner = body.field_owner(attribute)?;
                 body.set_field(&owner, attribute, value)
@@ -116,7 +125,7 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn augmented_assign(&mut self, assign: &'a ast::StmtAugAssign) -> Lowering<()> {
         let target = assign.target.range();
         match &*assign.target {
-            Expr::Attribute(attribute) => {
+            Expr::Attribute(attribute) if self.top_level(&assign.target).is_none() => {
                 let owner = self.field_owner(attribute)?;
                 let old = self.at(target, |body| body.get_field(&owner, attribute))?;
                 let new = self.in_place(old, assign.op, &assign.value)?;

@@ -30,7 +30,7 @@ pub fn is_exception(name: &str) -> bool {
 }
 
 pub fn is_undefined(name: &str) -> bool {
-    let is_known = PYTHON_BUILTINS.split(' ').chain(crate::scope::KNOWN_MODULES).any(|known| known == name);
+    let is_known = PYTHON_BUILTINS.split(' ').chain(crate::modules::KNOWN_MODULES).any(|known| known == name);
     !(is_known || is_exception(name) || name.contains('.') || name.starts_with("__"))
 }
 
@@ -45,6 +45,7 @@ impl<'a> Body<'_, 'a> {
             "sys.maxsize" => Value::int(i64::MAX),
             "sys.argv" => self.op(Op::Arguments, &[], Ty::list(Ty::Str)),
             "typing.TYPE_CHECKING" => Value::bool(false),
+            "__name__" if let Some(module) = self.imported_module() => Value::text(&module.name),
             "__name__" if matches!(self.world.routine(self.id).origin, Origin::Module { .. }) => {
                 Value::text("__main__")
             }

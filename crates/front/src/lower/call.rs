@@ -86,7 +86,11 @@ impl<'a> Body<'_, 'a> {
             self.load_enclosing(owner, &name.id)?;
             return self.call_function(nested, call);
         }
-        match (self.top_level(callee), callee) {
+        let binding = self.top_level(callee);
+        if matches!(binding, Some(Binding::Function(_) | Binding::Class(_))) {
+            self.require_defined(callee)?;
+        }
+        match (binding, callee) {
             (Some(Binding::Function(function)), _) => self.call_function(function, call),
             (Some(Binding::Class(record)), _) => self.construct(record, call),
             (Some(Binding::Builtin(name)), _) => self.call_builtin(&name, call, hint),
@@ -133,7 +137,7 @@ impl<'a> Body<'_, 'a> {
         let converted = parameters.iter().zip(values).map(|(parameter, value)| {
             let value = match (value, parameter.default) {
                 (Some(value), _) => value,
-                (None, Some(DefaultValue::Literal(literal))) => self.expr(literal)?,
+                (None, Some(DefaultValue::Literal(file, literal))) => self.in_file(file, |body| body.expr(literal))?,
                 (None, Some(DefaultValue::Stored(global))) => self.load_global(global)?,
                 (None, Some(DefaultValue::Factory(class))) => {
                     let name = class.as_name_expr().map_or("", |name| name.id.as_str());

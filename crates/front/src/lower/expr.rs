@@ -4,11 +4,12 @@ use num_bigint::BigInt;
 use num_traits::Num;
 use ruff_python_ast::{self as ast, BoolOp, Expr, Number, Operator, UnaryOp};
 use ruff_text_size::{Ranged, TextRange, TextSize};
-use silu_ir::{Constant, Integers, MAX_INT_DIGITS, Op};
+use silu_ir::{Constant, Integers, MAX_INT_DIGITS, Op, Operand};
 
 use super::Body;
 use super::emit::Value;
 use crate::fault::Lowering;
+use crate::scope::Binding;
 use crate::slots::Role;
 use crate::ty::Ty;
 
@@ -34,6 +35,7 @@ impl<'a> Body<'_, 'a> {
                 body.store(&named.target, value.clone()).map(|()| value)
             }
             Expr::Attribute(attribute) => match body.top_level(expr) {
+                Some(Binding::Global(global)) => body.load_member(global, attribute),
                 Some(binding) => body.load_top_level(binding, &attribute.attr),
                 None => body.field_owner(attribute).and_then(|owner| body.get_field(&owner, attribute)),
             },
@@ -178,7 +180,15 @@ impl<'a> Body<'_, 'a> {
         let is_empty_display = matches!(&operands[0], Expr::List(list) if list.is_empty())
             || matches!(&operands[0], Expr::Dict(dict) if dict.is_empty());
         let right = self.expr_for(&operands[0], if is_empty_display { &left.ty } else { &Ty::None })?;
-        let holds = self.compare(&left, ops[0], &right)?;
+        let holds = match (&left.operand, ops[0], &right.operand) {
+            // What an imported file keeps under `if __name__ == "__main__":` is no part of the program.
+            (Operand::Constant(a @ Constant::Str(_)), ast::CmpOp::Eq, Operand::Constant(b))
+                if self.imported_module().is_some() =>
+            {
+                Value::bool(a == b)
+            }
+            _ => self.compare(&left, ops[0], &right)?,
+        };
         if ops.len() == 1 {
             Ok(holds)
         } else {

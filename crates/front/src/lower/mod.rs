@@ -13,6 +13,7 @@ mod emit;
 mod expr;
 mod format;
 mod generic;
+mod imports;
 mod iterate;
 mod methods;
 mod pattern;
@@ -24,7 +25,7 @@ mod variables;
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
-use silu_ir::{Block, CheckKind, Ensures, FunctionId, Label, Local, Origin, Span, Type};
+use silu_ir::{Block, CheckKind, Ensures, FileId, FunctionId, Label, Local, Origin, Span, Type};
 
 pub use self::builtins::is_undefined;
 use self::emit::{Failure, Flow, Value};
@@ -251,6 +252,14 @@ impl<'a> Body<'_, 'a> {
     fn at<T>(&mut self, range: TextRange, lower: impl FnOnce(&mut Self) -> T) -> T {
         let span = self.span_of(range);
         let outer = std::mem::replace(&mut self.span, span);
+        let lowered = lower(self);
+        self.span = outer;
+        lowered
+    }
+
+    /// Lowers an expression that stands in another file.
+    fn in_file<T>(&mut self, file: FileId, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.span, Span { file, start: 0, end: 0 });
         let lowered = lower(self);
         self.span = outer;
         lowered

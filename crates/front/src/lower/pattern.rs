@@ -7,7 +7,7 @@ use silu_ir::{Label, Op};
 use super::Body;
 use super::emit::Value;
 use crate::annotation::is_builtin_class;
-use crate::fault::Lowering;
+use crate::fault::{Fault, Lowering};
 use crate::scope::Binding;
 use crate::slots::Role;
 use crate::ty::Ty;
@@ -167,7 +167,12 @@ impl<'a> Body<'_, 'a> {
             }
             (Expr::Tuple(classes), _) => classes.iter().collect(),
             (Expr::BinOp(union), _) if union.op == Operator::BitOr => vec![&union.left, &union.right],
-            (_, Some(Binding::Alias(aliased))) if depth < 20 => vec![aliased],
+            (_, Some(Binding::Alias(file, aliased))) if depth < 20 => {
+                let span = self.span;
+                let inside =
+                    |body: &mut Self| body.outside_function(|body| body.members_in(ty, aliased, found, depth + 1));
+                return self.in_file(file, inside).map_err(|fault| Fault { span, ..fault });
+            }
             (_, Some(Binding::Class(record))) => {
                 found.extend(ty.member_like(&self.world.usable_class(record, self.span)?).cloned());
                 Vec::new()

@@ -46,7 +46,7 @@ impl<'a> Body<'_, 'a> {
         let first = trackers.first().copied().unwrap_or(0);
         self.variables.initializing = Some((receiver.local(), first..first + fields.len()));
         for (index, field) in fields.iter().enumerate() {
-            if let Some(DefaultValue::Literal(default)) = field.default {
+            if let Some(DefaultValue::Literal(_, default)) = field.default {
                 let default = self.expr(default)?;
                 self.set_field_at(&receiver, record, index, default)?;
             }

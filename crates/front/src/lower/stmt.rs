@@ -10,7 +10,7 @@ use super::emit::{Failure, Flow, Value};
 use super::variables::Meaning;
 use crate::fault::{Fault, Lowering};
 use crate::names::bound_in;
-use crate::scope::{Binding, KNOWN_MODULES, source_module};
+use crate::scope::Binding;
 use crate::signature::{DefaultValue, Parameter, is_literal, parameters_of};
 use crate::ty::Ty;
 use crate::world::Source;
@@ -87,20 +87,13 @@ impl<'a> Body<'_, 'a> {
         let file = self.span.file;
         let mut parameters: Vec<Parameter> = Vec::new();
         let mut functions = Vec::new();
-        let modules: Vec<String> = match stmt {
-            Stmt::Import(import) => import.names.iter().map(|alias| alias.name.to_string()).collect(),
-            Stmt::ImportFrom(import) => vec![source_module(import)],
-            _ => Vec::new(),
-        };
-        if let Some(unknown) = modules.iter().find(|module| !KNOWN_MODULES.contains(&module.as_str())) {
-            return self.unsupported(format!("the module '{unknown}'"));
+        if let Stmt::Import(ast::StmtImport { names, .. }) | Stmt::ImportFrom(ast::StmtImportFrom { names, .. }) = stmt
+        {
+            return self.import(stmt, names).map(|()| true);
         }
         let bound = bound_in(std::slice::from_ref(stmt)).bindings;
         match (stmt, bound.first().map(|bind| self.world.lookup(file, bind.name))) {
-            (
-                Stmt::FunctionDef(_) | Stmt::ClassDef(_) | Stmt::Import(_) | Stmt::ImportFrom(_),
-                Some(Binding::Refused(why)),
-            ) => {
+            (Stmt::FunctionDef(_) | Stmt::ClassDef(_), Some(Binding::Refused(why))) => {
                 return Err(Fault::outside(self.span, why));
             }
             (Stmt::FunctionDef(_), Some(Binding::Function(function))) => functions.push(function),
@@ -110,10 +103,9 @@ impl<'a> Body<'_, 'a> {
                 parameters.extend(class.fields.iter().cloned());
                 functions.extend(class.methods.iter().map(|method| method.1));
             }
-            (Stmt::Import(_) | Stmt::ImportFrom(_), _) => {}
-            (Stmt::Assign(_) | Stmt::AnnAssign(_) | Stmt::TypeAlias(_), Some(Binding::Alias(_))) => {}
+            (Stmt::Assign(_) | Stmt::AnnAssign(_) | Stmt::TypeAlias(_), Some(Binding::Alias(..))) => {}
             _ => {
-                let Some(globals) = self.world.scope.initialized_by.get(&stmt.range()).cloned() else {
+                let Some(globals) = self.world.scope(file).initialized_by.get(&stmt.range()).cloned() else {
                     return Ok(false);
                 };
                 return globals.into_iter().try_for_each(|global| self.initialize(global)).map(|()| true);
@@ -247,7 +239,7 @@ impl<'a> Body<'_, 'a> {
             Expr::Call(call) if call.arguments.keywords.is_empty() => (&*call.func, &*call.arguments.args),
             class => (class, &[][..]),
         };
-        let Some(name) = self.exception_name(class, 0) else {
+        let Some(name) = self.top_level(class).and_then(|class| self.exception_name(class, 0)) else {
             return self.unsupported("raising anything but a builtin exception or a plain subclass of one");
         };
         let arguments = arguments.iter().map(|argument| self.expr(argument)).collect::<Lowering<Vec<_>>>()?;
@@ -268,15 +260,15 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    fn exception_name(&mut self, class: &'a Expr, depth: usize) -> Option<String> {
-        match self.top_level(class)? {
+    fn exception_name(&self, class: Binding, depth: usize) -> Option<String> {
+        match class {
             Binding::Builtin(name) => super::builtins::is_exception(&name).then_some(name),
             Binding::Class(record) if depth < self.world.classes.len() => {
                 let class = &self.world.classes[record.index()];
                 let (name, [base], true) = (class.name, class.def.bases(), class.methods.is_empty()) else {
                     return None;
                 };
-                self.exception_name(base, depth + 1).map(|_| name.into())
+                self.exception_name(self.world.lookup_path(class.file, base)?, depth + 1).map(|_| name.into())
             }
             _ => None,
         }

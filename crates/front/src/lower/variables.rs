@@ -209,8 +209,9 @@ impl<'a> Body<'_, 'a> {
         }
         let binding = self.world.lookup(self.span.file, name);
         if !matches!(binding, Binding::Global(_)) && !self.in_library() {
-            self.latest_use =
-                self.latest_use.max(self.world.scope.bindings.get(name).map(|(_, offset)| (*offset, name)));
+            self.latest_use = self
+                .latest_use
+                .max(self.world.scope(self.span.file).bindings.get(name).map(|(_, offset)| (*offset, name)));
         }
         Meaning::TopLevel(binding)
     }
@@ -318,7 +319,7 @@ impl<'a> Body<'_, 'a> {
             }
             Binding::Builtin(builtin) => self.builtin_value(&builtin),
             Binding::Refused(reason) => Err(Fault::outside(self.span, reason)),
-            Binding::Function(_) | Binding::Class(_) | Binding::Alias(_) => {
+            Binding::Function(_) | Binding::Class(_) | Binding::Alias(..) | Binding::Module(_) => {
                 self.unsupported(format!("using '{name}' as a value"))
             }
         }

@@ -2,6 +2,7 @@
 
 mod decode;
 mod limits;
+mod loader;
 mod rules;
 
 use std::io::Read;
@@ -12,6 +13,7 @@ use ruff_python_parser::{Mode, ParseOptions, Parsed};
 use ruff_text_size::{TextRange, TextSize};
 use silu_ir::{FileId, SourceFile, Span};
 
+pub use self::loader::{FileSystem, InMemory, Loader};
 use crate::ReadError;
 
 const MAX_FILE_BYTES: usize = 16 << 20;

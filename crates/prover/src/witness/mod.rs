@@ -13,7 +13,7 @@ use silu_ir::{Constant, Construction, FunctionId, GlobalId, Origin, RecordId, Ty
 pub use self::generate::Generator;
 pub use self::model::{from_model, small_model_conditions};
 pub use self::shrink::shrink;
-pub use self::source::{int_literal, repr};
+pub use self::source::{int_literal, namespace_of, repr};
 use crate::analysis::Analysis;
 use crate::exec::Site;
 

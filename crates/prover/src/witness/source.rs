@@ -27,10 +27,12 @@ impl Subject<'_> {
                     arguments.push(format!("{}={value}", function.locals[*index].name.as_deref().unwrap_or("_")));
                 }
                 (Root::Global(global), Some(value)) => {
-                    writer.assignments.push(format!("{} = {value}", program[*global].name))
+                    let names = std::iter::once(&program[*global].name).chain(&program[*global].aliases);
+                    writer.assignments.push(names.map(|name| format!("{name} = ")).chain([value]).collect())
                 }
                 (Root::Global(global), None) => {
-                    writer.assignments.push(format!("globals().pop(\"{}\", None)", program[*global].name))
+                    let (namespace, name) = namespace_of(&program[*global].name);
+                    writer.assignments.push(format!("{namespace}.pop(\"{name}\", None)"))
                 }
                 (Root::CommandLine, Some(value)) => {
                     writer.assignments.push(format!("__import__(\"sys\").argv[:] = {value}"))
@@ -49,6 +51,11 @@ impl Subject<'_> {
         };
         [writer.statements, writer.assignments, vec![format!("{callee}({})", arguments.join(", "))]].concat().join("\n")
     }
+}
+
+/// The dict that holds a global, as source, and its key there.
+pub fn namespace_of(global: &str) -> (String, &str) {
+    global.rsplit_once('.').map_or(("globals()".into(), global), |(module, name)| (format!("vars({module})"), name))
 }
 
 struct Writer<'a> {
@@ -151,9 +158,9 @@ impl<'a> Writer<'a> {
                 let is_private = |field: &usize| objects_in([&fields[*field]]).iter().all(|it| self.mentions[it] == 1);
                 unset.retain(|field| !(passed.contains(field) || defaulted.contains(field) && is_private(field)));
                 let arguments = passed.iter().map(|field| self.expression(&fields[*field], &record.fields[*field].ty));
-                format!("{}({})", record.name, arguments.collect::<Vec<_>>().join(", "))
+                format!("{}({})", record.spelling, arguments.collect::<Vec<_>>().join(", "))
             }
-            None => format!("{0}.__new__({0})", record.name),
+            None => format!("{0}.__new__({0})", record.spelling),
         };
         if unset.is_empty() && self.mentions[&index] == 1 {
             return construction;
@@ -191,9 +198,11 @@ impl<'a> Writer<'a> {
             .map(|it| &it.name)
             .chain(program.globals.iter().map(|it| &it.name))
             .chain(program.records.iter().map(|it| &it.name));
-        let in_use: BTreeSet<&String> = in_use.chain(self.variables.values()).collect();
+        let in_use: BTreeSet<&str> = in_use.chain(self.variables.values()).flat_map(|name| name.split('.')).collect();
+        let entry = &program[program[program.main].span.file].text;
+        let is_free = |name: &String| !in_use.contains(name.as_str()) && !entry.contains(&format!(" as {name}"));
         let mut candidates = (1..).map(|number| if number == 1 { stem.into() } else { format!("{stem}{number}") });
-        let name = candidates.find(|name| !in_use.contains(name)).expect("there is no end to the candidates");
+        let name = candidates.find(is_free).expect("there is no end to the candidates");
         self.variables.insert(index, name.clone());
         name
     }

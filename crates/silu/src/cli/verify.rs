@@ -119,7 +119,12 @@ fn describe(function: &FunctionReport, width: usize) -> String {
     };
     for abort in &function.aborts {
         let (check, stdin) = (&abort.check, str_literal(abort.stdin.chars()));
-        let headline = format!("{} at line {} under [{}]", check.message, check.location.line, abort.condition);
+        let headline = format!(
+            "{} at {} under [{}]",
+            check.message,
+            check.location.line_beside(&function.location),
+            abort.condition
+        );
         let notes = [("witness", abort.replay.as_str()), ("stdin", if abort.stdin.is_empty() { "" } else { &stdin })];
         let notes: Vec<_> = notes.into_iter().filter(|note| !note.1.is_empty()).collect();
         text += &format!(
@@ -134,7 +139,7 @@ fn describe(function: &FunctionReport, width: usize) -> String {
     }
     for explanation in &function.explanation {
         let place = match explanation.kind {
-            "invariant" => format!("loop at line {}", explanation.location.line),
+            "invariant" => format!("loop at {}", explanation.location.line_beside(&function.location)),
             "entry" => format!("on entering {}", explanation.function),
             _ => format!("on return from {}", explanation.function),
         };
@@ -152,7 +157,10 @@ fn conditions(function: &FunctionReport) -> String {
         .iter()
         .map(|text| if binds_loosely(text) { format!("({text})") } else { text.clone() })
         .collect();
-    let raises = function.raises.iter().map(|raise| format!("{} at line {}", raise.message, raise.location.line));
+    let raises = function
+        .raises
+        .iter()
+        .map(|raise| format!("{} at {}", raise.message, raise.location.line_beside(&function.location)));
     let caveats: Vec<String> =
         function.overflow_unchecked.then(|| "overflow not checked".into()).into_iter().chain(raises).collect();
     let given = if given.is_empty() { String::new() } else { format!(" given {}", given.join(" and ")) };
