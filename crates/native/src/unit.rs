@@ -1,9 +1,8 @@
 //! The programs that an executable is made of: the user's, and the Silu files that are embedded here.
 
-use std::path::Path;
 use std::sync::OnceLock;
 
-use silu_ir::{CallGraph, CheckKind, FunctionId, Program, Stmt};
+use silu_ir::{CallGraph, CheckKind, FunctionId, Program, SourceFile, Stmt};
 
 use crate::own::Effects;
 use crate::prepare;
@@ -41,11 +40,8 @@ impl Unit {
         let (name, folder, text) = EMBEDDED[index];
         Some(UNITS[index].get_or_init(|| {
             let options = silu_front::Options { allows_raw: true, ..Default::default() };
-            let text = text.replace(
-                "from rawstr import RawStr, append, byte_at",
-                &EMBEDDED[2].2.replace("from silu import raw", ""),
-            );
-            let lowered = silu_front::lower_text(&Path::new(name).with_extension("si"), &text, options);
+            let files = EMBEDDED.map(|(name, _, text)| SourceFile::new(format!("{name}.si").into(), text));
+            let lowered = silu_front::lower_with(&files[index].path, text, &silu_front::InMemory(&files), options);
             let lowered = lowered.unwrap_or_else(|error| panic!("{name} does not parse: {}", error.message));
             assert!(lowered.problems.is_empty(), "{name} is not valid Silu: {:?}", lowered.problems);
             Self::new(name, lowered.program, folder == "runtime")

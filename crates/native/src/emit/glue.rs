@@ -30,7 +30,9 @@ impl Emitter<'_> {
         let name = format!("{prefix}_{function}");
         let define = |this: &mut Self, _: &str| {
             let head = format!(" ${owner}_{function}(");
-            let mut definitions = file.split("\n\n").map(|it| it.split_once("*/\n").map_or(it, |it| it.1));
+            let mut definitions = file
+                .split("\n\n")
+                .map(|it| it.split_once("*/\n").filter(|_| it.starts_with("/*")).map_or(it, |it| it.1));
             let found = definitions.find(|it| it.lines().next().is_some_and(|line| line.contains(&head)));
             let text = this.instantiate(ty, found.unwrap_or_else(|| panic!("there is no glue for{head})")));
             this.add_function(&text);
