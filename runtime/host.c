@@ -20,8 +20,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8,
 #define INLINE static inline __attribute__((always_inline, unused))
 #define OUTLINE static __attribute__((noinline, unused))
 #define PURE OUTLINE __attribute__((pure))
-#define COLD OUTLINE __attribute__((cold))
-#define FATAL COLD __attribute__((noreturn))
+#ifdef __clang__
+#define RARE OUTLINE __attribute__((optnone))
+#else
+#define RARE OUTLINE __attribute__((optimize("O0")))
+#endif
+#define FATAL RARE __attribute__((cold, noreturn))
 #define IGNORE(...) ((void)0)
 
 /* Sizes in the runtime's headers. No item has this type, so the optimiser knows that storing one leaves them alone. */
@@ -42,7 +46,7 @@ static const char *program_name;
 
 FATAL void fail_os(void);
 
-static bool write_all(int file, const char *bytes, size_t count) {
+RARE bool write_all(int file, const char *bytes, size_t count) {
     while (count > 0) {
         ssize_t written = write(file, bytes, count);
         if (written < 0 && errno != EINTR) return false;
@@ -51,7 +55,7 @@ static bool write_all(int file, const char *bytes, size_t count) {
     return true;
 }
 
-OUTLINE void flush(void) {
+RARE void flush(void) {
     size_t count = output_used;
     output_used = 0;
     if (!write_all(1, output, count)) fail_os();
@@ -68,7 +72,7 @@ OUTLINE void write_output(const uint8_t *bytes, size_t count) {
     if (output_is_terminal && memchr(bytes, '\n', count)) flush();
 }
 
-COLD void complain(const char *text) { write_all(2, text, strlen(text)); }
+RARE void complain(const char *text) { write_all(2, text, strlen(text)); }
 
 FATAL void halt(int64_t status) {
     flush();
@@ -106,7 +110,7 @@ static uint8_t input[1 << 16];
 static size_t input_start, input_end;
 
 /* Makes sure that some input is buffered, unless there is no more. */
-OUTLINE bool await_input(void) {
+RARE bool await_input(void) {
     if (input_start < input_end) return true;
     flush();
     ssize_t count;
@@ -233,7 +237,7 @@ INLINE void raw_copy_bytes(uint8_t *target, int64_t at, const uint8_t *source, i
 static struct Postponed { void *object; void (*drop)(void *, int); } *postponed;
 static size_t postponed_count, postponed_room;
 
-COLD void postpone(void *object, void (*drop)(void *, int)) {
+RARE void postpone(void *object, void (*drop)(void *, int)) {
     if (postponed_count == postponed_room) {
         postponed_room = 2 * postponed_room + 64;
         if (!(postponed = realloc(postponed, postponed_room * sizeof *postponed))) raw_exhausted();
@@ -241,7 +245,7 @@ COLD void postpone(void *object, void (*drop)(void *, int)) {
     postponed[postponed_count++] = (struct Postponed){object, drop};
 }
 
-COLD void drop_postponed(void) {
+RARE void drop_postponed(void) {
     while (postponed_count > 0) {
         struct Postponed next = postponed[--postponed_count];
         next.drop(next.object, 1);
@@ -305,7 +309,7 @@ INLINE int64_t advance(int64_t counter, int64_t step) {
 INLINE uint64_t magnitude(int64_t n) { return n < 0 ? -(uint64_t)n : (uint64_t)n; }
 
 /* Rounds once. The quotient has more bits than a float, and its lowest one remembers any remainder. */
-COLD __attribute__((const)) double divide_large(int64_t a, int64_t b) {
+RARE __attribute__((const)) double divide_large(int64_t a, int64_t b) {
     int shift = 64 + __builtin_clzll(magnitude(a) | 1);
     unsigned __int128 scaled = (unsigned __int128)magnitude(a) << shift;
     double quotient = ldexp((double)(scaled / magnitude(b) | (scaled % magnitude(b) != 0)), -shift);
@@ -365,7 +369,7 @@ static inline double float_floor_divide(double a, double b) {
 }
 
 /* The fewest digits that read back as `x`, which is positive, in the form d.ddde+XX. */
-OUTLINE void write_shortest_digits(char text[32], double x) {
+RARE void write_shortest_digits(char text[32], double x) {
     for (int decimals = x < 0x1p-1022 ? 0 : 14;; decimals++) {
         snprintf(text, 32, "%#.*e", decimals, x);
         if (strtod(text, NULL) == x) return;
@@ -375,7 +379,7 @@ OUTLINE void write_shortest_digits(char text[32], double x) {
 }
 
 /* As `repr` writes it. Returns the length. */
-OUTLINE int write_float(char out[32], double x) {
+RARE int write_float(char out[32], double x) {
     if (x != x) return snprintf(out, 32, "nan");
     const char *sign = signbit(x) ? "-" : "";
     if (x == 0 || isinf(x)) return snprintf(out, 32, "%s%s", sign, x == 0 ? "0.0" : "inf");
@@ -405,13 +409,13 @@ static size_t stack_bytes = (size_t)1 << 30;
 #define STACK_GUARD ((size_t)1 << 20)
 
 /* Calls are counted, so only very large frames get this far. */
-COLD void on_fault(int number, siginfo_t *fault, void *context) {
+RARE void on_fault(int number, siginfo_t *fault, void *context) {
     (void)context;
     if (stack_top - (uintptr_t)fault->si_addr < stack_bytes + STACK_GUARD) fail(program_name, RECURSION_ERROR);
     signal(number, SIG_DFL);
 }
 
-COLD void *run_on_thread(void *unused) {
+RARE void *run_on_thread(void *unused) {
     stack_top = (uintptr_t)__builtin_frame_address(0);
 #ifndef __SANITIZE_ADDRESS__
     static char spare_stack[1 << 16];
@@ -423,7 +427,7 @@ COLD void *run_on_thread(void *unused) {
 }
 
 /* A thread is the portable way to a stack that holds the deepest recursion allowed. */
-COLD void run_on_large_stack(void (*entry)(void)) {
+RARE void run_on_large_stack(void (*entry)(void)) {
     pthread_t thread;
     pthread_attr_t attributes;
     program = entry;
@@ -435,7 +439,7 @@ COLD void run_on_large_stack(void (*entry)(void)) {
     pthread_join(thread, NULL);
 }
 
-COLD void start(const char *name, int count, char **given) {
+RARE void start(const char *name, int count, char **given) {
     program_name = name, argument_count = count, arguments = given;
     output_is_terminal = isatty(1);
     signal(SIGPIPE, SIG_IGN);

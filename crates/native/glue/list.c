@@ -69,7 +69,7 @@ static void $self_splice($self list, int64_t start, int64_t stop, $self items) {
 }
 
 /* For list[str] alone. */
-COLD $self $self_arguments(void) {
+RARE $self $self_arguments(void) {
     static $self list;
     if (list) return list;
     list = $self_new(argument_count);

@@ -284,7 +284,7 @@ static Text $text_from_outside(Text data) {
     return $text_release(data, 0), text;
 }
 
-COLD Text $text_from_argument(const char *argument) {
+RARE Text $text_from_argument(const char *argument) {
     Text data = $text_from_ascii(argument, strlen(argument));
     if (!$text_is_utf8(data)) fail(program_name, "OSError: an argument is not valid UTF-8");
     return $text_from_outside(data);

@@ -8,12 +8,17 @@ use std::path::Path;
 use silu_ir::{Check, CheckKind, Constant, FunctionId, Label, LocalId, Op, Operand, Span, Type};
 
 use super::Emitter;
+use super::fold::{foldable, reads};
+use super::heat::Call;
 use super::literal::{c_string, suffix};
 use super::types::Scope;
 use crate::own::{self, Action, Arg, Routine, Step};
 
 /// Deeper nesting is not indented further, so that the text stays linear in size.
 const DEEPEST_INDENT: usize = 24;
+
+const LONGEST_FOLDED: usize = 120;
+const LOOP: &str = "for (;;)";
 
 pub struct Writer<'e, 'a> {
     pub emitter: &'e mut Emitter<'a>,
@@ -25,6 +30,9 @@ pub struct Writer<'e, 'a> {
     labels: Vec<(Label, usize)>,
     label_count: usize,
     used: BTreeSet<LocalId>,
+    is_foldable: Vec<bool>,
+    /// Temporaries that are not yet written out, each with its expression.
+    folded: Vec<(LocalId, String)>,
 }
 
 impl Emitter<'_> {
@@ -34,8 +42,21 @@ impl Emitter<'_> {
         let name = |number| format!("f{number}{}{}", suffix(unit.name), suffix(&unit.program[id].name));
         self.once(key, name, |emitter, name| {
             let routine = &own::routine(unit, id);
-            let (text, labels, used) = Default::default();
-            let text = Writer { emitter, scope, routine, id, text, depth: 1, labels, label_count: 0, used }.write(name);
+            let ((text, labels, used, folded), is_foldable) = (Default::default(), foldable(routine));
+            let writer = Writer {
+                emitter,
+                scope,
+                routine,
+                id,
+                text,
+                depth: 1,
+                labels,
+                label_count: 0,
+                used,
+                is_foldable,
+                folded,
+            };
+            let text = writer.write(name);
             emitter.add_function(&text);
         })
     }
@@ -86,6 +107,9 @@ impl Writer<'_, '_> {
         if self.routine.locals[local.index()].ty == Type::None {
             return "NONE".into();
         }
+        if let Some((_, expression)) = self.folded.iter().find(|folded| folded.0 == local) {
+            return expression.clone();
+        }
         self.used.insert(local);
         self.name_of(local)
     }
@@ -106,20 +130,54 @@ impl Writer<'_, '_> {
     }
 
     fn nested(&mut self, head: &str, steps: &[Step]) {
+        let (outer, is_failure) =
+            (self.emitter.writing.1, matches!(steps.last(), Some(Step::Do { action: Action::Fail(_), .. })));
+        self.emitter.writing.1 = match outer {
+            _ if is_failure => Call::Rare,
+            Call::Plain if head == LOOP => Call::InLoop,
+            _ => outer,
+        };
+        self.folded.clear();
         self.line(&format!("{head} {{"));
         self.depth += 1;
         self.steps(steps);
         self.depth -= 1;
         self.line("}");
+        self.emitter.writing.1 = outer;
     }
 
     fn steps(&mut self, mut steps: &[Step]) {
         while let Some((step, rest)) = steps.split_first() {
+            if let Step::Do { action: Action::Op(op), args, dest: Some(dest) } = step
+                && self.is_foldable[dest.index()]
+                && self.routine.locals[dest.index()].ty != Type::None
+                && self.folded.iter().all(|folded| folded.1.len() < LONGEST_FOLDED)
+            {
+                let expression = format!("({})", self.op(op, args, &self.routine.locals[dest.index()].ty));
+                self.folded.retain(|folded| reads(step).all(|read| read != folded.0));
+                self.folded.push((*dest, expression));
+                steps = rest;
+                continue;
+            }
+            self.unfold(Some(step));
             steps = self.checked_arithmetic(steps).unwrap_or_else(|| {
                 self.step(step);
                 rest
             });
+            self.folded.clear();
         }
+        self.unfold(None);
+    }
+
+    /// Writes out the temporaries that the next step does not use, since it may change what they read.
+    fn unfold(&mut self, next: Option<&Step>) {
+        let is_used = |folded: &(LocalId, String)| next.is_some_and(|step| reads(step).any(|read| read == folded.0));
+        let (kept, written): (Vec<_>, Vec<_>) = std::mem::take(&mut self.folded).into_iter().partition(is_used);
+        for (local, expression) in written {
+            let local = self.local(local);
+            self.line(&format!("{local} = {expression};"));
+        }
+        self.folded = kept;
     }
 
     /// A test for overflow, its check and the operation are one instruction and a jump. Returns the steps after them.
@@ -155,7 +213,7 @@ impl Writer<'_, '_> {
                 }
                 return;
             }
-            Step::Loop(body) => return self.nested("for (;;)", body),
+            Step::Loop(body) => return self.nested(LOOP, body),
             Step::Block(label, body) => {
                 self.label_count += 1;
                 self.labels.push((*label, self.label_count));
@@ -219,7 +277,12 @@ impl Writer<'_, '_> {
         } else if unit.graph.is_recursive(callee) {
             operands.push("1".into());
         }
-        format!("{}({})", self.emitter.function(self.scope, callee), operands.join(", "))
+        let outer = self.emitter.writing.1;
+        let repeats = outer == Call::Plain && unit.graph.is_recursive(callee);
+        self.emitter.writing.1 = if repeats { Call::InLoop } else { outer.to(&function.name) };
+        let callee = self.emitter.function(self.scope, callee);
+        self.emitter.writing.1 = outer;
+        format!("{callee}({})", operands.join(", "))
     }
 
     fn fail(&mut self, check: &Check, message: &Operand) -> String {

@@ -1,8 +1,10 @@
 //! Writes the C. Each type, function and table is written when something first needs it, so unused ones cost nothing.
 
 mod dynamic;
+mod fold;
 mod function;
 mod glue;
+mod heat;
 mod literal;
 mod ops;
 mod support;
@@ -13,6 +15,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use silu_ir::Type;
 
+use self::heat::{Call, Functions};
 use self::literal::c_string;
 use self::types::Scope;
 use crate::unit::Unit;
@@ -28,8 +31,9 @@ struct Emitter<'a> {
     undefined: VecDeque<Type>,
     structs: String,
     data: String,
-    prototypes: String,
-    functions: String,
+    functions: Functions,
+    /// What is being written, and how often the place that it has come to may run.
+    writing: (String, Call),
 }
 
 pub fn emit(user: &Unit) -> String {
@@ -40,8 +44,8 @@ pub fn emit(user: &Unit) -> String {
         undefined: VecDeque::new(),
         structs: String::new(),
         data: String::new(),
-        prototypes: String::new(),
-        functions: String::new(),
+        functions: Functions::default(),
+        writing: (String::new(), Call::Plain),
     };
     let program = &user.program;
     let top_level = emitter.function(&Scope::of(user), program.main);
@@ -54,9 +58,10 @@ pub fn emit(user: &Unit) -> String {
         false => format!("{top_level}()"),
     };
     let start = format!("start({}, count, given)", c_string(entry.as_encoded_bytes()));
-    let Emitter { structs, data, prototypes, functions, .. } = emitter;
+    let Emitter { structs, data, functions, .. } = emitter;
+    let functions = functions.write(&top_level);
     format!(
-        "{PRELUDE}\n/* The program */\n\n{structs}\n{data}\n{prototypes}{functions}\n\
+        "{PRELUDE}\n/* The program */\n\n{structs}\n{data}\n{functions}\n\
          int main(int count, char **given) {{\n    {start};\n    {run};\n    flush();\n    return 0;\n}}\n"
     )
 }
@@ -69,19 +74,20 @@ impl Emitter<'_> {
         name: impl FnOnce(usize) -> String,
         define: impl FnOnce(&mut Self, &str),
     ) -> String {
-        if let Some(known) = self.names.get(&key) {
-            return known.clone();
+        let is_new = !self.names.contains_key(&key);
+        let number = self.names.len();
+        let name = self.names.entry(key).or_insert_with(|| name(number)).clone();
+        self.functions.note(&self.writing.0, &name, self.writing.1);
+        if is_new {
+            let outer = std::mem::replace(&mut self.writing, (name.clone(), Call::Plain));
+            define(self, &name);
+            self.writing = outer;
         }
-        let name = name(self.names.len());
-        self.names.insert(key, name.clone());
-        define(self, &name);
         name
     }
 
-    /// Adds a function whose first line, up to its brace, is its head.
+    /// Adds the text of the function that is being written.
     fn add_function(&mut self, text: &str) {
-        let (head, _) = text.split_once(" {\n").expect("a function has a body");
-        self.prototypes += &format!("{head};\n");
-        self.functions += &format!("\n{}\n", text.trim_end());
+        self.functions.add(&self.writing.0, text);
     }
 }

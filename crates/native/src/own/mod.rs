@@ -14,7 +14,7 @@ mod routine;
 use silu_ir::FunctionId;
 
 pub use self::effects::{Effects, is_counted, types_inside};
-pub use self::routine::{Action, Arg, Routine, Step, type_of};
+pub use self::routine::{Action, Arg, Routine, Source, Step, type_of};
 use crate::unit::Unit;
 
 pub fn routine(unit: &Unit, id: FunctionId) -> Routine {
