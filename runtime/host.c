@@ -190,12 +190,8 @@ OUTLINE void *reallocate(void *memory, size_t bytes, size_t new_bytes) {
 
 /* The primitives that `library/raw.si` models. A buffer with no cells is null. */
 
-INLINE void *resize(void *buffer, size_t bytes, size_t new_bytes) {
-    if (__builtin_constant_p(bytes) && bytes == 0) return new_bytes > 0 ? allocate(new_bytes) : NULL;
-    return reallocate(buffer, bytes, new_bytes);
-}
-
-#define raw_resize(buffer, size, new_size) resize(buffer, (size) * sizeof *buffer, (new_size) * sizeof *buffer)
+#define raw_allocate(none, zero, size) ((size) * sizeof *none > 0 ? allocate((size) * sizeof *none) : NULL)
+#define raw_resize(buffer, size, new_size) reallocate(buffer, (size) * sizeof *buffer, (new_size) * sizeof *buffer)
 #define raw_free(buffer, size) deallocate(buffer, (size) * sizeof *buffer)
 #define raw_load(buffer, at) buffer[at]
 #define raw_store(buffer, at, value) (buffer[at] = value)
@@ -207,12 +203,9 @@ INLINE void *resize(void *buffer, size_t bytes, size_t new_bytes) {
 /* A buffer of bytes has room in front for a string's header, so that a string is one block. */
 #define BYTES_HEADER 40
 
-INLINE uint8_t *raw_resize_bytes(uint8_t *buffer, int64_t size, int64_t new_size) {
-    size_t bytes = BYTES_HEADER + (size_t)new_size;
-    void *block = buffer ? reallocate(buffer - BYTES_HEADER, BYTES_HEADER + (size_t)size, bytes) : allocate(bytes);
-    return (uint8_t *)block + BYTES_HEADER;
-}
-
+#define raw_allocate_bytes(none, zero, size) ((uint8_t *)allocate(BYTES_HEADER + (size)) + BYTES_HEADER)
+#define raw_resize_bytes(buffer, size, new_size) \
+    ((uint8_t *)reallocate(buffer - BYTES_HEADER, BYTES_HEADER + (size), BYTES_HEADER + (new_size)) + BYTES_HEADER)
 #define raw_free_bytes(buffer, size) deallocate(buffer - BYTES_HEADER, BYTES_HEADER + (size))
 #define raw_load_bytes raw_load
 #define raw_store_bytes raw_store
@@ -258,20 +251,22 @@ RARE void drop_postponed(void) {
 #define subtract_overflows __builtin_sub_overflow
 #define multiply_overflows __builtin_mul_overflow
 
-/* Unsigned division is quicker than signed, and on many processors 32 bits are much quicker than 64. */
+/* For a positive `b`. Unsigned division is quicker than signed. */
+INLINE int64_t divide_by_constant(int64_t a, uint64_t b) { return LIKELY(a >= 0) ? a / b : ~(~a / b); }
+
+INLINE int64_t modulo_constant(int64_t a, uint64_t b) { return LIKELY(a >= 0) ? a % b : b - 1 - ~a % b; }
+
+/* On many processors 32 bits divide much more quickly than 64. */
 INLINE int64_t floor_divide(int64_t a, int64_t b) {
-    if (__builtin_constant_p(b) && b > 0 && (b & (b - 1)) == 0) return a >> __builtin_ctzll((uint64_t)b);
-    if (!__builtin_constant_p(b) && (uint64_t)(a | b) >> 32 == 0) return (uint32_t)a / (uint32_t)b;
-    if (LIKELY((a | b) >= 0)) return (int64_t)((uint64_t)a / (uint64_t)b);
-    return a / b - (a % b != 0 && (a < 0) != (b < 0));
+    if ((uint64_t)(a | b) >> 32 == 0) return (uint32_t)a / (uint32_t)b;
+    int64_t remainder = a % b;
+    return a / b - (UNLIKELY((remainder ^ b) < 0) && remainder != 0);
 }
 
 INLINE int64_t floor_modulo(int64_t a, int64_t b) {
-    if (__builtin_constant_p(b) && b > 0 && (b & (b - 1)) == 0) return a & (b - 1);
-    if (!__builtin_constant_p(b) && (uint64_t)(a | b) >> 32 == 0) return (uint32_t)a % (uint32_t)b;
-    if (LIKELY((a | b) >= 0)) return (int64_t)((uint64_t)a % (uint64_t)b);
-    int64_t remainder = b == -1 ? 0 : a % b;
-    return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
+    if ((uint64_t)(a | b) >> 32 == 0) return (uint32_t)a % (uint32_t)b;
+    int64_t remainder = UNLIKELY(b == -1) ? 0 : a % b;
+    return UNLIKELY((remainder ^ b) < 0) && remainder != 0 ? remainder + b : remainder;
 }
 
 INLINE bool floor_divide_overflows(int64_t a, int64_t b, int64_t *result) {

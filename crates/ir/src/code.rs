@@ -129,6 +129,17 @@ impl Stmt {
             Stmt::Loop { .. } | Stmt::Block { .. } | Stmt::Exit(_) => &[],
         }
     }
+
+    pub fn operands_mut(&mut self) -> &mut [Operand] {
+        match self {
+            Stmt::Assign { args, .. } | Stmt::Effect { args, .. } | Stmt::Call { args, .. } => args,
+            Stmt::Check(check) => std::slice::from_mut(&mut check.condition),
+            Stmt::If { condition: operand, .. } | Stmt::Return(operand) | Stmt::Halt(operand) => {
+                std::slice::from_mut(operand)
+            }
+            Stmt::Loop { .. } | Stmt::Block { .. } | Stmt::Exit(_) => &mut [],
+        }
+    }
 }
 
 /// Visits every statement of a block, at any depth, in source order.

@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use silu_ir::{Check, CheckKind, Constant, FunctionId, Label, LocalId, Op, Operand, Span, Type};
+use silu_ir::{Check, CheckKind, Constant, FunctionId, IntOp, Label, LocalId, Op, Operand, Span, Type};
 
 use super::Emitter;
 use super::fold::{foldable, reads};
@@ -191,7 +191,9 @@ impl Writer<'_, '_> {
         else {
             return None;
         };
-        let only_fails = then.is_empty() && matches!(otherwise[..], [Step::Do { action: Action::Fail(_), .. }]);
+        // Division by a positive constant has a quicker form.
+        let divides = *op == IntOp::FloorDiv && args[1].operand.local().is_none();
+        let only_fails = !divides && then.is_empty() && matches!(otherwise[..], [Step::Do { action: Action::Fail(_), .. }]);
         (tested == op && args == operands && condition.local() == *fits && only_fails).then(|| {
             let (operands, dest) = (self.operands(args).join(", "), self.local(*dest));
             self.nested(&format!("if ({}({operands}, &{dest}))", super::ops::overflow_test(*op)), otherwise);
@@ -267,6 +269,8 @@ impl Writer<'_, '_> {
         let (unit, mut operands) = (self.scope.unit, self.operands(args));
         let function = &unit.program[callee];
         if let Some(primitive) = function.name.strip_prefix("raw__").filter(|_| function.is_library()) {
+            let is_new = args.get(1).is_some_and(|size| size.operand == Operand::Constant(Constant::Int(0)));
+            let primitive = if is_new { primitive.replace("resize", "allocate") } else { primitive.into() };
             return format!("raw_{primitive}({})", operands.join(", "));
         }
         let place = self.place(span, false);

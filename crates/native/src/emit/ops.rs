@@ -1,6 +1,6 @@
 //! Each primitive as a C expression.
 
-use silu_ir::{Comparison, Effect, FloatOp, FloatStyle, GlobalId, IntOp, MathFunction, Op, Rounding, Type};
+use silu_ir::{Comparison, Constant, Operand, Effect, FloatOp, FloatStyle, GlobalId, IntOp, MathFunction, Op, Rounding, Type};
 
 use super::function::Writer;
 use super::literal::suffix;
@@ -68,6 +68,16 @@ impl Writer<'_, '_> {
         let (operands, ty) = (self.operands(args), args.first().map_or(Type::None, |arg| self.type_of(arg)));
         let (all, first) = (operands.join(", "), operands.first().map_or("", String::as_str));
         let is_text = matches!(ty, Type::Str | Type::Bytes);
+        if let (Op::Int(op @ (IntOp::FloorDiv | IntOp::Mod)), Operand::Constant(Constant::Int(divisor @ 1..))) =
+            (op, args.last().map_or(&Operand::Constant(Constant::None), |arg| &arg.operand))
+        {
+            return match (op, divisor.count_ones()) {
+                (IntOp::Mod, 1) => format!("{first} & {}L", divisor - 1),
+                (IntOp::Mod, _) => format!("modulo_constant({all})"),
+                (_, 1) => format!("{first} >> {}", divisor.trailing_zeros()),
+                _ => format!("divide_by_constant({all})"),
+            };
+        }
         if let Some(symbol) = number_op(op).filter(|_| !is_text) {
             return match &operands[..] {
                 [left, right] if !symbol.starts_with(char::is_alphabetic) => format!("{left} {symbol} {right}"),
@@ -105,7 +115,7 @@ impl Writer<'_, '_> {
             Op::Concat if args[0].is_moved => (&ty, "text_append"),
             Op::Concat => (&ty, "self_concat"),
             Op::Repeat => (&ty, "self_repeat"),
-            Op::NewList if self.scope.unit.is_raw => return "NULL".into(),
+            Op::NewList if self.scope.unit.is_raw => return format!("({})NULL", self.c_type(result)),
             Op::NewList if args.is_empty() => return format!("{}(0)", self.emitter.glue(result, "new")),
             Op::NewList => {
                 let (of, item) = (self.emitter.glue(result, "of"), self.c_type(&ty));

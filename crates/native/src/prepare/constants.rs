@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use silu_interp::{Console, Datum, Limits, Machine, Objects};
-use silu_ir::{CallGraph, Constant, Effect, FunctionId, GlobalId, Op, Operand, Program, Stmt, walk};
+use silu_ir::{CallGraph, Constant, Effect, Function, FunctionId, GlobalId, LocalId, Op, Operand, Program, Stmt, walk};
 
 const LIMITS: Limits = Limits { steps: 10_000, depth: 50 };
 
@@ -27,11 +27,36 @@ pub fn fold_constants(program: &mut Program, is_embedded: bool) {
         let start = order.first_run.get(&id).copied().unwrap_or(0);
         if id != program.main {
             function.walk_mut(&mut |stmt| fold(stmt, start));
-            continue;
         }
-        for (at, stmt) in function.body.iter_mut().enumerate() {
+        for (at, stmt) in function.body.iter_mut().enumerate().filter(|_| id == program.main) {
             silu_ir::walk_mut(std::slice::from_mut(stmt), &mut |stmt| fold(stmt, at));
         }
+        propagate(function);
+    }
+}
+
+/// Puts the constant in place of each temporary that only ever holds it, and drops the checks that then cannot fail.
+fn propagate(function: &mut Function) {
+    let mut held: BTreeMap<LocalId, Option<Operand>> = BTreeMap::new();
+    function.walk(&mut |stmt| {
+        let constant = match stmt {
+            Stmt::Assign { op: Op::Copy, args, .. } if args[0].local().is_none() => Some(args[0].clone()),
+            _ => None,
+        };
+        if let Some(dest) = stmt.dest().filter(|dest| function.locals[dest.index()].name.is_none()) {
+            held.entry(dest).and_modify(|earlier| *earlier = None).or_insert(constant);
+        }
+    });
+    function.walk_mut(&mut |stmt| {
+        for operand in stmt.operands_mut() {
+            if let Some(Some(constant)) = operand.local().and_then(|local| held.get(&local)) {
+                *operand = constant.clone();
+            }
+        }
+    });
+    let is_needless = |stmt: &Stmt| matches!(stmt, Stmt::Check(check) if check.condition == Operand::Constant(Constant::Bool(true)));
+    for block in [&mut function.requires, &mut function.body] {
+        super::for_each_block(block, &mut |block| block.retain(|stmt| !is_needless(stmt)));
     }
 }
 
