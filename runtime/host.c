@@ -197,6 +197,8 @@ OUTLINE void *reallocate(void *memory, size_t bytes, size_t new_bytes) {
 #define raw_store(buffer, at, value) (buffer[at] = value)
 #define raw_copy(target, at, source, start, count) \
     ((count) * sizeof *target > 0 ? (void)memmove(target + at, source + start, (count) * sizeof *target) : (void)0)
+#define raw_load_narrow raw_load
+#define raw_store_narrow raw_store
 #define raw_below(n, limit) LIKELY((uint64_t)(n) < (uint64_t)(limit))
 #define raw_wrapping_next(n) ((int64_t)((uint64_t)(n) + 1))
 
@@ -395,41 +397,38 @@ RARE int write_float(char out[32], double x) {
 
 /* Starting and ending */
 
-#define DEEPEST_CALL 200000
-#define RECURSION_ERROR "RecursionError: maximum recursion depth exceeded"
-
 static void (*program)(void);
-static uintptr_t stack_top;
-static size_t stack_bytes = (size_t)1 << 30;
-#define STACK_GUARD ((size_t)1 << 20)
+static size_t stack_bytes = (size_t)256 << 20;
+static uintptr_t stack_limit;
 
-/* Calls are counted, so only very large frames get this far. */
-RARE void on_fault(int number, siginfo_t *fault, void *context) {
-    (void)context;
-    if (stack_top - (uintptr_t)fault->si_addr < stack_bytes + STACK_GUARD) fail(program_name, RECURSION_ERROR);
-    signal(number, SIG_DFL);
+/* Comes before each recursive call. An eighth of the stack is kept back for the calls that are not. */
+INLINE void check_stack(const char *place) {
+#ifdef __SANITIZE_ADDRESS__
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+#else
+    char local;
+    uintptr_t here = (uintptr_t)&local;
+#endif
+    if (UNLIKELY(here < stack_limit)) fail(place, "RecursionError: maximum recursion depth exceeded");
 }
 
+/* Comes after it, so that endless recursion is never made into an endless loop. */
+#define KEEP_FRAME() __asm__ volatile("")
+
 RARE void *run_on_thread(void *unused) {
-    stack_top = (uintptr_t)__builtin_frame_address(0);
-#ifndef __SANITIZE_ADDRESS__
-    static char spare_stack[1 << 16];
-    sigaltstack(&(stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack}, NULL);
-    sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK}, NULL);
-#endif
+    stack_limit = (uintptr_t)__builtin_frame_address(0) - stack_bytes / 8 * 7;
     program();
     return unused;
 }
 
-/* A thread is the portable way to a stack that holds the deepest recursion allowed. */
+/* A thread is the portable way to a large stack of a known size. */
 RARE void run_on_large_stack(void (*entry)(void)) {
     pthread_t thread;
     pthread_attr_t attributes;
     program = entry;
     pthread_attr_init(&attributes);
-    pthread_attr_setguardsize(&attributes, STACK_GUARD);
     while (pthread_attr_setstacksize(&attributes, stack_bytes) || pthread_create(&thread, &attributes, run_on_thread, NULL))
-        if ((stack_bytes /= 2) < STACK_GUARD) raw_exhausted();
+        if ((stack_bytes /= 2) < 1 << 20) raw_exhausted();
     pthread_attr_destroy(&attributes);
     pthread_join(thread, NULL);
 }

@@ -65,8 +65,7 @@ static inline Text $text_from_ascii(const void *start, int64_t size) {
 INLINE Text $text_short_part(Text text, int64_t first, int64_t size, int64_t characters) {
     if (IS_SHORT(text)) return SHORT(text >> 8 >> 8 * first & (((Text)1 << 8 * size) - 1), size, characters);
     /* The word that ends with the part may begin in the header, but never outside the block. */
-    Text word;
-    memcpy(&word, (uint8_t *)text + BYTES_HEADER + first + size - 8, 8);
+    Text word = word_at((uint8_t *)text + BYTES_HEADER + first + size - 8);
     return SHORT(word >> 8 >> 8 * (7 - size), size, characters);
 }
 
@@ -92,8 +91,35 @@ OUTLINE Text $text_wide_item(Text text, int64_t position) {
 
 INLINE Text $text_item(Text text, int64_t position) {
     if (LIKELY($text_len(text) == $text_size(text))) return SHORT($text_byte(text, position), 1, 1);
-    /* The optimiser learns that this is one character too. */
-    return ($text_wide_item(text, position) & ~(Text)0x71) | 0x11;
+    return ONE_CHARACTER($text_wide_item(text, position));
+}
+
+/* `word` holds a copy of the text, for the header of a short one to point into. */
+INLINE TextHeader $text_header(Text *word, Text text) {
+    *word = text;
+    return (TextHeader){$text_view(word).data, $text_size(text), $text_len(text)};
+}
+
+INLINE int64_t $text_cached_byte(TextHeader *header, Text text, int64_t position) {
+    (void)text;
+    return $rawstr_byte_at(&($RawStr){.len = header->size, .cap = header->size, .data = header->data}, position);
+}
+
+INLINE Text $text_cached_item(TextHeader *header, Text text, int64_t position) {
+    if (LIKELY(header->len == header->size)) return SHORT($text_cached_byte(header, text, position), 1, 1);
+    return ONE_CHARACTER($text_wide_item(text, position));
+}
+
+PURE bool $text_any_contains(Text text, Text wanted) {
+    $RawStr bytes = $text_view(&text), part = $text_view(&wanted);
+    return $rawstr_find(&bytes, &part, 0) >= 0;
+}
+
+/* No character's bytes are part of another's, so bytes can be searched in place of characters. */
+INLINE bool $text_contains(Text text, Text wanted) {
+    if (!IS_SHORT(text) || (uint8_t)wanted != SHORT(0, 1, 1)) return $text_any_contains(text, wanted);
+    Text ones = 0x0101010101010101, differences = text >> 8 ^ (wanted >> 8) * ones;
+    return ((differences - ones) & ~differences & ones << 7 & (((Text)1 << 8 * SHORT_SIZE(text)) - 1)) != 0;
 }
 
 OUTLINE Text $text_any_slice(Text text, int64_t first, int64_t count, int64_t step) {
@@ -108,7 +134,7 @@ OUTLINE Text $text_any_slice(Text text, int64_t first, int64_t count, int64_t st
 
 static Text $text_wide_stepped(Text text, int64_t first, int64_t count, int64_t step) {
     Text picked = SHORT(0, 0, 0);
-    for (int64_t at = 0; at < count; at++) picked = $text_append(picked, $text_wide_item(text, first + at * step));
+    for (int64_t at = 0; at < count; at++) picked = $text_any_append(picked, $text_wide_item(text, first + at * step));
     return picked;
 }
 
@@ -137,12 +163,20 @@ OUTLINE Text $text_concat(Text left, Text right) {
 }
 
 /* Takes over `left`, and grows it in place if nothing else holds it. */
-OUTLINE Text $text_append(Text left, Text right) {
+static inline Text $text_append(Text left, Text right) {
+    if (!IS_SHORT(left) && IS_SHORT(right) && LONG(left)->count == 1 && LONG(left)->len + SHORT_SIZE(right) <= LONG(left)->cap)
+        return $text_grown(left, right);
+    return $text_any_append(left, right);
+}
+
+OUTLINE Text $text_any_append(Text left, Text right) {
     if ($text_join_is_short(left, right)) return $text_short_join(left, right);
-    if (IS_SHORT(left) || LONG(left)->count != 1) {
-        Text both = $text_concat(left, right);
-        return $text_release(left, 0), both;
-    }
+    if (!IS_SHORT(left) && LONG(left)->count == 1) return $text_grown(left, right);
+    Text both = $text_concat(left, right);
+    return $text_release(left, 0), both;
+}
+
+INLINE Text $text_grown(Text left, Text right) {
     $RawStr bytes = $text_long_view(left), more = $text_view(&right);
     $Utf8 both = {.bytes = &bytes, .count = LONG(left)->characters};
     $rawutf8_concat(&both, &($Utf8){.bytes = &more, .count = $text_len(right)});
@@ -161,11 +195,14 @@ OUTLINE Text $text_repeat(Text text, int64_t times) {
 }
 
 PURE bool $text_long_same(Text left, Text right) {
-    return LONG(left)->len == LONG(right)->len && memcmp(LONG(left)->bytes, LONG(right)->bytes, LONG(left)->len) == 0;
+    const uint8_t *first = LONG(left)->bytes, *second = LONG(right)->bytes;
+    int64_t last = LONG(left)->len - 8;
+    if (LONG(left)->len != LONG(right)->len || word_at(first + last) != word_at(second + last)) return false;
+    return last <= 8 ? word_at(first) == word_at(second) : memcmp(first, second, last) == 0;
 }
 
 INLINE bool $text_same(Text left, Text right) {
-    return left == right || (!IS_SHORT(left | right) && $text_long_same(left, right));
+    return IS_SHORT(left | right) ? left == right : $text_long_same(left, right);
 }
 
 /* UTF-8 sorts as its code points do. */
@@ -182,10 +219,9 @@ INLINE bool $text_less(Text left, Text right) {
 }
 
 PURE uint64_t $text_long_hash(uint64_t hash, Text text) {
-    uint64_t word;
     int64_t last = LONG(text)->len - 8;
-    for (int64_t at = 0; at < last; at += 8) memcpy(&word, LONG(text)->bytes + at, 8), hash = mix(hash, word);
-    return memcpy(&word, LONG(text)->bytes + last, 8), mix(hash + last, word);
+    for (int64_t at = 0; at < last; at += 8) hash = mix(hash, word_at(LONG(text)->bytes + at));
+    return mix(hash + last, word_at(LONG(text)->bytes + last));
 }
 
 INLINE uint64_t $text_hash(uint64_t hash, Text text) {
@@ -200,7 +236,7 @@ PURE Text $text_wide_chr(int64_t code) {
 }
 
 INLINE Text $text_chr(int64_t code) {
-    return LIKELY(code < 128) ? SHORT(code, 1, 1) : $text_wide_chr(code) | 1;
+    return LIKELY(code < 128) ? SHORT(code, 1, 1) : ONE_CHARACTER($text_wide_chr(code));
 }
 
 PURE int64_t $text_wide_ord(Text text) {
@@ -221,7 +257,7 @@ OUTLINE Text $text_changed_case(const uint32_t (*changes)[4], size_t count, int6
     }
     if (low == count || changes[low][0] != code) return $text_chr(code);
     Text changed = SHORT(0, 0, 0);
-    for (int at = 1; at < 4 && changes[low][at]; at++) changed = $text_append(changed, $text_chr(changes[low][at]));
+    for (int at = 1; at < 4 && changes[low][at]; at++) changed = $text_any_append(changed, $text_chr(changes[low][at]));
     return changed;
 }
 
@@ -297,7 +333,7 @@ OUTLINE Text $text_read(bool to_end) {
         newline = to_end ? NULL : memchr(start, '\n', input_end - input_start);
         input_start = newline ? (size_t)(newline + 1 - input) : input_end;
         Text more = $text_from_ascii(start, input + input_start - start);
-        if (data == SHORT(0, 0, 0)) data = more; else data = $text_append(data, more), $text_release(more, 0);
+        if (data == SHORT(0, 0, 0)) data = more; else data = $text_any_append(data, more), $text_release(more, 0);
     }
     return $text_from_outside(data);
 }

@@ -19,8 +19,21 @@ _Static_assert(sizeof(LongText) == BYTES_HEADER, "a string's header fills the ro
 #define SHORT_CHARACTERS(text) ((int64_t)((text) >> 4 & 7))
 #define SHORT(bytes, size, characters) ((Text)(bytes) << 8 | (Text)(1 + 2 * (size) + 16 * (characters)))
 #define LONG(text) ((LongText *)(text))
+/* Changes nothing, but tells the optimiser. */
+#define ONE_CHARACTER(text) (((text) & ~(Text)0x71) | 0x11)
 /* The count of a literal, which no program lives long enough to use up. */
 #define IMMORTAL ((uint64_t)1 << 62)
+
+/* What a loop needs to index a text. */
+typedef struct {
+    uint8_t *data;
+    int64_t size, len;
+} TextHeader;
+
+INLINE uint64_t word_at(const uint8_t *bytes) {
+    uint64_t word;
+    return memcpy(&word, bytes, 8), word;
+}
 
 /* Whether the code point is in one of the sorted ranges. */
 PURE bool in_ranges(const uint32_t (*ranges)[2], size_t count, int64_t code) {

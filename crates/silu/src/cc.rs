@@ -8,7 +8,8 @@ use std::{env, fs};
 use crate::Error;
 
 /// Floats must round as CPython's do, so nothing is fused, and libm's results are not worked out in another way.
-const FLAGS: &str = "-std=c11 -O2 -pipe -w -ffp-contract=off -fno-math-errno -fno-builtin-pow -fno-builtin-exp \
+/// Pairing a record's fields into vectors makes each load wait for the store before it.
+const FLAGS: &str = "-std=c11 -O2 -pipe -w -ffp-contract=off -fno-math-errno -fno-tree-slp-vectorize -fno-builtin-pow -fno-builtin-exp \
     -fno-builtin-log -fno-builtin-log2 -fno-builtin-log10 -fno-builtin-sin -fno-builtin-cos";
 const MAX_COMPLAINT_LINES: usize = 12;
 

@@ -20,15 +20,25 @@ impl<'a> Body<'_, 'a> {
                 let nothing = self.op(Op::NewList, &[], Ty::list(Ty::union(vec![cell, Ty::None])));
                 ("resize", vec![nothing, Value::int(0), self.argument(size)?])
             }
-            ("allocate_bytes", [size]) => {
-                ("resize", vec![self.op(Op::NewList, &[], Ty::list(Ty::Int)), Value::int(0), self.argument(size)?])
+            ("allocate_bytes" | "allocate_narrow", [size]) => {
+                let buffer = if name == "allocate_bytes" { Ty::list(Ty::Int) } else { narrow_buffer() };
+                ("resize", vec![self.op(Op::NewList, &[], buffer), Value::int(0), self.argument(size)?])
             }
             (name, given) => (name, given.iter().map(|it| self.argument(it)).collect::<Lowering<_>>()?),
         };
-        let holds_bytes = arguments.first().is_some_and(|buffer| buffer.ty == Ty::list(Ty::Int));
-        match crate::library::function(&format!("raw__{name}{}", if holds_bytes { "_bytes" } else { "" })) {
+        let variant = match arguments.first().map(|buffer| &buffer.ty) {
+            Some(buffer) if *buffer == Ty::list(Ty::Int) => "_bytes",
+            Some(buffer) if *buffer == narrow_buffer() && matches!(name, "load" | "store") => "_narrow",
+            _ => "",
+        };
+        match crate::library::function(&format!("raw__{name}{variant}")) {
             Some(function) if call.keywords.is_empty() => self.call_generic(function, &Call::of(&arguments)),
             _ => self.type_error(format!("`raw.{name}` cannot be called like this")),
         }
     }
+}
+
+/// A buffer of 32-bit ints. Its cells are tuples only to tell it from one of 64-bit ints.
+fn narrow_buffer() -> Ty {
+    Ty::list(Ty::union(vec![Ty::Tuple([Ty::Int].into()), Ty::None]))
 }

@@ -1,6 +1,6 @@
 //! Functions: control flow, calls and failures.
 //!
-//! A function whose failures are blamed on its caller also takes that `place`. A recursive one takes its `depth`.
+//! A function whose failures are blamed on its caller also takes that `place`.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -69,7 +69,6 @@ impl Writer<'_, '_> {
         let mut parameters: Vec<String> =
             (0..routine.parameter_count as u32).map(|it| self.declared(LocalId(it))).collect();
         parameters.extend(unit.blames_caller[self.id.index()].then(|| "const char *place".into()));
-        parameters.extend(unit.graph.is_recursive(self.id).then(|| "int depth".into()));
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
 
         let mut declarations = String::new();
@@ -77,12 +76,14 @@ impl Writer<'_, '_> {
             declarations += &format!("    {} = {};\n", self.declared(local), self.blank(local));
         }
         for &list in &routine.cached {
-            let header = self.emitter.placeholder(&routine.locals[list.index()].ty, "RawList");
-            declarations += &format!("    {header} h{} = {{0}};\n", list.0);
+            declarations += &match &routine.locals[list.index()].ty {
+                Type::Str | Type::Bytes => format!("    TextHeader h{0};\n    Text w{0};\n", list.0),
+                ty => format!("    {} h{} = {{0}};\n", self.emitter.placeholder(ty, "RawList"), list.0),
+            };
         }
         let function = &unit.program[self.id];
         let result = if function.result == Type::None { "void".into() } else { self.c_type(&function.result) };
-        let linkage = if unit.is_raw || function.is_library() { "static inline" } else { "static" };
+        let linkage = if unit.is_small[self.id.index()] { "INLINE" } else { "static inline" };
         format!("{linkage} {result} {name}({parameters}) {{\n{declarations}{}}}", self.text)
     }
 
@@ -193,7 +194,8 @@ impl Writer<'_, '_> {
         };
         // Division by a positive constant has a quicker form.
         let divides = *op == IntOp::FloorDiv && args[1].operand.local().is_none();
-        let only_fails = !divides && then.is_empty() && matches!(otherwise[..], [Step::Do { action: Action::Fail(_), .. }]);
+        let only_fails =
+            !divides && then.is_empty() && matches!(otherwise[..], [Step::Do { action: Action::Fail(_), .. }]);
         (tested == op && args == operands && condition.local() == *fits && only_fails).then(|| {
             let (operands, dest) = (self.operands(args).join(", "), self.local(*dest));
             self.nested(&format!("if ({}({operands}, &{dest}))", super::ops::overflow_test(*op)), otherwise);
@@ -227,6 +229,9 @@ impl Writer<'_, '_> {
             }
             Step::Retain(local) => format!("{}({})", self.support(*local, "retain"), self.local(*local)),
             Step::Release(local) => format!("{}({}, 0)", self.support(*local, "release"), self.local(*local)),
+            Step::Cache(text) if !self.routine.locals[text.index()].ty.is_reference() => {
+                format!("h{0} = {1}(&w{0}, {2})", text.0, self.emitter.text_glue("header"), self.local(*text))
+            }
             Step::Cache(list) => format!("h{} = {}->raw", list.0, self.local(*list)),
             Step::Guard(list) => {
                 let guard = self.emitter.placeholder(&self.routine.locals[list.index()].ty, "rawlist_guard");
@@ -248,6 +253,9 @@ impl Writer<'_, '_> {
             Action::Op(_) if *result == Type::None => return String::new(),
             Action::Op(op) => self.op(op, args, result),
             Action::Effect(effect) => self.effect(effect, args),
+            Action::Call(callee, span) if self.recurses(*callee) => {
+                format!("{}; KEEP_FRAME()", self.call(*callee, args, *span))
+            }
             Action::Call(callee, span) => self.call(*callee, args, *span),
             Action::Return if self.type_of(&args[0]) == Type::None => "return".into(),
             Action::Return => format!("return {}", self.operand(&args[0].operand)),
@@ -265,6 +273,10 @@ impl Writer<'_, '_> {
         own::type_of(&self.routine.locals, &arg.operand)
     }
 
+    fn recurses(&self, callee: FunctionId) -> bool {
+        self.scope.unit.graph.group_index(callee) == self.scope.unit.graph.group_index(self.id)
+    }
+
     fn call(&mut self, callee: FunctionId, args: &[Arg], span: Span) -> String {
         let (unit, mut operands) = (self.scope.unit, self.operands(args));
         let function = &unit.program[callee];
@@ -273,13 +285,13 @@ impl Writer<'_, '_> {
             let primitive = if is_new { primitive.replace("resize", "allocate") } else { primitive.into() };
             return format!("raw_{primitive}({})", operands.join(", "));
         }
+        if function.is_library() && function.name == "str_contains" {
+            return format!("{}({})", self.emitter.text_glue("contains"), operands.join(", "));
+        }
         let place = self.place(span, false);
         operands.extend(unit.blames_caller[callee.index()].then(|| place.clone()));
-        if unit.graph.group_index(callee) == unit.graph.group_index(self.id) {
-            self.line(&format!("if (depth >= DEEPEST_CALL) fail({place}, RECURSION_ERROR);"));
-            operands.push("depth + 1".into());
-        } else if unit.graph.is_recursive(callee) {
-            operands.push("1".into());
+        if self.recurses(callee) {
+            self.line(&format!("check_stack({place});"));
         }
         let outer = self.emitter.writing.1;
         let repeats = outer == Call::Plain && unit.graph.is_recursive(callee);

@@ -1,6 +1,8 @@
 //! Each primitive as a C expression.
 
-use silu_ir::{Comparison, Constant, Operand, Effect, FloatOp, FloatStyle, GlobalId, IntOp, MathFunction, Op, Rounding, Type};
+use silu_ir::{
+    Comparison, Constant, Effect, FloatOp, FloatStyle, GlobalId, IntOp, MathFunction, Op, Operand, Rounding, Type,
+};
 
 use super::function::Writer;
 use super::literal::suffix;
@@ -103,7 +105,11 @@ impl Writer<'_, '_> {
             Op::InBounds => (&Type::None, "rawlist_in_bounds"),
             Op::FromEnd => (&Type::None, "rawlist_from_end"),
 
-            Op::Len if is_text => (&ty, "text_len"),
+            Op::Item if is_text && self.is_cached(&args[0]) => {
+                let item = self.emitter.text_glue(if ty == Type::Str { "cached_item" } else { "cached_byte" });
+                return format!("{item}({}, {all})", self.header(&args[0]));
+            }
+            Op::Len if is_text && !self.is_cached(&args[0]) => (&ty, "text_len"),
             Op::Len => return format!("({})->len", self.header(&args[0])),
             Op::Item => match ty {
                 Type::Str => (&ty, "text_item"),
@@ -205,9 +211,13 @@ impl Writer<'_, '_> {
         format!("{}({})", self.emitter.placeholder(&ty, function), operands.join(", "))
     }
 
+    fn is_cached(&self, container: &Arg) -> bool {
+        container.operand.local().is_some_and(|local| self.routine.cached.contains(&local))
+    }
+
     /// A pointer to the container's header, or to the copy of it.
     fn header(&mut self, container: &Arg) -> String {
-        match container.operand.local().filter(|list| self.routine.cached.contains(list)) {
+        match container.operand.local().filter(|_| self.is_cached(container)) {
             Some(list) => format!("&h{}", list.0),
             None => format!("&{}->raw", self.operand(&container.operand)),
         }

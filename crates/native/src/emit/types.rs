@@ -61,6 +61,7 @@ impl Emitter<'_> {
             (Some(ty), _) => self.c_type(&ty),
             (None, Type::Record(record)) => format!("{} *", self.raw_struct(scope, *record)),
             (None, Type::List(cell)) if **cell == Type::Int => "uint8_t *".into(),
+            (None, Type::List(cell)) if cell.members()[0] == Type::Tuple([Type::Int].into()) => "int32_t *".into(),
             (None, Type::List(cell)) => format!("{} *", self.c_type_in(scope, &cell.members()[0])),
             _ => panic!("the runtime cannot have a value of type {ty:?}"),
         }

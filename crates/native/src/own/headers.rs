@@ -1,7 +1,7 @@
 //! T2: a list that a loop indexes is read through a copy of its header, which can stay in registers.
 //!
 //! The copy is made whenever the local is assigned. A guard follows each action that may resize any list of that type,
-//! since every such list may be this one.
+//! since every such list may be this one. A string is cached likewise, and needs no guard.
 
 use silu_ir::{Effect, Local, LocalId, Op, Type};
 
@@ -17,9 +17,10 @@ struct Guards<'a> {
     inserts: bool,
 }
 
-pub fn cache(routine: &mut Routine, effects: &Effects) {
+pub fn cache(routine: &mut Routine, effects: &Effects, caches_text: bool) {
     let mut guards = Guards { locals: &routine.locals, effects, cached: worth_caching(routine), inserts: false };
     let is_parameter = |local: &LocalId| local.index() < routine.parameter_count;
+    guards.cached.retain(|local| caches_text || routine.locals[local.index()].ty.is_reference());
     // Any other list that is live at the start may be blank, with no header to read.
     let at_start = rewrite(&mut routine.steps, &mut guards);
     guards.cached.retain(|local| is_parameter(local) || !at_start.contains(local));
@@ -34,7 +35,7 @@ pub fn indexed_list(step: &Step, locals: &[Local]) -> Option<LocalId> {
     let Step::Do { action: Action::Op(Op::Len | Op::Item) | Action::Effect(Effect::SetItem), args, .. } = step else {
         return None;
     };
-    args[0].operand.local().filter(|list| matches!(locals[list.index()].ty, Type::List(_)))
+    args[0].operand.local().filter(|list| matches!(locals[list.index()].ty, Type::List(_) | Type::Str | Type::Bytes))
 }
 
 fn worth_caching(routine: &Routine) -> Live {
@@ -43,7 +44,9 @@ fn worth_caching(routine: &Routine) -> Live {
         let (mut indexed, mut assigned) = (Live::new(), Live::new());
         if let Step::Loop(_) = step {
             step.walk(&mut |inner| {
-                indexed.extend(indexed_list(inner, &routine.locals));
+                if !matches!(inner, Step::Do { action: Action::Op(Op::Len), .. }) {
+                    indexed.extend(indexed_list(inner, &routine.locals));
+                }
                 if let Step::Do { dest, .. } = inner {
                     assigned.extend(dest);
                 }

@@ -11,7 +11,7 @@ mod headers;
 mod liveness;
 mod routine;
 
-use silu_ir::FunctionId;
+use silu_ir::{FunctionId, Origin};
 
 pub use self::effects::{Effects, is_counted, types_inside};
 pub use self::routine::{Action, Arg, Routine, Source, Step, type_of};
@@ -22,7 +22,9 @@ pub fn routine(unit: &Unit, id: FunctionId) -> Routine {
     if !unit.is_raw {
         let ownership = borrows::infer(&mut routine, &unit.effects);
         counts::insert(&mut routine, ownership);
-        headers::cache(&mut routine, &unit.effects);
+        // The library's small loops are mostly over single characters or literals, which are better left in registers.
+        let caches_text = unit.name.is_empty() && unit.program[id].origin != Origin::Library { summarized: false };
+        headers::cache(&mut routine, &unit.effects, caches_text);
     }
     routine
 }

@@ -54,7 +54,8 @@ fn propagate(function: &mut Function) {
             }
         }
     });
-    let is_needless = |stmt: &Stmt| matches!(stmt, Stmt::Check(check) if check.condition == Operand::Constant(Constant::Bool(true)));
+    let is_needless =
+        |stmt: &Stmt| matches!(stmt, Stmt::Check(check) if check.condition == Operand::Constant(Constant::Bool(true)));
     for block in [&mut function.requires, &mut function.body] {
         super::for_each_block(block, &mut |block| block.retain(|stmt| !is_needless(stmt)));
     }
