@@ -10,6 +10,7 @@ use silu_ir::{FileId, Span};
 use crate::fault::{Fault, Lowering};
 use crate::read::{parse_annotation, span_in};
 use crate::scope::Binding;
+use crate::slots::LOOSE;
 use crate::ty::Ty;
 use crate::world::{World, dynamic};
 
@@ -47,6 +48,9 @@ impl World<'_> {
         let unsupported = |world: &Self| {
             Fault::unsupported(context.span, format!("the type `{}` of {}", world.text(context.span), context.what))
         };
+        if self.is_dynamic && context.parts_left.get() == 0 {
+            return Ok(LOOSE);
+        }
         context.parts_left.set(context.parts_left.get().checked_sub(1).ok_or_else(|| unsupported(self))?);
         let (head, arguments): (&Expr, Vec<&Expr>) = match expr {
             Expr::NoneLiteral(_) => return Ok(Ty::None),
@@ -79,14 +83,23 @@ impl World<'_> {
             _ => return Err(unsupported(self)),
         };
         if arguments.iter().any(|argument| argument.is_ellipsis_literal_expr()) {
-            return Err(unsupported(self));
+            let is_tuple = matches!(name.as_str(), "tuple" | "typing.Tuple");
+            return if is_tuple && self.is_dynamic { Ok(Ty::Dynamic) } else { Err(unsupported(self)) };
+        }
+        let in_library = crate::library::contains(context.span.file);
+        let stand_in = if name == "range" { "range_" } else { &name };
+        if self.is_dynamic
+            && (in_library || name == "range")
+            && let Some(class) = crate::library::class(stand_in)
+        {
+            return Ok(Ty::Record(self.library_class(class)));
         }
         let name = match name.as_str() {
             "typing.List" => "list",
             "typing.Dict" => "dict",
             "typing.Set" => "set",
             "typing.Tuple" => "tuple",
-            "Items" if crate::library::contains(context.span.file) => "list",
+            "Items" if in_library => "list",
             "typing.Optional" | "typing.Union" | "typing.Final" | "typing.Any" => &name,
             name if is_builtin_class(name) => name,
             name if crate::lower::is_undefined(name) && !self.is_python(context.span.file) => {
@@ -96,7 +109,13 @@ impl World<'_> {
         };
         let arguments: Vec<Ty> =
             arguments.iter().map(|expr| self.annotation(expr, context)).collect::<Lowering<_>>()?;
+        let is_loose = self.is_dynamic
+            && !in_library
+            && (arguments.is_empty() || arguments.iter().any(|it| self.slots.any_part(it, |ty| *ty == Ty::Dynamic)));
         Ok(match (name, &arguments[..]) {
+            // Such a place takes a container of any type, which could not be converted without a copy.
+            ("list" | "set", [] | [_]) | ("dict", [] | [_, _]) if is_loose => LOOSE,
+            ("tuple" | "object" | "typing.Any", []) if self.is_dynamic && !expr.is_subscript_expr() => Ty::Dynamic,
             ("int", []) => Ty::Int,
             ("float", []) => Ty::Float,
             ("bool", []) => Ty::Bool,
@@ -118,13 +137,18 @@ impl World<'_> {
 
     fn union_of(&mut self, members: &[Ty], context: &Context) -> Lowering<Ty> {
         let union = members[1..].iter().fold(members[0].clone(), |union, member| self.slots.join(&union, member));
-        if union == Ty::Dynamic { Err(dynamic(context.span, context.what)) } else { Ok(union) }
+        match union {
+            _ if members.contains(&LOOSE) => Ok(LOOSE),
+            Ty::Dynamic if !self.is_dynamic => Err(dynamic(context.span, context.what)),
+            _ => Ok(union),
+        }
     }
 
     /// The type, unless it is known to be one that cannot be a key.
     pub fn key_type(&mut self, key: &Ty, span: Span) -> Lowering<Rc<Ty>> {
         match self.slots.read(key) {
             None | Some(Ty::Int | Ty::Bool | Ty::Str) => {}
+            Some(Ty::Dynamic) if self.is_dynamic => {}
             Some(Ty::Tuple(items)) => items.iter().try_for_each(|item| self.key_type(item, span).map(drop))?,
             Some(_) => return Err(Fault::unsupported(span, format!("a key of type {}", self.type_name(key)))),
         }

@@ -16,6 +16,10 @@ use crate::world::{Source, World};
 const INTRUSIVE_METHODS: [&str; 7] =
     ["__new__", "__del__", "__post_init__", "__getattr__", "__getattribute__", "__setattr__", "__delattr__"];
 
+/// The special methods that lowering calls where dynamic values are allowed.
+const FOLLOWED_METHODS: &str = "repr str bool len contains getitem setitem delitem eq ne lt le gt ge neg pos invert add \
+    sub mul truediv floordiv mod pow and or xor lshift rshift radd rsub rmul rtruediv iadd isub imul";
+
 pub struct Class<'a> {
     pub name: &'a str,
     pub file: FileId,
@@ -37,12 +41,13 @@ impl Class<'_> {
         self.fields.iter().position(|field| field.name == name)
     }
 
-    /// A special method that may give an operator or a builtin its own meaning.
-    pub fn special_method(&self) -> Option<&str> {
+    /// A special method that may give an operator or a builtin a meaning that lowering does not know of.
+    pub fn special_method(&self, is_dynamic: bool) -> Option<&str> {
+        let is_followed = |name: &str| is_dynamic && FOLLOWED_METHODS.split(' ').any(|it| name.trim_matches('_') == it);
         self.methods
             .iter()
             .map(|method| method.0)
-            .find(|name| name.starts_with("__") && name.ends_with("__") && *name != "__init__")
+            .find(|name| name.starts_with("__") && name.ends_with("__") && *name != "__init__" && !is_followed(name))
     }
 }
 

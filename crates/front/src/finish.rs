@@ -23,10 +23,13 @@ pub fn finish(mut world: World) -> Lowered {
     let (mut functions, mut faults): (Vec<Function>, Vec<Option<Fault>>) =
         outputs.into_iter().map(|output| (output.function, output.fault)).unzip();
     let graph = CallGraph::new(&functions);
+    let direct_calls = world.is_dynamic.then(|| without_calls_by_builtins(&mut functions));
     for (file, _) in world.modules.iter() {
         let code = world.scope(file).code.expect("every file was declared").index();
         let in_file = latest_uses.iter().zip(&functions).map(|(latest, it)| latest.filter(|_| it.span.file == file));
-        let early_use = || use_before_definition(&functions[code], &graph, &Vec::from_iter(in_file));
+        let early_use = || {
+            use_before_definition(&functions[code], direct_calls.as_ref().unwrap_or(&graph), &Vec::from_iter(in_file))
+        };
         faults[code] = faults[code].take().or_else(early_use);
     }
 
@@ -37,7 +40,7 @@ pub fn finish(mut world: World) -> Lowered {
             _ if fault.is_none() || crate::library::contains(routine.span.file) => {}
             Source::Def(def) => unseen.visit_body(&def.body),
             Source::Value(value) => unseen.visit_expr(value),
-            Source::Module(_) | Source::RecordRepr(_) | Source::RecordEqual(_) => {}
+            Source::Module(_) | Source::RecordRepr(_) | Source::RecordEqual(_) | Source::Operation(_) => {}
         }
     }
     for class in world.classes.iter().filter(|class| class.refusal.is_some()) {
@@ -69,6 +72,12 @@ pub fn finish(mut world: World) -> Lowered {
         dynamic_members: Vec::new(),
     };
     let kept = drop_unused_builtins(&mut program);
+    let locals = program.functions.iter().flat_map(|it| it.locals.iter().map(|local| &local.ty).chain([&it.result]));
+    let fields = program.records.iter().flat_map(|it| &it.fields).map(|field| &field.ty);
+    if locals.chain(fields).chain(program.globals.iter().map(|global| &global.ty)).any(crate::dynamic::mentions_dynamic)
+    {
+        program.dynamic_members = world.dynamics.members;
+    }
     program.functions.iter_mut().for_each(crate::tidy::fuse_copies);
     let own_faults = faults.into_iter().enumerate().filter(|(index, _)| kept.contains(&FunctionId(*index as u32)));
     let mut problems: Vec<Problem> = own_faults
@@ -86,6 +95,15 @@ pub fn finish(mut world: World) -> Lowered {
     problems.sort_by_key(|problem| problem.span);
     problems.dedup_by_key(|problem| problem.span);
     Lowered { program, problems }
+}
+
+/// A method call on a dynamic value seems to reach every class, even those that are not yet defined.
+fn without_calls_by_builtins(functions: &mut [Function]) -> CallGraph {
+    let bodies = functions.iter_mut().filter(|it| it.is_library()).map(|it| std::mem::take(&mut it.body));
+    let bodies: Vec<_> = bodies.collect();
+    let graph = CallGraph::new(functions);
+    functions.iter_mut().filter(|it| it.is_library()).zip(bodies).for_each(|(function, body)| function.body = body);
+    graph
 }
 
 /// Python defines a function only when it reaches the `def`, so earlier top-level code must not be able to call it.

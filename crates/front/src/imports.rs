@@ -10,6 +10,22 @@ use crate::names::{Bind, How, bound_in, imported_name, mentioned_in};
 use crate::scope::{Binding, Binds};
 use crate::world::World;
 
+/// What `from math import *` and `from typing import *` bind in CPython 3.11.
+const MATH_NAMES: &str = "acos acosh asin asinh atan atan2 atanh cbrt ceil comb copysign cos cosh degrees dist e \
+    erf erfc exp exp2 expm1 fabs factorial floor fmod frexp fsum gamma gcd hypot inf isclose isfinite isinf isnan \
+    isqrt lcm ldexp lgamma log log10 log1p log2 modf nan nextafter perm pi pow prod radians remainder sin sinh sqrt \
+    tan tanh tau trunc ulp";
+const TYPING_NAMES: &str = "AbstractSet Annotated Any AnyStr AsyncContextManager AsyncGenerator AsyncIterable \
+    AsyncIterator Awaitable BinaryIO ByteString Callable ChainMap ClassVar Collection Concatenate Container \
+    ContextManager Coroutine Counter DefaultDict Deque Dict Final ForwardRef FrozenSet Generator Generic Hashable IO \
+    ItemsView Iterable Iterator KeysView List Literal LiteralString Mapping MappingView Match MutableMapping \
+    MutableSequence MutableSet NamedTuple Never NewType NoReturn NotRequired Optional OrderedDict ParamSpec \
+    ParamSpecArgs ParamSpecKwargs Pattern Protocol Required Reversible Self Sequence Set Sized SupportsAbs \
+    SupportsBytes SupportsComplex SupportsFloat SupportsIndex SupportsInt SupportsRound TYPE_CHECKING Text TextIO \
+    Tuple Type TypeAlias TypeGuard TypeVar TypeVarTuple TypedDict Union Unpack ValuesView assert_never assert_type \
+    cast clear_overloads dataclass_transform final get_args get_origin get_overloads get_type_hints is_typeddict \
+    no_type_check no_type_check_decorator overload reveal_type runtime_checkable";
+
 /// A name that an import statement binds.
 struct Imported<'a> {
     name: &'a str,
@@ -52,8 +68,15 @@ impl<'a> World<'a> {
         binds: &mut Binds<'a>,
         rebound: &FxHashSet<&str>,
     ) {
-        let all: Vec<Imported> =
-            module.parsed.body().iter().flat_map(|it| self.imported_by(file, module, it)).collect();
+        let mut statements: Vec<&Stmt> = module.parsed.body().iter().collect();
+        if self.is_dynamic {
+            let nested = mentioned_in(module.parsed.body())
+                .imports
+                .into_iter()
+                .filter(|it| !module.runs.contains_key(&it.range()));
+            statements.extend(nested.filter(|stmt| imports_known_modules(stmt)));
+        }
+        let all: Vec<Imported> = statements.into_iter().flat_map(|it| self.imported_by(file, module, it)).collect();
         let mut seen = FxHashSet::default();
         for name in all.iter().map(|it| it.name).filter(|name| seen.insert(*name)) {
             if rebound.contains(name) {
@@ -85,7 +108,8 @@ impl<'a> World<'a> {
                     (Binding::Refused(format!("'{name}' is bound more than once")), last)
                 }
             };
-            self.scope_mut(file).bindings.insert(name, (binding, at.stmt.start().into()));
+            let offset = if module.runs.contains_key(&at.stmt) { at.stmt.start().into() } else { 0 };
+            self.scope_mut(file).bindings.insert(name, (binding, offset));
         }
     }
 
@@ -128,7 +152,11 @@ impl<'a> World<'a> {
 
     /// The names that `from module import *` binds, where that is known.
     fn exported_by(&self, module: &str) -> Option<Vec<&'a str>> {
-        let file = self.modules.file_of(module)?;
+        let file = match module {
+            "math" => return Some(MATH_NAMES.split(' ').collect()),
+            "typing" => return Some(TYPING_NAMES.split(' ').collect()),
+            _ => self.modules.file_of(module)?,
+        };
         let scope = self.scope(file);
         if let Some((binding, _)) = scope.bindings.get("__all__") {
             let body = self.modules.get(file)?.parsed.body();
@@ -167,6 +195,18 @@ impl<'a> World<'a> {
             }
         }
         all
+    }
+}
+
+/// Such an import runs no code, so inside another statement it can count as one at the top of the file. The prover
+/// does not take that step, since the name may be used where the import has not run.
+pub fn imports_known_modules(stmt: &Stmt) -> bool {
+    match stmt {
+        Stmt::Import(import) => import.names.iter().all(|alias| KNOWN_MODULES.contains(&alias.name.as_str())),
+        Stmt::ImportFrom(import) => {
+            import.level == 0 && import.module.as_deref().is_some_and(|module| KNOWN_MODULES.contains(&module))
+        }
+        _ => false,
     }
 }
 

@@ -2,9 +2,13 @@
 //!
 //! A file that cannot be parsed is an error. Anything later that goes wrong costs only the functions that depend on
 //! it: they are marked as skipped in the program, and the cause is listed as a [`Problem`].
+//!
+//! A program is first lowered with static types alone, which is all that the prover gets. Only if that leaves a problem
+//! is it lowered again with dynamic values.
 
 mod annotation;
 mod classes;
+mod dynamic;
 mod fault;
 mod finish;
 mod imports;
@@ -25,6 +29,7 @@ use std::path::{Path, PathBuf};
 use silu_ir::{CheckKind, Program, SourceFile, Span, Stmt};
 
 pub use self::read::{FileSystem, InMemory, Loader};
+use self::world::World;
 
 /// Lowering recurses once per level of nesting, which `read::limits` bounds. Callers run it on a stack this large.
 pub const STACK_BYTES: usize = 512 << 20;
@@ -37,6 +42,8 @@ pub struct Options {
     pub unannotated_is_int: bool,
     /// Lets `None` into a variable, field, parameter or result whatever its annotation says, as CPython does.
     pub lets_none_through: bool,
+    /// Marks as skipped whatever needs dynamic values or special methods, which the prover does not understand.
+    pub for_prover: bool,
     /// Gives a `.py` file 64-bit ints too.
     pub is_for_compiling: bool,
     /// Admits the runtime's dialect, `silu.raw`.
@@ -78,13 +85,34 @@ pub fn lower_text(path: &Path, text: &str, options: Options) -> Result<Lowered, 
 /// The text is the entry file's. The files that it imports come from the loader, by their paths beside `path`.
 pub fn lower_with(path: &Path, text: &str, loader: &dyn Loader, options: Options) -> Result<Lowered, ReadError> {
     let modules = modules::Modules::load(read::parse(path, text)?, loader);
-    let mut world = world::World::new(&modules, options);
+    let mut world = World::new(&modules, options, None);
     world.lower_all();
-    let lowered = finish::finish(world);
+    let mut lowered = finish::finish(world);
+    let is_error = |problem: &Problem| problem.is_type_error && !lowered.program[problem.span.file].is_python();
+    if options.for_prover && lowered.problems.iter().any(is_error) {
+        // Only what dynamic values cannot make sense of either is a mistake.
+        let mistakes = lower_dynamic(&modules, options).problems.into_iter().filter(|problem| problem.is_type_error);
+        lowered.problems.iter_mut().for_each(|problem| problem.is_type_error = false);
+        lowered.problems.extend(mistakes);
+    } else if !options.for_prover && !lowered.problems.is_empty() {
+        lowered = lower_dynamic(&modules, options);
+    }
     if let Err(fault) = silu_ir::validate(&lowered.program) {
         panic!("lowering {} gave ill-formed IR {fault}", path.display());
     }
     Ok(lowered)
+}
+
+fn lower_dynamic(modules: &modules::Modules, options: Options) -> Lowered {
+    let mut demanded = Default::default();
+    loop {
+        let mut world = World::new(modules, options, Some(dynamic::Dynamics::new(demanded)));
+        world.lower_all();
+        if !world.dynamics.loosened_too_much() {
+            return finish::finish(world);
+        }
+        demanded = world.dynamics.demanded;
+    }
 }
 
 /// The same program with [`Options::lets_none_through`], if that makes a difference. Its records, globals and

@@ -6,11 +6,11 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use ruff_python_ast::{Stmt, StmtFunctionDef};
+use ruff_python_ast::{Stmt, StmtClassDef, StmtFunctionDef};
 use rustc_hash::FxHashMap;
-use silu_ir::FileId;
+use silu_ir::{FileId, Span};
 
-use crate::read::{ParsedFile, parse};
+use crate::read::{ParsedFile, parse, span_in};
 
 macro_rules! embed {
     ($($name:literal),*) => {
@@ -20,7 +20,7 @@ macro_rules! embed {
 
 /// These are the first files of every program.
 pub static FILES: LazyLock<Vec<ParsedFile>> = LazyLock::new(|| {
-    embed!("format", "lists", "numbers", "raw", "slices", "sorting", "streams", "strings", "tables")
+    embed!("dynamic", "format", "lists", "numbers", "raw", "slices", "sorting", "streams", "strings", "tables")
         .into_iter()
         .map(|(name, text)| parse(Path::new(name), text).expect("the library parses"))
         .collect()
@@ -35,6 +35,17 @@ pub fn function(name: &str) -> Option<(FileId, &'static StmtFunctionDef)> {
         defs.map(|(def, id)| (def.name.as_str(), (id, def))).collect()
     });
     FUNCTIONS.get(name).copied()
+}
+
+pub fn span_of(name: &str) -> Span {
+    let (file, def) = function(name).unwrap_or_else(|| panic!("the library has no function '{name}'"));
+    span_in(file, def.name.range)
+}
+
+pub fn class(name: &str) -> Option<(FileId, &'static StmtClassDef)> {
+    FILES.iter().zip((0..).map(FileId)).find_map(|(file, id)| {
+        Some((id, file.body().iter().filter_map(Stmt::as_class_def_stmt).find(|def| def.name.as_str() == name)?))
+    })
 }
 
 pub fn contains(file: FileId) -> bool {

@@ -138,6 +138,7 @@ pub struct Mentions<'a> {
     pub members: FxHashSet<&'a str>,
     pub stored_attributes: Vec<&'a ast::ExprAttribute>,
     pub functions: Vec<&'a ast::StmtFunctionDef>,
+    pub imports: Vec<&'a Stmt>,
     pub annotations: Vec<&'a ast::StmtAnnAssign>,
 }
 
@@ -152,6 +153,7 @@ impl<'a> Visitor<'a> for Mentions<'a> {
         match stmt {
             Stmt::FunctionDef(def) => self.functions.push(def),
             Stmt::AnnAssign(assign) => self.annotations.push(assign),
+            Stmt::Import(_) | Stmt::ImportFrom(_) => self.imports.push(stmt),
             _ => {}
         }
         walk_stmt(self, stmt);

@@ -92,6 +92,7 @@ impl<'a> World<'a> {
                 (Origin::Method(record), _) if parameters.is_empty() => self.usable_class(record, span)?,
                 (_, Some(annotation)) => annotated(self, annotation, &format!("parameter '{name}'"))?,
                 (_, None) if self.options.unannotated_is_int => Ty::Int,
+                (_, None) if self.is_dynamic => Ty::Dynamic,
                 (_, None) => return Err(Fault::outside(span, format!("parameter '{name}' has no annotation"))),
             };
             let ty = self.declared(ty, true, file, None);

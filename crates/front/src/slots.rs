@@ -18,6 +18,9 @@ const MAX_TYPE_PARTS: usize = 400;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SlotId(usize);
 
+/// A dynamic type, which also makes dynamic the items of a display that is stored in it: a bare `list`, for one.
+pub const LOOSE: Ty = Ty::Slot(SlotId(0));
+
 /// What a slot at some place in the source stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -46,12 +49,16 @@ pub struct Slots {
     pub reader: FunctionId,
     /// The functions that need another pass.
     pub stale: BTreeSet<FunctionId>,
+    allows_dynamic: bool,
+    /// While a container is handed to a declared type, which then decides even for items that were dynamic.
+    is_handing_over: bool,
 }
 
 impl Slots {
-    pub fn new() -> Self {
-        let (sites, stale) = Default::default();
-        Self { slots: Vec::new(), sites, container_slots: Vec::new(), reader: FunctionId(0), stale }
+    pub fn new(allows_dynamic: bool) -> Self {
+        let (sites, stale, container_slots) = Default::default();
+        let slots = vec![Slot { forward: Some(Ty::Dynamic), ..Slot::default() }];
+        Self { slots, sites, container_slots, reader: FunctionId(0), stale, allows_dynamic, is_handing_over: false }
     }
 
     pub fn fresh(&mut self) -> Ty {
@@ -86,7 +93,7 @@ impl Slots {
         }
     }
 
-    /// Gives `int` items to one container per function that nothing has filled. False when there was none.
+    /// Gives `int` items, or dynamic ones, to one container per function that nothing has filled. False when there was none.
     pub fn default_empty_containers(&mut self) -> bool {
         let mut served = BTreeSet::new();
         for (owner, slot) in self.container_slots.clone() {
@@ -95,10 +102,32 @@ impl Slots {
                 && served.insert(owner)
             {
                 self.slots[slot.0].defaulted = true;
-                self.set(slot, Ty::Int);
+                self.set(slot, if self.allows_dynamic { Ty::Dynamic } else { Ty::Int });
             }
         }
         !served.is_empty()
+    }
+
+    /// Makes every slot that is still empty dynamic. False when there was none.
+    pub fn default_all(&mut self) -> bool {
+        let slots = (0..self.slots.len()).map(SlotId).filter(|slot| self.slots[slot.0].forward.is_none());
+        let empty: Vec<SlotId> = slots.filter(|slot| self.slots[slot.0].content.is_none()).collect();
+        empty.iter().for_each(|slot| self.set(*slot, Ty::Dynamic));
+        !empty.is_empty()
+    }
+
+    /// Whether the type is inferred, and can still widen to anything.
+    pub fn is_open(&self, ty: &Ty) -> bool {
+        matches!(self.root(ty), Ty::Slot(slot) if self.slots[slot.0].admits.is_none())
+    }
+
+    pub fn is_empty(&self, ty: &Ty) -> bool {
+        matches!(self.root(ty), Ty::Slot(slot) if self.slots[slot.0].content.is_none())
+    }
+
+    /// Whether the test holds for the type, or for any that is known inside it.
+    pub fn any_part(&mut self, ty: &Ty, test: fn(&Ty) -> bool) -> bool {
+        self.read(ty).is_some_and(|ty| test(&ty) || ty.parts().into_iter().any(|part| self.any_part(part, test)))
     }
 
     pub fn rests_on_default(&mut self, ty: &Ty) -> bool {
@@ -124,7 +153,7 @@ impl Slots {
         }
     }
 
-    /// The finished type, or the part of it that is dynamic or still open.
+    /// The finished type, or the part of it that is still open, or dynamic where that is not allowed.
     pub fn resolve(&mut self, ty: &Ty) -> Result<Type, Ty> {
         let known = self.read(ty).ok_or_else(|| ty.clone())?;
         let parts: Vec<Type> = known.parts().into_iter().map(|part| self.resolve(part)).collect::<Result<_, _>>()?;
@@ -142,6 +171,7 @@ impl Slots {
             Ty::Record(record) => Type::Record(record),
             Ty::Union(_) => Type::Union(parts.into()),
             Ty::None => Type::None,
+            Ty::Dynamic if self.allows_dynamic => Type::Dynamic,
             Ty::Dynamic | Ty::Slot(_) => return Err(known),
         })
     }
@@ -151,6 +181,7 @@ impl Slots {
         let Ty::Slot(slot) = self.root(target) else { return };
         let stored = &match &self.slots[slot.0].admits {
             None => stored.clone(),
+            Some(admits) if *stored == Ty::Dynamic && self.allows_dynamic && admits.contains(&Ty::Int) => Ty::Int,
             Some(admits) => match Vec::from_iter(stored.members().iter().filter(|it| admits.contains(it)).cloned()) {
                 admitted if admitted.is_empty() => return,
                 admitted => Ty::union(admitted),
@@ -210,6 +241,14 @@ impl Slots {
         }
     }
 
+    /// As `unify`, for a container that is handed to a place of type `target`.
+    pub fn unify_with_place(&mut self, stored: &Ty, target: &Ty) -> bool {
+        self.is_handing_over = self.allows_dynamic;
+        let unified = self.unify(stored, target);
+        self.is_handing_over = false;
+        unified
+    }
+
     fn merge(&mut self, kept: SlotId, merged: SlotId) -> bool {
         let nested = |outer: SlotId, inner| !self.is_finite(&Ty::Slot(outer), inner, &mut { MAX_TYPE_PARTS });
         if nested(kept, merged) || nested(merged, kept) {
@@ -217,7 +256,7 @@ impl Slots {
         }
         let content = match (self.slots[kept.0].content.clone(), self.slots[merged.0].content.clone()) {
             (Some(left), Some(right)) => match self.join(&left, &right) {
-                Ty::Dynamic => return false,
+                Ty::Dynamic if !(self.allows_dynamic && left == right) => return false,
                 joined => Some(joined),
             },
             (left, right) => left.or(right),
@@ -246,6 +285,9 @@ impl Slots {
     /// Whether what was stored so far could have been meant as `declared`. Ints are not meant as floats.
     fn overlaps(&mut self, stored: &Ty, declared: &Ty) -> bool {
         let (Some(stored), Some(declared)) = (self.read(stored), self.read(declared)) else { return true };
+        if self.allows_dynamic && (stored == Ty::Dynamic || declared == Ty::Dynamic) {
+            return self.is_handing_over || stored == declared;
+        }
         stored.members().iter().any(|member| match (member, declared.member_like(member)) {
             (Ty::Tuple(items), Some(other)) => items.iter().zip(other.parts()).all(|(a, b)| self.overlaps(a, b)),
             (_, Some(other)) => self.unify(member, other),

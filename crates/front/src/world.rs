@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use silu_ir::{FileId, FunctionId, GlobalId, Integers, Origin, RecordId, SourceFile, Span, Type};
 
 use crate::classes::Class;
+use crate::dynamic::Dynamics;
 use crate::fault::{Fault, Lowering};
 use crate::lower::{self, Output};
 use crate::modules::Modules;
@@ -20,6 +21,9 @@ use crate::{Options, library};
 
 pub struct World<'a> {
     pub options: Options,
+    /// Dynamic values, special methods and ranges as values are allowed. The prover understands none of them.
+    pub is_dynamic: bool,
+    pub dynamics: Dynamics<'a>,
     pub integers: Integers,
     pub files: Vec<SourceFile>,
     pub modules: &'a Modules,
@@ -45,6 +49,9 @@ pub struct Routine<'a> {
     pub nesting: Nesting<'a>,
     /// The variables, by their first binding, that the last pass found may be read while unassigned.
     pub maybe_unbound: Vec<TextRange>,
+    /// It serves an operation on dynamic values, for types that may never reach it. So what would be a fault in it
+    /// is an abort instead.
+    pub is_lenient: bool,
     pub output: Option<Output<'a>>,
 }
 
@@ -55,6 +62,8 @@ pub enum Source<'a> {
     Value(&'a Expr),
     RecordRepr(RecordId),
     RecordEqual(RecordId),
+    /// An index into [`Dynamics::operations`].
+    Operation(usize),
 }
 
 /// How a function is tied to those around and inside it.
@@ -79,18 +88,21 @@ pub struct GlobalEntry {
 }
 
 impl<'a> World<'a> {
-    pub fn new(modules: &'a Modules, options: Options) -> Self {
+    pub fn new(modules: &'a Modules, options: Options, dynamics: Option<Dynamics<'a>>) -> Self {
+        let is_dynamic = dynamics.is_some();
         let parsed = library::FILES.iter().chain(modules.iter().map(|(_, module)| &module.parsed));
         let files: Vec<_> = parsed.map(|file| &file.source).chain(&modules.rejected).cloned().collect();
         let is_python = files[modules.entry().0 as usize].is_python();
         let mut world = World {
             options,
+            is_dynamic,
+            dynamics: dynamics.unwrap_or_default(),
             integers: if is_python && !options.is_for_compiling { Integers::Unbounded } else { Integers::Signed64 },
             scopes: files.iter().map(|_| Scope::default()).collect(),
             files,
             modules,
             main: FunctionId(0),
-            slots: Slots::new(),
+            slots: Slots::new(is_dynamic),
             classes: Vec::new(),
             globals: Vec::new(),
             routines: Vec::new(),
@@ -110,7 +122,8 @@ impl<'a> World<'a> {
                 let output = lower::lower(self, id);
                 self.routine_mut(id).output = Some(output);
             }
-            if !self.slots.default_empty_containers() {
+            let goes_on = if self.is_dynamic { self.settle_dynamics() } else { self.slots.default_empty_containers() };
+            if !goes_on {
                 return;
             }
         }
@@ -127,6 +140,7 @@ impl<'a> World<'a> {
             type_arguments: Vec::new(),
             nesting: Nesting::default(),
             maybe_unbound: Vec::new(),
+            is_lenient: false,
             output: None,
         });
         self.slots.stale.insert(id);

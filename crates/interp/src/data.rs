@@ -107,6 +107,7 @@ impl Capture {
             Value::Float(value) => Constant::Float(*value),
             Value::Str(text) => Constant::Str(text.clone()),
             Value::Bytes(bytes) => Constant::Bytes(bytes.clone()),
+            Value::Member(_, held) => return self.datum(held),
             Value::Tuple(items) => return Datum::Tuple(self.data(items)),
             Value::List(_) | Value::Table(_) | Value::Record(_) => {
                 return Datum::Object(*self.by_address.entry(value.address()).or_insert_with(|| {

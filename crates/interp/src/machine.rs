@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Write};
 use std::sync::Arc;
 
-use silu_ir::{Check, CheckKind, Function, FunctionId, Label, Op, Operand, Program, Span, Stmt};
+use silu_ir::{Check, CheckKind, Function, FunctionId, Label, Op, Operand, Program, Span, Stmt, Type};
 
 use crate::Value;
 
@@ -129,6 +129,18 @@ impl<'a> Machine<'a> {
                     // Taking the string out leaves it unshared, so that it can grow in place.
                     let (left, right) = (std::mem::take(&mut frame.locals[dest.index()]), frame.get(&args[1]));
                     frame.locals[dest.index()] = self.concat(left, &right)?;
+                    continue;
+                }
+                Stmt::Assign { dest, op: Op::Wrap, args }
+                    if frame.function.locals[dest.index()].ty == Type::Dynamic =>
+                {
+                    frame.locals[dest.index()] = match frame.get(&args[0]) {
+                        container @ (Value::List(_) | Value::Table(_)) => {
+                            let index = self.program.dynamic_members.binary_search(&frame.function.type_of(&args[0]));
+                            Value::Member(index.expect("validated IR wraps only members") as u32, container.into())
+                        }
+                        value => value,
+                    };
                     continue;
                 }
                 Stmt::Assign { dest, op, args } => {

@@ -22,11 +22,12 @@ impl Machine<'_> {
     pub(crate) fn op(&mut self, op: &Op, args: &[Value], ty: &Type) -> Result<Value, Stop> {
         use Value::{Bool, Float, Int};
         Ok(match (op, args) {
+            (Op::Unwrap, [Value::Member(_, held)]) => (**held).clone(),
             (Op::Copy | Op::Wrap | Op::Unwrap, [value]) => value.clone(),
             (Op::Not, [Bool(value)]) => Bool(!value),
             (Op::Compare(comparison), [a, b]) => Bool(compare(*comparison, a, b)),
             (Op::Same, [a, b]) => Bool(a.is_same(b)),
-            (Op::Holds(member), [value]) => Bool(value.is_of(member)),
+            (Op::Holds(member), [value]) => Bool(value.is_of(member, &self.program.dynamic_members)),
 
             (Op::Int(op), [a, b]) => self.int_op(*op, a, b)?,
             (Op::Fits(op), [Int(a), Int(b)]) => Bool(int::small_op(*op, *a, *b).is_some()),

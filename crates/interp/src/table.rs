@@ -37,7 +37,8 @@ impl Table {
 
     pub fn put(&mut self, key: Value, value: Value) {
         if let Some(&slot) = self.slots.get(&Key(key.clone())) {
-            self.entries[slot] = Some((key, value));
+            // Of `1` and `True`, the key that came first stays.
+            self.entries[slot].as_mut().expect("a key's slot is occupied").1 = value;
             return;
         }
         if self.entries.len() >= self.capacity.max(FIRST_CAPACITY) {
@@ -77,7 +78,19 @@ impl Table {
 
 impl PartialEq for Key {
     fn eq(&self, other: &Self) -> bool {
-        self.0.is_same(&other.0)
+        are_equal(&self.0, &other.0)
+    }
+}
+
+fn are_equal(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Bool(flag), Value::Int(number)) | (Value::Int(number), Value::Bool(flag)) => {
+            i64::from(*flag) == *number
+        }
+        (Value::Tuple(a), Value::Tuple(b)) => {
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| are_equal(a, b))
+        }
+        _ => a.is_same(b),
     }
 }
 
@@ -86,7 +99,8 @@ impl Eq for Key {}
 impl Hash for Key {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match &self.0 {
-            Value::Bool(value) => value.hash(state),
+            Value::None => {}
+            Value::Bool(value) => i64::from(*value).hash(state),
             Value::Int(value) => value.hash(state),
             Value::Big(value) => value.hash(state),
             Value::Str(text) => text.hash(state),

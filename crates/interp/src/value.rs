@@ -24,6 +24,8 @@ pub enum Value {
     List(Rc<RefCell<Vec<Value>>>),
     Table(Rc<RefCell<Table>>),
     Record(Rc<Instance>),
+    /// A list or a table in a dynamic value, where its tag is not enough: with its index among the program's members.
+    Member(u32, Rc<Value>),
 }
 
 #[derive(Debug)]
@@ -76,9 +78,11 @@ impl Value {
         Value::Record(Rc::new(Instance { record, fields: RefCell::new(fields) }))
     }
 
-    /// Which member of its union a value is shows in its tag alone.
-    pub(crate) fn is_of(&self, member: &Type) -> bool {
+    /// Whether a union or a dynamic value holds this member.
+    pub(crate) fn is_of(&self, member: &Type, dynamic_members: &[Type]) -> bool {
         match (self, member) {
+            (Value::Member(index, _), _) => dynamic_members[*index as usize] == *member,
+            (Value::Tuple(items), Type::Tuple(types)) => items.len() == types.len(),
             (Value::Record(instance), Type::Record(record)) => instance.record == *record,
             (Value::None, Type::None)
             | (Value::Bool(_), Type::Bool)
@@ -86,7 +90,6 @@ impl Value {
             | (Value::Float(_), Type::Float)
             | (Value::Str(_), Type::Str)
             | (Value::Bytes(_), Type::Bytes)
-            | (Value::Tuple(_), Type::Tuple(_))
             | (Value::List(_), Type::List(_))
             | (Value::Table(_), Type::Dict(..) | Type::Set(_)) => true,
             _ => false,
@@ -103,7 +106,9 @@ impl Value {
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
             (Value::Str(a), Value::Str(b)) => a == b,
             (Value::Bytes(a), Value::Bytes(b)) => a == b,
-            (Value::Tuple(a), Value::Tuple(b)) => a.iter().zip(b.iter()).all(|(a, b)| a.is_same(b)),
+            (Value::Tuple(a), Value::Tuple(b)) => {
+                a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.is_same(b))
+            }
             _ => self.address().is_some() && self.address() == other.address(),
         }
     }

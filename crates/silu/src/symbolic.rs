@@ -151,7 +151,8 @@ impl SymbolicExecutor {
         lower: impl FnOnce(silu_front::Options) -> Result<silu_front::Lowered, silu_front::ReadError> + Send,
     ) -> Result<SymbolicReport, Error> {
         with_large_stack(|| {
-            let mut lowered = lower(silu_front::Options { unannotated_is_int: true, ..Default::default() })?;
+            let mut lowered =
+                lower(silu_front::Options { unannotated_is_int: true, for_prover: true, ..Default::default() })?;
             // Taking a parameter for an int can itself make a type error, which is then no fault of the file's.
             let is_guessed = lowered.program.functions.iter().any(|function| !function.assumed_ints.is_empty());
             lowered.problems.retain(|_| !is_guessed);

@@ -137,7 +137,8 @@ impl Run<'_> {
             *self.options;
         let mut programs = Vec::new();
         for file in files {
-            let options = silu_front::Options { assume_leading_asserts, ..crate::program::not_to_run() };
+            let options =
+                silu_front::Options { assume_leading_asserts, for_prover: true, ..crate::program::not_to_run() };
             let lowered = silu_front::lower_file(file, options);
             match lowered.map_err(Error::from).and_then(analysable) {
                 Ok(program) => programs.push((silu_front::as_python_runs(&program, options), program)),

@@ -4,13 +4,27 @@ use ruff_python_ast::{Operator, UnaryOp};
 use silu_ir::{CheckKind, Comparison, Constant, FloatOp, IntOp, Integers, MathFunction, Op, Operand};
 
 use super::Body;
+use super::collections::Container;
+use super::dynamic::Outline;
 use super::emit::{Failure, Value};
 use crate::fault::Lowering;
 use crate::ty::Ty;
 
 impl Body<'_, '_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &Value) -> Lowering<Value> {
+        if operand.is_dynamic() {
+            let outline = Outline::on_first(format!("unary {}", op.as_str()), Ty::Dynamic);
+            return self.outlined(outline, &[operand], move |body, held| body.unary(op, &held[0]));
+        }
+        let method = match op {
+            UnaryOp::UAdd => "__pos__",
+            UnaryOp::USub => "__neg__",
+            UnaryOp::Invert | UnaryOp::Not => "__invert__",
+        };
         self.dispatch(operand, |body, operand| {
+            if let Some(result) = body.special(&operand, method, &[]) {
+                return result;
+            }
             let operand = body.promote(operand);
             match (op, &operand.ty) {
                 (UnaryOp::UAdd, Ty::Int | Ty::Float) => Ok(operand),
@@ -27,6 +41,9 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn binary(&mut self, left: &Value, op: Operator, right: &Value) -> Lowering<Value> {
+        if left.is_dynamic() || right.is_dynamic() {
+            return self.dynamic_binary(left, op, right);
+        }
         self.dispatch(left, |body, left| {
             body.dispatch(right, |body, right| body.binary_members(left.clone(), op, right))
         })
@@ -35,7 +52,27 @@ impl Body<'_, '_> {
     fn binary_members(&mut self, left: Value, op: Operator, right: Value) -> Lowering<Value> {
         let is_bitwise = matches!(op, Operator::BitAnd | Operator::BitOr | Operator::BitXor);
         let is_integral = |ty: &Ty| matches!(ty, Ty::Bool | Ty::Int);
+        if let Some(result) = self.special_of_either(&left, [op.dunder(), op.reflected_dunder()], &right) {
+            return result;
+        }
+        if (is_bitwise || op == Operator::Sub)
+            && let Some(sets) = self.views_as_sets(&left, &right, false)
+        {
+            let combined = sets.and_then(|[left, right]| self.binary_members(left, op, right))?;
+            return self.merged(Container::Set, &[&combined]);
+        }
+        let is_tuple = |ty: &Ty| matches!(ty, Ty::Tuple(_)) || self.world.stands_for(ty) == Some("tuple");
+        let is_repeatable = [&left, &right].map(|it| it.ty.is_sequence() || is_tuple(&it.ty));
         match (&left.ty, op, &right.ty) {
+            (Ty::List(_), Operator::Add, Ty::List(_)) if self.differ_in_items(&left, &right) => {
+                self.merged(Container::List, &[&left, &right])
+            }
+            (Ty::Set(_), Operator::BitOr, Ty::Set(_)) if self.differ_in_items(&left, &right) => {
+                self.merged(Container::Set, &[&left, &right])
+            }
+            (Ty::Set(_), Operator::BitAnd | Operator::Sub, Ty::Set(_)) if self.differ_in_items(&left, &right) => {
+                self.library("keys_filtered", &[left, right, Value::bool(op == Operator::BitAnd)])
+            }
             (Ty::Bool, Operator::BitAnd, Ty::Bool) => self.and(&left, |_| Ok(right)),
             (Ty::Bool, Operator::BitOr, Ty::Bool) => self.or(&left, |_| Ok(right)),
             (Ty::Bool, Operator::BitXor, Ty::Bool) => self.equal(&left, &right).map(|same| self.not(&same)),
@@ -65,15 +102,29 @@ impl Body<'_, '_> {
             (Ty::Set(_), Operator::BitAnd, Ty::Set(_)) => self.library("set_intersection", &[left, right]),
             (Ty::Set(_), Operator::Sub, Ty::Set(_)) => self.library("set_difference", &[left, right]),
             (Ty::Str | Ty::Bytes, Operator::Mod, _) => self.unsupported("`%` formatting"),
+            (Ty::Set(_), Operator::BitXor, Ty::Set(_)) => {
+                let (ours, theirs) =
+                    (self.binary(&left, Operator::Sub, &right)?, self.binary(&right, Operator::Sub, &left)?);
+                self.binary(&ours, Operator::BitOr, &theirs)
+            }
+            (Ty::Dict(..), Operator::BitOr, Ty::Dict(..)) => self.merged(Container::Dict, &[&left, &right]),
+            (Ty::Tuple(_), Operator::Mult, Ty::Int | Ty::Bool) | (Ty::Int | Ty::Bool, Operator::Mult, Ty::Tuple(_))
+                if self.world.is_dynamic =>
+            {
+                self.dynamic_binary(&left, op, &right)
+            }
             (Ty::Tuple(_), Operator::Mult, _) | (_, Operator::Mult, Ty::Tuple(_)) => {
                 self.unsupported("repeating a tuple")
             }
-            (Ty::Set(_), _, Ty::Set(_)) | (Ty::Dict(..), _, Ty::Dict(..)) if is_bitwise => {
-                self.unsupported(format!("`{}` on {}s", op.as_str(), left.ty.builtin_name()))
-            }
             (a, _, b) => {
                 let (a, b) = (self.world.class_name(a), self.world.class_name(b));
-                self.inapplicable(format!("unsupported operand type(s) for {}: '{a}' and '{b}'", op.as_str()))
+                self.inapplicable(match (op, is_repeatable) {
+                    (Operator::Add, _) if left.ty == Ty::Bytes => format!("can't concat {b} to bytes"),
+                    (Operator::Add, [true, _]) => format!("can only concatenate {a} (not \"{b}\") to {a}"),
+                    (Operator::Mult, [true, _]) => format!("can't multiply sequence by non-int of type '{b}'"),
+                    (Operator::Mult, [_, true]) => format!("can't multiply sequence by non-int of type '{a}'"),
+                    _ => format!("unsupported operand type(s) for {}: '{a}' and '{b}'", spelled(op)),
+                })
             }
         }
     }
@@ -114,6 +165,12 @@ impl Body<'_, '_> {
             }
             Operator::Pow => match right.as_int() {
                 Some(0..) => IntOp::Pow,
+                // A dynamic result has no type to keep to.
+                None if self.is_outlined() => {
+                    let is_negative = self.test(&right, Comparison::Less, &Value::int(0));
+                    let fraction = |body: &mut Self| body.library("float_power", &[left.clone(), right.clone()]);
+                    return self.choose(&is_negative, fraction, |body| Ok(body.checked(&left, IntOp::Pow, &right)));
+                }
                 Some(_) if self.world.is_python(self.span.file) => return self.library("float_power", &[left, right]),
                 _ => {
                     self.library("check_int_exponent", &[left.clone(), right.clone()])?;
@@ -162,6 +219,11 @@ impl Body<'_, '_> {
         let usable = self.not(&is_zero);
         self.check(&usable, Failure::new(CheckKind::DivisionByZero, message));
     }
+}
+
+/// As CPython names the operator in an error.
+pub fn spelled(op: Operator) -> &'static str {
+    if op == Operator::Pow { "** or pow()" } else { op.as_str() }
 }
 
 fn float_op(op: Operator) -> Option<FloatOp> {

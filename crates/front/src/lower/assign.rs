@@ -24,14 +24,16 @@ impl<'a> Body<'_, 'a> {
             let values = values.collect::<Lowering<Vec<_>>>()?;
             return targets.iter().zip(values).try_for_each(|(target, value)| self.store(target, value));
         }
-        let value = self.value_for(&targets[0], value)?;
+        // Several targets would share one iterator.
+        let is_unpacked = matches!(targets, [Expr::Tuple(_) | Expr::List(_)]);
+        let value = if is_unpacked { self.gathered(value)? } else { self.value_for(&targets[0], value)? };
         let value = if targets.len() > 1 { self.snapshot(value) } else { value };
         targets.iter().try_for_each(|target| self.store(target, value.clone()))
     }
 
     fn value_for(&mut self, target: &'a Expr, value: &'a Expr) -> Lowering<Value> {
         match self.type_of_target(target) {
-            Some(ty) => self.expr_for(value, &ty),
+            Some(ty) => self.expr_for_place(value, &ty),
             None => self.expr(value),
         }
     }
@@ -71,7 +73,7 @@ impl<'a> Body<'_, 'a> {
             },
             Expr::Attribute(attribute) => {
                 let owner = body.field_owner(attribute)?;
-                body.set_field(&owner, attribute, value)
+                body.set_field(&owner, &attribute.attr, value)
             }
             Expr::Subscript(subscript) => {
                 let (container, index) = (body.expr(&subscript.value)?, body.index(&subscript.slice)?);
@@ -88,6 +90,9 @@ impl<'a> Body<'_, 'a> {
 
     /// One value for each of `count` targets, of which the one at `star` takes a list.
     pub(super) fn unpack(&mut self, value: &Value, count: usize, star: Option<usize>) -> Lowering<Vec<Value>> {
+        if value.is_dynamic() && star.is_none() {
+            return self.unpack_dynamic(value, count);
+        }
         let value = self.iterable(value)?;
         if let (Ty::Tuple(types), None) = (&value.ty, star) {
             if types.len() != count {
@@ -127,9 +132,9 @@ impl<'a> Body<'_, 'a> {
         match &*assign.target {
             Expr::Attribute(attribute) if self.top_level(&assign.target).is_none() => {
                 let owner = self.field_owner(attribute)?;
-                let old = self.at(target, |body| body.get_field(&owner, attribute))?;
+                let old = self.at(target, |body| body.get_field(&owner, &attribute.attr))?;
                 let new = self.in_place(old, assign.op, &assign.value)?;
-                self.at(target, |body| body.set_field(&owner, attribute, new))
+                self.at(target, |body| body.set_field(&owner, &attribute.attr, new))
             }
             Expr::Subscript(subscript) => {
                 let (container, index) = (self.expr(&subscript.value)?, self.index(&subscript.slice)?);
@@ -153,18 +158,34 @@ impl<'a> Body<'_, 'a> {
             return self.extend(&left, &Arg::Expr(right)).map(|()| left);
         }
         let right = self.expr_for(right, &container)?;
-        self.dispatch(&left, |body, left| {
+        self.in_place_with(&left, op, &right)
+    }
+
+    pub(super) fn in_place_with(&mut self, left: &Value, op: Operator, right: &Value) -> Lowering<Value> {
+        if left.is_dynamic() {
+            return self.dynamic_in_place(left, op, right);
+        }
+        self.dispatch(left, |body, left| {
+            if let Some(result) = body.special(&left, op.in_place_dunder(), std::slice::from_ref(right)) {
+                return result;
+            }
             match (&left.ty, op) {
+                (Ty::Set(_), _) if right.is_dynamic() => drop(body.dynamic_in_place(&left, op, right)?),
+                (Ty::Set(_), Operator::BitOr)
+                    if matches!(right.ty, Ty::Set(_)) && body.differ_in_items(&left, right) =>
+                {
+                    body.extend(&left, &Arg::Value(right.clone()))?
+                }
                 (Ty::List(_), Operator::Add) => body.extend(&left, &Arg::Value(right.clone()))?,
                 (Ty::List(_), Operator::Mult) => {
-                    let (repeated, length) = (body.binary(&left, op, &right)?, body.len(&left));
+                    let (repeated, length) = (body.binary(&left, op, right)?, body.len(&left));
                     body.effect(Effect::Splice, &[&left, &Value::int(0), &length, &repeated]);
                 }
                 (Ty::Set(_), Operator::BitOr | Operator::BitAnd | Operator::Sub) => {
-                    let combined = body.binary(&left, op, &right)?;
+                    let combined = body.binary(&left, op, right)?;
                     body.library("set_become", &[left.clone(), combined])?;
                 }
-                _ => return body.binary(&left, op, &right),
+                _ => return body.binary(&left, op, right),
             }
             Ok(left)
         })

@@ -6,10 +6,11 @@ use silu_ir::{CheckKind, Effect, Op, Origin};
 use super::Body;
 use super::call::{Arg, Call};
 use super::collections::Container;
+use super::dynamic::Outline;
 use super::emit::{Failure, Value};
 use super::iterate::Iteration;
 use crate::fault::Lowering;
-use crate::slots::Role;
+use crate::slots::{LOOSE, Role};
 use crate::ty::Ty;
 
 /// CPython's builtins, exceptions aside. A name that is not here is a mistake, not a gap in the subset.
@@ -46,7 +47,10 @@ impl<'a> Body<'_, 'a> {
             "sys.argv" => self.op(Op::Arguments, &[], Ty::list(Ty::Str)),
             "typing.TYPE_CHECKING" => Value::bool(false),
             "__name__" if let Some(module) = self.imported_module() => Value::text(&module.name),
-            "__name__" if matches!(self.world.routine(self.id).origin, Origin::Module { .. }) => {
+            // The prover cannot tell whether a function's file is run or imported.
+            "__name__"
+                if self.world.is_dynamic || matches!(self.world.routine(self.id).origin, Origin::Module { .. }) =>
+            {
                 Value::text("__main__")
             }
             _ => return self.unknown_builtin(name, "using `{}` as a value"),
@@ -82,14 +86,13 @@ impl<'a> Body<'_, 'a> {
                     self.search(&iteration, &mut |body, item| body.truth(&item).map(|holds| flip(body, holds)))?;
                 Ok(flip(self, found))
             }
-            "list" | "set" | "dict" if call.keywords.is_empty() => {
+            "dict" => {
+                let dict = self.empty(Container::Dict, hint);
+                self.update(&dict, name, call).map(|()| dict)
+            }
+            "list" | "set" if call.keywords.is_empty() => {
                 let ([], [iterable]) = self.arguments(call, name, [], [""])?;
-                let kind = match name {
-                    "list" => Container::List,
-                    "set" => Container::Set,
-                    _ => Container::Dict,
-                };
-                let container = self.empty(kind, hint);
+                let container = self.empty(if name == "list" { Container::List } else { Container::Set }, hint);
                 iterable.iter().try_for_each(|iterable| self.extend(&container, iterable)).map(|()| container)
             }
             "isinstance" => match self.arguments(call, name, ["", ""], [])?.0 {
@@ -117,6 +120,15 @@ impl<'a> Body<'_, 'a> {
                     [self.binary(&left, Operator::FloorDiv, &right)?, self.binary(&left, Operator::Mod, &right)?];
                 Ok(self.new_tuple(&parts))
             }
+            "math.gcd" if call.positional.len() > 2 && call.keywords.is_empty() => {
+                let values = call.positional.iter().map(|value| self.argument(value)).collect::<Lowering<Vec<_>>>()?;
+                // Only the last divisor has to fit in 64 bits.
+                let mut divisor = values[0].clone();
+                for value in &values[1..values.len() - 1] {
+                    divisor = self.library("common_divisor", &[divisor, value.clone()])?;
+                }
+                self.library("math__gcd", &[divisor, values[values.len() - 1].clone()])
+            }
             "int" if call.positional.is_empty() && call.keywords.is_empty() => Ok(Value::int(0)),
             "float" if call.positional.is_empty() && call.keywords.is_empty() => Ok(Value::float(0.0)),
             "round" if call.positional.len() + call.keywords.len() == 2 => {
@@ -124,6 +136,16 @@ impl<'a> Body<'_, 'a> {
             }
             "abs" | "int" | "float" | "round" | "math.floor" | "math.ceil" | "math.trunc" | "math.log"
             | "math.log2" | "math.log10" => self.by_type_of_first(name, name.trim_start_matches("math."), call),
+            "range" if self.world.is_dynamic => match self.open_builtin(name, call)? {
+                Some(Iteration::Range { counter, stop, step }) => self.stand_in("range_", &[counter, stop, step]),
+                _ => unreachable!("`range` opens as a range"),
+            },
+            "tuple" if self.world.is_dynamic => {
+                let ([], [iterable]) = self.arguments(call, name, [], [""])?;
+                let items = self.empty(Container::List, &LOOSE);
+                iterable.iter().try_for_each(|iterable| self.extend(&items, iterable))?;
+                self.library("tuple_from", &[items])
+            }
             "range" | "enumerate" | "zip" | "map" | "reversed" => {
                 self.unsupported(format!("keeping `{name}(...)` as a value"))
             }
@@ -136,8 +158,9 @@ impl<'a> Body<'_, 'a> {
     fn call_library_builtin(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
         match (name.split_once('.'), &call.positional[..]) {
             // `str.lower` as a key.
-            (Some(("str", method)), [Arg::Value(receiver @ Value { ty: Ty::Str, .. })]) => {
-                self.call_method(receiver, method, &Call::default())
+            (Some(("str", method)), [Arg::Value(receiver @ Value { ty: Ty::Str | Ty::Dynamic, .. })]) => {
+                let receiver = self.operand_of_type(receiver.clone(), &Ty::Str)?;
+                self.call_method(&receiver, method, &Call::default())
             }
             (Some(("math" | "sys", _)), _)
                 if let Some(function) = crate::library::function(&name.replace('.', "__")) =>
@@ -160,14 +183,36 @@ impl<'a> Body<'_, 'a> {
             self.argument(first)?,
             Call { positional: call.positional[1..].to_vec(), keywords: call.keywords.clone() },
         );
-        self.dispatch(&first, |body, first| {
+        self.by_type_of(&first, (name, stem), &rest)
+    }
+
+    fn by_type_of(&mut self, first: &Value, (name, stem): (&str, &str), rest: &Call<'a>) -> Lowering<Value> {
+        if first.is_dynamic() {
+            let result = match stem {
+                "abs" | "round_digits" => Ty::Dynamic,
+                "float" | "log" | "log2" | "log10" => Ty::Float,
+                _ => Ty::Int,
+            };
+            let (outline, name, stem) = (Outline::on_first(stem, result), name.to_string(), stem.to_string());
+            return self.outlined_call(outline, first, rest, move |body, first, rest| {
+                body.by_type_of(first, (&name, &stem), rest)
+            });
+        }
+        self.dispatch(first, |body, first| {
             let first = body.promote(first);
+            let class = body.world.class_name(&first.ty);
             match crate::library::function(&format!("{stem}__{}", first.ty.builtin_name())) {
                 Some(function) => body.call_generic(function, &rest.on(&first)),
                 None if first.ty == Ty::Bytes => body.unsupported(format!("`{name}` of bytes")),
-                None => {
-                    body.inapplicable(format!("bad operand type for {name}(): '{}'", body.world.class_name(&first.ty)))
-                }
+                None => body.inapplicable(match name {
+                    "abs" => format!("bad operand type for abs(): '{class}'"),
+                    "int" => {
+                        format!("int() argument must be a string, a bytes-like object or a real number, not '{class}'")
+                    }
+                    "float" => format!("float() argument must be a string or a real number, not '{class}'"),
+                    "round" => format!("type {class} doesn't define __round__ method"),
+                    _ => format!("must be real number, not {class}"),
+                }),
             }
         })
     }
@@ -179,10 +224,20 @@ impl<'a> Body<'_, 'a> {
                 return self.library("range_size", &[counter, stop, step]);
             }
             Some(Iteration::Table { size, .. }) => return Ok(size),
+            Some(Iteration::Dynamic(cursor)) => cursor.source,
             Some(_) => return self.unsupported("`len` of an iterator"),
             None => self.argument(&container)?,
         };
-        self.dispatch(&container, |body, container| match &container.ty {
+        self.length_of(&container)
+    }
+
+    pub(super) fn length_of(&mut self, container: &Value) -> Lowering<Value> {
+        if container.is_dynamic() {
+            let outline = Outline::on_first("len", Ty::Int).flat();
+            return self.outlined(outline, &[container], |body, held| body.length_of(&held[0]));
+        }
+        self.dispatch(container, |body, container| match &container.ty {
+            _ if let Some(length) = body.special(&container, "__len__", &[]) => body.operand_of_type(length?, &Ty::Int),
             Ty::Tuple(items) => Ok(Value::int(items.len() as i64)),
             Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Str | Ty::Bytes => Ok(body.len(&container)),
             ty => body.inapplicable(format!("object of type '{}' has no len()", body.world.class_name(ty))),
@@ -190,27 +245,64 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn print(&mut self, call: &Call<'a>) -> Lowering<Value> {
-        let values = call.positional.iter().map(|value| self.argument(value)).collect::<Lowering<Vec<_>>>()?;
+        let mut values = Vec::new();
+        for argument in &call.positional {
+            values.push(match argument {
+                Arg::Expr(Expr::Starred(starred)) => {
+                    let items = self.items_of(&Arg::Expr(&starred.value), None)?;
+                    (self.library("list__copy", &[items])?, true)
+                }
+                _ => (self.argument(argument)?, false),
+            });
+        }
         let (mut separator, mut end) = (Value::text(" "), Value::text("\n"));
         for (name, value) in &call.keywords {
+            if matches!((*name, value), ("file", Arg::Expr(file)) if self.names_builtin(file, "sys.stdout")) {
+                continue;
+            }
             if !matches!(*name, "sep" | "end" | "flush") {
-                return self.unsupported(format!("`print` with `{name}=`"));
+                return self.unsupported(format!(
+                    "`print` with {}",
+                    if *name == "file" { "a file other than `sys.stdout`".into() } else { format!("`{name}=`") }
+                ));
             }
             match (*name, self.argument(value)?) {
-                ("flush", _) | (_, Value { ty: Ty::None, .. }) => {}
-                ("sep", value) => separator = self.hand_over(value, &Ty::Str)?,
-                (_, value) => end = self.hand_over(value, &Ty::Str)?,
+                ("flush", _) => {}
+                ("sep", value) => separator = self.text_or(value, separator)?,
+                (_, value) => end = self.text_or(value, end)?,
             }
         }
-        for (index, value) in values.iter().enumerate() {
-            if index > 0 {
-                self.effect(Effect::Write, &[&separator]);
+        // With `*items`, only the run shows which value comes first.
+        let started = values.iter().any(|(_, is_starred)| *is_starred).then(|| self.copy(&Value::bool(false)));
+        for (index, (value, is_starred)) in values.iter().enumerate() {
+            let mut write = |body: &mut Self, value: Value| {
+                body.when(started.as_ref().unwrap_or(&Value::bool(index > 0)), |body| {
+                    body.effect(Effect::Write, &[&separator]);
+                    Ok(())
+                })?;
+                started.iter().for_each(|started| body.op_into(started, Op::Copy, &[&Value::bool(true)]));
+                body.str(&value).map(|text| body.effect(Effect::Write, &[&text]))
+            };
+            if *is_starred {
+                self.open_value(value).and_then(|items| self.for_each(&items, &mut write))?;
+            } else {
+                write(self, value.clone())?;
             }
-            let text = self.str(value)?;
-            self.effect(Effect::Write, &[&text]);
         }
         self.effect(Effect::Write, &[&end]);
         Ok(Value::none())
+    }
+
+    fn text_or(&mut self, text: Value, default: Value) -> Lowering<Value> {
+        let is_absent = self.holds(&text, &Ty::None);
+        self.choose(
+            &is_absent,
+            |_| Ok(default),
+            |body| {
+                let text = body.without_none(text);
+                body.hand_over(text, &Ty::Str)
+            },
+        )
     }
 
     fn sum(&mut self, call: &Call<'a>) -> Lowering<Value> {
@@ -266,7 +358,7 @@ impl<'a> Body<'_, 'a> {
         let keys = key.map_or_else(|| items.clone(), |key| self.scratch_list(&Arg::Expr(key)));
         self.for_each(iteration, &mut |body, item| {
             body.add(&items, item.clone())?;
-            key.map_or(Ok(()), |key| body.apply(key, item).and_then(|key| body.add(&keys, key)))
+            key.map_or(Ok(()), |key| body.apply(key, &[item]).and_then(|key| body.add(&keys, key)))
         })?;
         Ok((items, keys))
     }
@@ -301,7 +393,7 @@ impl<'a> Body<'_, 'a> {
             self.library("list__clear", std::slice::from_ref(list))?;
         }
         let (iteration, keys) = (self.open_value(&items)?, self.scratch_list(&Arg::Expr(key)));
-        self.for_each(&iteration, &mut |body, item| body.apply(key, item).and_then(|key| body.add(&keys, key)))?;
+        self.for_each(&iteration, &mut |body, item| body.apply(key, &[item]).and_then(|key| body.add(&keys, key)))?;
         if in_place {
             let is_refilled = self.truth(list)?;
             let (is_intact, message) = (self.not(&is_refilled), "list modified during sort");

@@ -64,17 +64,17 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Calls what `key=` or `map` was given.
-    pub(super) fn apply(&mut self, function: &'a Expr, argument: Value) -> Lowering<Value> {
-        let Expr::Lambda(lambda) = function else { return self.call(function, &Call::of(&[argument]), &Ty::None) };
+    pub(super) fn apply(&mut self, function: &'a Expr, arguments: &[Value]) -> Lowering<Value> {
+        let Expr::Lambda(lambda) = function else { return self.call(function, &Call::of(arguments), &Ty::None) };
         match lambda.parameters.as_deref() {
             Some(parameters)
-                if parameters.len() == 1
-                    && parameters.args.len() == 1
+                if [parameters.len(), parameters.args.len()] == [arguments.len(); 2]
                     && crate::names::bound_by(&lambda.body).bindings.is_empty() =>
             {
-                self.with_values(&[(parameters.args[0].name().as_str(), argument)], |body| body.expr(&lambda.body))
+                let named = parameters.args.iter().map(|it| it.name().as_str()).zip(arguments.iter().cloned());
+                self.with_values(&Vec::from_iter(named), |body| body.expr(&lambda.body))
             }
-            _ => self.unsupported("a `lambda` here that is more than an expression in one parameter"),
+            _ => self.unsupported("a `lambda` here that is more than an expression in a parameter for each value"),
         }
     }
 
@@ -97,6 +97,9 @@ impl<'a> Body<'_, 'a> {
             (Some(Binding::Refused(reason)), _) => Err(Fault::outside(self.span, reason)),
             (None, Expr::Attribute(method)) => {
                 let receiver = self.expr(&method.value)?;
+                if receiver.is_dynamic() {
+                    return self.call_dynamic_method(&receiver, &method.attr, call);
+                }
                 self.dispatch(&receiver, |body, receiver| body.call_method(&receiver, &method.attr, call))
             }
             _ => self.unsupported("calling a value"),

@@ -8,10 +8,11 @@ use silu_ir::{Effect, Op};
 
 use super::Body;
 use super::call::Arg;
+use super::dynamic::Outline;
 use super::emit::Value;
 use super::iterate::{Iteration, View};
 use crate::fault::Lowering;
-use crate::slots::Role;
+use crate::slots::{LOOSE, Role};
 use crate::ty::Ty;
 
 #[derive(Clone, Copy)]
@@ -24,6 +25,14 @@ pub enum Container {
 impl<'a> Body<'_, 'a> {
     /// The type of a new container: the hint's, if that is one of this kind, or else one to be inferred.
     fn container_type(&mut self, kind: Container, hint: &Ty) -> Ty {
+        if *hint == LOOSE {
+            let item = Rc::new(Ty::Dynamic);
+            return match kind {
+                Container::List => Ty::List(item),
+                Container::Dict => Ty::Dict(item.clone(), item),
+                Container::Set => Ty::Set(item),
+            };
+        }
         let is_wanted = |ty: &&Ty| {
             matches!(
                 (kind, ty),
@@ -49,16 +58,23 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn tuple_display(&mut self, items: &'a [Expr], hint: &Ty) -> Lowering<Value> {
+        let otherwise = if *hint == LOOSE { LOOSE } else { Ty::None };
         let hint = self.world.slots.read(hint).unwrap_or(Ty::None);
         let hints = if let Ty::Tuple(hints) = &hint.members()[0] { &hints[..] } else { &[] };
         let mut values = Vec::new();
         for (index, item) in items.iter().enumerate() {
             match item {
-                Expr::Starred(starred) => match self.expr(&starred.value)? {
+                Expr::Starred(starred) => match self.gathered(&starred.value)? {
                     tuple @ Value { ty: Ty::Tuple(_), .. } => values.extend(self.tuple_items(&tuple)?),
+                    source if self.world.is_dynamic => {
+                        let list = self.new_list(values, Ty::list(Ty::Dynamic))?;
+                        self.extend(&list, &Arg::Value(source))?;
+                        items[index + 1..].iter().try_for_each(|item| self.add_display_item(&list, item))?;
+                        return self.library("tuple_from", &[list]);
+                    }
                     _ => return self.unsupported("a tuple of unknown length"),
                 },
-                _ => values.push(self.expr_for(item, hints.get(index).unwrap_or(&Ty::None))?),
+                _ => values.push(self.expr_for(item, hints.get(index).unwrap_or(&otherwise))?),
             }
         }
         Ok(self.new_tuple(&values))
@@ -67,10 +83,27 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn list_display(&mut self, items: &'a [Expr], hint: &Ty) -> Lowering<Value> {
         let ty = self.container_type(Container::List, hint);
         let plain = items.iter().take_while(|item| !item.is_starred_expr()).count();
-        let values = items[..plain].iter().map(|item| self.expr_for(item, ty.parts()[0])).collect::<Lowering<_>>()?;
+        let values = items[..plain].iter().map(|item| self.item_expr(item, ty.parts()[0])).collect::<Lowering<_>>()?;
         let list = self.new_list(values, ty)?;
         items[plain..].iter().try_for_each(|item| self.add_display_item(&list, item))?;
         Ok(list)
+    }
+
+    /// Displays nested in a container that is declared to be dynamic are dynamic too.
+    fn item_expr(&mut self, item: &'a Expr, place: &Ty) -> Lowering<Value> {
+        let is_literal = matches!(item, Expr::List(_) | Expr::Dict(_) | Expr::Set(_) | Expr::Tuple(_));
+        self.expr_for_place(item, if *place == Ty::Dynamic && is_literal { &LOOSE } else { place })
+    }
+
+    /// A new list that a builtin made, with a type that can widen as if a display had made it.
+    pub(super) fn reopened(&mut self, list: Value) -> Lowering<Value> {
+        let (item, slot) = (list.ty.parts()[0].clone(), self.site(Role::Item));
+        self.world.slots.widen(&slot, &item);
+        if self.world.slots.read(&slot) == Some(item) {
+            Ok(Value { ty: Ty::list(slot), ..list })
+        } else {
+            self.merged(Container::List, &[&list])
+        }
     }
 
     fn new_list(&mut self, values: Vec<Value>, ty: Ty) -> Lowering<Value> {
@@ -95,7 +128,7 @@ impl<'a> Body<'_, 'a> {
     fn add_display_item(&mut self, container: &Value, item: &'a Expr) -> Lowering<()> {
         match item {
             Expr::Starred(starred) => self.extend(container, &Arg::Expr(&starred.value)),
-            _ => self.expr_for(item, container.ty.parts()[0]).and_then(|item| self.add(container, item)),
+            _ => self.item_expr(item, container.ty.parts()[0]).and_then(|item| self.add(container, item)),
         }
     }
 
@@ -104,14 +137,30 @@ impl<'a> Body<'_, 'a> {
         for item in items {
             match &item.key {
                 Some(key) => self.add_entry(&dict, key, &item.value)?,
-                None => return self.unsupported("`**` unpacking"),
+                None => self.add_entries(&dict, &item.value)?,
             }
         }
         Ok(dict)
     }
 
+    /// `**source` in a display.
+    fn add_entries(&mut self, dict: &Value, source: &'a Expr) -> Lowering<()> {
+        let source = self.expr(source).and_then(|source| self.mapping(&source))?;
+        self.extend(dict, &Arg::Value(source))
+    }
+
+    fn mapping(&mut self, value: &Value) -> Lowering<Value> {
+        if value.is_dynamic() {
+            return self.outlined(Outline::on_first("mapping", Ty::Dynamic), &[value], |body, it| body.mapping(&it[0]));
+        }
+        self.dispatch(value, |body, value| match &value.ty {
+            Ty::Dict(..) => Ok(value),
+            ty => body.inapplicable(format!("'{}' object is not a mapping", body.world.class_name(ty))),
+        })
+    }
+
     fn add_entry(&mut self, dict: &Value, key: &'a Expr, value: &'a Expr) -> Lowering<()> {
-        let (key, value) = (self.expr(key)?, self.expr_for(value, dict.ty.parts()[1])?);
+        let (key, value) = (self.expr(key)?, self.item_expr(value, dict.ty.parts()[1])?);
         self.put(dict, key, Some(value))
     }
 
@@ -148,7 +197,12 @@ impl<'a> Body<'_, 'a> {
             Some(iteration) => iteration,
             None => {
                 let source = self.argument_for(iterable, &container.ty)?;
-                let source = self.iterable(&source)?;
+                // A dynamic source may be the container itself, so it is read to its end first.
+                let source = match (&source.ty, &container.ty) {
+                    (Ty::Dynamic, Ty::Dict(..)) => self.library("dynamic_pairs", &[source])?,
+                    (Ty::Dynamic, _) => self.library("dynamic_items", &[source])?,
+                    _ => self.iterable(&source)?,
+                };
                 if let (Ty::List(to), Ty::List(from)) = (&container.ty, &source.ty) {
                     let item = self.known(from, "this list's items")?;
                     self.world.slots.widen(to, &item);
@@ -197,10 +251,25 @@ impl<'a> Body<'_, 'a> {
             None => self.scratch_list(iterable),
         };
         self.for_each(&iteration, &mut |body, item| {
-            let item = wanted.iter().try_fold(item, |item, wanted| body.operand_of_type(item, wanted))?;
+            let item = match wanted {
+                Some(Ty::Str) if item.is_dynamic() || body.is_outlined() && item.ty != Ty::Str => {
+                    let position = body.len(&list);
+                    body.library("joined_item", &[item, position])?
+                }
+                Some(wanted) => body.operand_of_type(item, wanted)?,
+                None => item,
+            };
             body.add(&list, item)
         })?;
         Ok(list)
+    }
+
+    /// The value of the expression, or for an iterator a list of all that it yields.
+    pub(super) fn gathered(&mut self, expr: &'a Expr) -> Lowering<Value> {
+        let source = Arg::Expr(expr);
+        let Some(iteration) = self.open_lazy(&source)? else { return self.expr(expr) };
+        let list = self.scratch_list(&source);
+        self.for_each(&iteration, &mut |body, item| body.add(&list, item)).map(|()| list)
     }
 
     /// An empty list to gather what `source` gives, with a slot apart from any that `source` has itself.

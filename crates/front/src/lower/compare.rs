@@ -5,9 +5,10 @@ use silu_ir::{Comparison, Op};
 
 use super::Body;
 use super::call::Arg;
+use super::dynamic::Outline;
 use super::emit::Value;
 use super::iterate::{Iteration, View};
-use crate::fault::Lowering;
+use crate::fault::{Fault, FaultKind, Lowering};
 use crate::ty::Ty;
 
 /// Every int up to this size is exactly a float.
@@ -15,7 +16,12 @@ const EXACT_FLOAT_LIMIT: u64 = 1 << 53;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn compare(&mut self, left: &Value, op: CmpOp, right: &Value) -> Lowering<Value> {
+        let is_dynamic = left.is_dynamic() || right.is_dynamic();
         let holds = match op {
+            CmpOp::Lt | CmpOp::LtE | CmpOp::Gt | CmpOp::GtE if is_dynamic => {
+                self.dynamic_comparison(left, op, right)?
+            }
+            CmpOp::NotEq if self.world.is_dynamic && self.some_class_has("__ne__") => self.unequal(left, right)?,
             CmpOp::Eq => self.equal(left, right)?,
             CmpOp::Is => self.identical(left, right)?,
             CmpOp::In => self.contains(right, left)?,
@@ -29,23 +35,50 @@ impl<'a> Body<'_, 'a> {
         Ok(holds)
     }
 
+    /// `!=` where it may be more than the opposite of `==`.
+    fn unequal(&mut self, left: &Value, right: &Value) -> Lowering<Value> {
+        if left.is_dynamic() || right.is_dynamic() {
+            return self.dynamic_comparison(left, CmpOp::NotEq, right);
+        }
+        self.dispatch(left, |body, left| {
+            body.dispatch(right, |body, right| match body.special_of_either(&left, ["__ne__"; 2], &right) {
+                Some(answer) => body.truth(&answer?),
+                None => body.equal(&left, &right).map(|same| body.not(&same)),
+            })
+        })
+    }
+
     pub(super) fn equal(&mut self, left: &Value, right: &Value) -> Lowering<Value> {
+        if left.is_dynamic() || right.is_dynamic() {
+            return self.dynamic_comparison(left, CmpOp::Eq, right);
+        }
         self.dispatch(left, |body, left| body.dispatch(right, |body, right| body.equal_members(left.clone(), right)))
     }
 
     /// Equality as containers apply it to their items: an object equals itself without being asked.
     pub(super) fn equal_items(&mut self, left: &Value, right: &Value) -> Lowering<Value> {
+        if left.is_dynamic() || right.is_dynamic() {
+            let outline = Outline::on_both("is or ==", Ty::Bool).flat();
+            return self.outlined(outline, &[left, right], |body, held| body.equal_items(&held[0], &held[1]));
+        }
         self.dispatch(left, |body, left| {
             body.dispatch(right, |body, right| {
-                let same = if left.ty.is_reference() { body.identical(&left, &right)? } else { Value::bool(false) };
+                let has_identity = left.ty.is_reference() && body.world.stands_for(&left.ty) != Some("tuple");
+                let same = if has_identity { body.identical(&left, &right)? } else { Value::bool(false) };
                 body.or(&same, |body| body.equal_members(left.clone(), right))
             })
         })
     }
 
     fn equal_members(&mut self, left: Value, right: Value) -> Lowering<Value> {
+        if let Some(answer) = self.special_of_either(&left, ["__eq__"; 2], &right) {
+            return self.truth(&answer?);
+        }
+        if let Some(sets) = self.views_as_sets(&left, &right, true) {
+            return sets.and_then(|[left, right]| self.equal(&left, &right));
+        }
         for ty in [&left.ty, &right.ty] {
-            if let Ty::Record(record) = ty {
+            if let (Ty::Record(record), false) = (ty, self.world.is_dynamic) {
                 self.refuse_methods(*record, &["__eq__", "__ne__"])?;
             }
         }
@@ -55,6 +88,8 @@ impl<'a> Body<'_, 'a> {
             ty if ty.shape() != right.ty.shape() => Ok(Value::bool(false)),
             Ty::Str | Ty::Bytes => Ok(self.test(&left, Comparison::Equal, &right)),
             Ty::List(_) => self.library("list_equal", &[left, right]),
+            Ty::Dict(..) if self.differ_in_items(&left, &right) => self.library("entries_equal", &[left, right]),
+            Ty::Set(_) if self.differ_in_items(&left, &right) => self.library("keys_equal", &[left, right]),
             Ty::Dict(..) => self.library("dict_equal", &[left, right]),
             Ty::Set(_) => self.library("set_equal", &[left, right]),
             Ty::Tuple(_) => {
@@ -90,6 +125,18 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn ordered(&mut self, left: &Value, op: CmpOp, right: &Value) -> Lowering<Value> {
+        let methods = match op {
+            CmpOp::Lt => ["__lt__", "__gt__"],
+            CmpOp::LtE => ["__le__", "__ge__"],
+            CmpOp::Gt => ["__gt__", "__lt__"],
+            _ => ["__ge__", "__le__"],
+        };
+        if let Some(answer) = self.special_of_either(left, methods, right) {
+            return self.truth(&answer?);
+        }
+        if let Some(sets) = self.views_as_sets(left, right, true) {
+            return sets.and_then(|[left, right]| self.ordered(&left, op, &right));
+        }
         let (low, high) = if matches!(op, CmpOp::Lt | CmpOp::LtE) { (left, right) } else { (right, left) };
         let or_equal = matches!(op, CmpOp::LtE | CmpOp::GtE);
         let comparison = if or_equal { Comparison::LessOrEqual } else { Comparison::Less };
@@ -98,6 +145,7 @@ impl<'a> Body<'_, 'a> {
             (a, b) if a.is_number() && b.is_number() => Ok(self.compare_numbers(low.clone(), comparison, high.clone())),
             (Ty::Str, Ty::Str) | (Ty::Bytes, Ty::Bytes) => Ok(self.test(low, comparison, high)),
             (Ty::List(_), Ty::List(_)) => self.library("list_less", &operands),
+            (Ty::Set(_), Ty::Set(_)) if self.differ_in_items(low, high) => self.library("keys_within", &operands),
             (Ty::Set(_), Ty::Set(_)) => self.library("set_within", &operands),
             (Ty::Tuple(_), Ty::Tuple(_)) => {
                 let (low, high) = (self.tuple_items(low)?, self.tuple_items(high)?);
@@ -117,7 +165,13 @@ impl<'a> Body<'_, 'a> {
         let same = self.equal_items(a, b)?;
         let decide = |body: &mut Self| {
             // CPython only fails here if the items differ, so this is no certain failure of the whole comparison.
-            body.compare(a, CmpOp::Lt, b).map_err(|fault| crate::fault::Fault::outside(fault.span, fault.message))
+            match body.arm(|body| body.compare(a, CmpOp::Lt, b)) {
+                Ok(compared) => Ok(body.place(compared)),
+                Err(Fault { kind: FaultKind::Inapplicable(_), .. }) if body.world.is_dynamic => {
+                    body.dynamic_comparison(a, CmpOp::Lt, b)
+                }
+                Err(fault) => Err(Fault::outside(fault.span, fault.message)),
+            }
         };
         self.choose(&same, |body| body.lexicographic(&low[1..], &high[1..], or_equal), decide)
     }
@@ -126,10 +180,14 @@ impl<'a> Body<'_, 'a> {
         if right.ty == Ty::None {
             return Ok(self.holds(left, &Ty::None));
         }
+        if left.is_dynamic() || right.is_dynamic() {
+            return self.dynamic_comparison(left, CmpOp::Is, right);
+        }
         self.dispatch(left, |body, left| {
             body.dispatch(right, |body, right| match &left.ty {
                 ty if ty.shape() != right.ty.shape() => Ok(Value::bool(false)),
                 Ty::None => Ok(Value::bool(true)),
+                ty if body.world.stands_for(ty) == Some("tuple") => body.unsupported("`is` on values of type tuple"),
                 ty if ty.is_reference() || *ty == Ty::Bool => {
                     let types = [ty, &right.ty].map(|ty| body.world.resolve(ty, body.span, "this value"));
                     let [left_type, right_type] = types;
@@ -152,16 +210,30 @@ impl<'a> Body<'_, 'a> {
             Some(Iteration::Range { counter, stop, step }) if item.ty == Ty::Int => {
                 self.library("range_contains", &[counter, stop, step, item.clone()])
             }
+            Some(Iteration::Dynamic(cursor)) if cursor.view == Some(View::Keys) => self.contains(&cursor.source, item),
+            Some(Iteration::Range { counter, stop, step }) if item.is_dynamic() => {
+                self.stand_in("range_", &[counter, stop, step]).and_then(|range| self.contains(&range, item))
+            }
             Some(source) => self.search(&source, &mut |body, candidate| body.equal_items(&candidate, item)),
         }
     }
 
     fn contains(&mut self, container: &Value, item: &Value) -> Lowering<Value> {
+        if container.is_dynamic() {
+            let outline = Outline::on_first("in", Ty::Bool).flat();
+            return self.outlined(outline, &[container, item], |body, held| body.contains(&held[0], &held[1]));
+        }
         self.dispatch(container, |body, container| match &container.ty {
+            _ if let Some(answer) = body.special(&container, "__contains__", std::slice::from_ref(item)) => {
+                body.truth(&answer?)
+            }
             Ty::List(_) => body.library("list_contains", &[container, item.clone()]),
-            Ty::Str => body.library("str_contains", &[container, item.clone()]),
-            Ty::Bytes if item.ty == Ty::Int => body.library("bytes_contains", &[container, item.clone()]),
-            Ty::Bytes => body.unsupported("looking for anything but an int in bytes"),
+            Ty::Str => {
+                let item =
+                    body.operand_or(item.clone(), &Ty::Str, "'in <string>' requires string as left operand, not {}")?;
+                body.library("str_contains", &[container, item])
+            }
+            Ty::Bytes => body.in_bytes(item, &container),
             Ty::Dict(..) | Ty::Set(_) => body.with_key(
                 &container,
                 item,
@@ -172,6 +244,18 @@ impl<'a> Body<'_, 'a> {
                 body.or(&so_far, |body| body.equal_items(candidate, item))
             }),
             ty => body.inapplicable(format!("argument of type '{}' is not iterable", body.world.class_name(ty))),
+        })
+    }
+
+    fn in_bytes(&mut self, item: &Value, data: &Value) -> Lowering<Value> {
+        if item.is_dynamic() {
+            let outline = Outline::on_first("in bytes", Ty::Bool);
+            return self.outlined(outline, &[item, data], |body, held| body.in_bytes(&held[0], &held[1]));
+        }
+        self.dispatch(item, |body, item| match &item.ty {
+            Ty::Bool | Ty::Int => body.library("bytes_contains", &[data.clone(), item]),
+            Ty::Bytes => body.library("bytes_includes", &[data.clone(), item]),
+            ty => body.inapplicable(format!("a bytes-like object is required, not '{}'", body.world.class_name(ty))),
         })
     }
 }

@@ -3,6 +3,7 @@
 use silu_ir::{CheckKind, Comparison, Integers, Op, Type};
 
 use super::Body;
+use super::dynamic::Outline;
 use super::emit::{Arm, Failure, Value};
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::ty::Ty;
@@ -27,10 +28,36 @@ impl Body<'_, '_> {
         self.convert(value, target, Receiver::Builtin)
     }
 
+    /// As `operand_of_type`, with CPython's words for an operand of the wrong class, which is put in for `{}`.
+    pub(super) fn operand_or(&mut self, value: Value, target: &Ty, complaint: &str) -> Lowering<Value> {
+        if value.is_dynamic() {
+            return self.narrow(&value, target, Some(complaint));
+        }
+        let message = complaint.replace("{}", self.world.class_name(&value.ty));
+        self.operand_of_type(value, target).map_err(|fault| match fault.kind {
+            FaultKind::Inapplicable(_) if self.is_outlined() => Fault { message, ..fault },
+            _ => fault,
+        })
+    }
+
     fn convert(&mut self, value: Value, target: &Ty, receiver: Receiver) -> Lowering<Value> {
         let target = self.known(target, "this value")?;
         if self.is_same_type(&value.ty, &target) {
             return Ok(Value { ty: target, ..value });
+        }
+        if target == Ty::Dynamic {
+            return self.wrap(value);
+        }
+        let complaint = match target.members() {
+            _ if receiver == Receiver::Declared => None,
+            [Ty::Int] => Some("'{}' object cannot be interpreted as an integer"),
+            [Ty::Int, Ty::None] => Some("slice indices must be integers or None or have an __index__ method"),
+            [Ty::Float, ..] => Some("must be real number, not {}"),
+            [Ty::Str] => Some("must be str, not {}"),
+            _ => None,
+        };
+        if value.is_dynamic() {
+            return self.narrow(&value, &target, complaint);
         }
         let outcome = self.dispatch_as(&value, receiver, |body, member| {
             let wanted = target.member_like(&member.ty).or_else(|| match member.ty {
@@ -55,6 +82,9 @@ impl Body<'_, '_> {
                     let items =
                         items.map(|(item, ty)| body.convert(item, ty, receiver)).collect::<Lowering<Vec<_>>>()?;
                     body.new_tuple(&items)
+                }
+                None if let Some(complaint) = complaint.filter(|_| body.is_outlined()) => {
+                    return body.inapplicable(complaint.replace("{}", body.world.class_name(&member.ty)));
                 }
                 _ => {
                     let (expected, found) = (body.world.type_name(&target), body.world.type_name(&member.ty));
@@ -83,7 +113,7 @@ impl Body<'_, '_> {
             Ty::Tuple(_) | Ty::Union(_) => {
                 left.parts().into_iter().zip(right.parts()).all(|(a, b)| self.is_same_type(a, b))
             }
-            _ => self.world.slots.unify(&left, &right),
+            _ => self.world.slots.unify_with_place(&left, &right),
         }
     }
 
@@ -107,7 +137,13 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn truth(&mut self, value: &Value) -> Lowering<Value> {
+        if value.is_dynamic() {
+            return self.outlined(Outline::on_first("bool", Ty::Bool).flat(), &[value], |body, it| body.truth(&it[0]));
+        }
         self.dispatch(value, |body, value| {
+            if let Some(answer) = ["__bool__", "__len__"].iter().find_map(|name| body.special(&value, name, &[])) {
+                return body.truth(&answer?);
+            }
             let is_empty = match &value.ty {
                 Ty::Bool => return Ok(value),
                 Ty::None => Value::bool(true),
@@ -146,6 +182,7 @@ impl Body<'_, '_> {
             operation(body, member)
                 .map_err(|fault| if receiver == Receiver::Builtin { body.doubt_overloads(&ty, fault) } else { fault })
         };
+        assert!(!value.is_dynamic(), "an operation on a dynamic value has a shared function");
         let Ty::Union(members) = &value.ty else { return apply(self, value.clone()) };
         let (mut kept, mut arms, mut refused) = (Vec::new(), Vec::new(), Vec::new());
         for member in members.iter() {
@@ -191,7 +228,7 @@ impl Body<'_, '_> {
     fn doubt_overloads(&self, ty: &Ty, fault: Fault) -> Fault {
         match (ty, fault.kind) {
             (Ty::Record(record), FaultKind::Inapplicable("TypeError"))
-                if let Some(method) = self.world.classes[record.index()].special_method() =>
+                if let Some(method) = self.world.classes[record.index()].special_method(self.world.is_dynamic) =>
             {
                 Fault::unsupported(
                     fault.span,
@@ -204,8 +241,8 @@ impl Body<'_, '_> {
 
     /// Whether the value is of this member of its type.
     pub(super) fn holds(&mut self, value: &Value, member: &Ty) -> Value {
-        match value.ty.member_like(member) {
-            Some(member) if matches!(value.ty, Ty::Union(_)) => {
+        match value.ty.member_like(member).or(value.is_dynamic().then_some(member)) {
+            Some(member) if matches!(value.ty, Ty::Union(_) | Ty::Dynamic) => {
                 // Should the type still be open, the local that holds the value reports it.
                 let member = self.world.slots.resolve(member).unwrap_or(Type::None);
                 self.op(Op::Holds(member), &[value], Ty::Bool)
@@ -217,8 +254,8 @@ impl Body<'_, '_> {
     /// The member that the value is known to hold.
     pub(super) fn unwrap(&mut self, value: &Value, member: &Ty) -> Value {
         match value.ty {
-            Ty::Union(_) if *member == Ty::None => Value::none(),
-            Ty::Union(_) => self.op(Op::Unwrap, &[value], member.clone()),
+            Ty::Union(_) | Ty::Dynamic if *member == Ty::None => Value::none(),
+            Ty::Union(_) | Ty::Dynamic => self.op(Op::Unwrap, &[value], member.clone()),
             _ => value.clone(),
         }
     }

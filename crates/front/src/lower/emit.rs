@@ -50,6 +50,10 @@ impl Value {
         if let Operand::Constant(Constant::Int(value)) = self.operand { Some(value) } else { None }
     }
 
+    pub fn is_dynamic(&self) -> bool {
+        self.ty == Ty::Dynamic
+    }
+
     pub fn local(&self) -> LocalId {
         self.operand.local().expect("the value was made as a local")
     }

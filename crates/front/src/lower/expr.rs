@@ -37,7 +37,7 @@ impl<'a> Body<'_, 'a> {
             Expr::Attribute(attribute) => match body.top_level(expr) {
                 Some(Binding::Global(global)) => body.load_member(global, attribute),
                 Some(binding) => body.load_top_level(binding, &attribute.attr),
-                None => body.field_owner(attribute).and_then(|owner| body.get_field(&owner, attribute)),
+                None => body.field_owner(attribute).and_then(|owner| body.get_field(&owner, &attribute.attr)),
             },
             Expr::Subscript(subscript) => {
                 let (container, index) = (body.expr(&subscript.value)?, body.index(&subscript.slice)?);
@@ -82,6 +82,11 @@ impl<'a> Body<'_, 'a> {
                 body.unsupported("this expression")
             }
         })
+    }
+
+    /// For a value that is about to be stored. A place that may turn dynamic can hold containers of unrelated types.
+    pub(super) fn expr_for_place(&mut self, expr: &'a Expr, place: &Ty) -> Lowering<Value> {
+        self.expr_for(expr, if self.world.is_dynamic && self.world.slots.is_open(place) { &Ty::None } else { place })
     }
 
     /// CPython blames the line of the attribute's name when a chain of calls spans several lines.

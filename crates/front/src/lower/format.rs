@@ -6,8 +6,9 @@ use ruff_python_ast::{self as ast, ConversionFlag, FStringPart, InterpolatedStri
 use silu_ir::Op;
 
 use super::Body;
+use super::dynamic::Outline;
 use super::emit::Value;
-use crate::fault::Lowering;
+use crate::fault::{Fault, FaultKind, Lowering};
 use crate::ty::Ty;
 
 enum SpecPart {
@@ -16,7 +17,7 @@ enum SpecPart {
 }
 
 /// `[[fill]align][sign][#][0][width][grouping][.precision][kind]`
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 struct Spec {
     fill: Option<char>,
     align: Option<char>,
@@ -31,8 +32,14 @@ struct Spec {
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn str(&mut self, value: &Value) -> Lowering<Value> {
+        if value.is_dynamic() {
+            return self.outlined(Outline::on_first("str", Ty::Str), &[value], |body, held| body.str(&held[0]));
+        }
         self.dispatch(value, |body, value| match value.ty {
             Ty::Str => Ok(value),
+            Ty::Record(record) if let Some(text) = body.special(&value, "__str__", &[]) => {
+                body.refuse_methods(record, &["__format__"]).and_then(|()| body.hand_over(text?, &Ty::Str))
+            }
             Ty::Record(record) => {
                 body.refuse_methods(record, &["__str__", "__format__"]).and_then(|()| body.repr(&value))
             }
@@ -41,6 +48,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn repr(&mut self, value: &Value) -> Lowering<Value> {
+        if value.is_dynamic() {
+            return self.outlined(Outline::on_first("repr", Ty::Str), &[value], |body, held| body.repr(&held[0]));
+        }
         self.dispatch(value, |body, value| match &value.ty {
             Ty::None => Ok(Value::text("None")),
             Ty::Record(record) => body.repr_of_record(*record, value),
@@ -95,6 +105,10 @@ impl<'a> Body<'_, 'a> {
                     number @ Value { ty: Ty::Int, .. } if inner.format_spec.is_none() => {
                         parts.push(SpecPart::Field(number))
                     }
+                    number @ Value { ty: Ty::Dynamic, .. } if inner.format_spec.is_none() => {
+                        let complaint = "only an int can be computed in a format spec, not {}";
+                        parts.push(SpecPart::Field(self.narrow(&number, &Ty::Int, Some(complaint))?))
+                    }
                     _ => return self.unsupported("a computed format spec, beyond an int for its width or precision,"),
                 },
             }
@@ -110,7 +124,19 @@ impl<'a> Body<'_, 'a> {
             return self.str(&value);
         }
         let Some(spec) = parse_spec(parts) else { return self.unsupported("this format spec") };
+        if value.is_dynamic() {
+            return self.formatted_dynamic(&value, spec);
+        }
         self.dispatch(&value, |body, value| body.formatted(value, &spec))
+    }
+
+    fn formatted_dynamic(&mut self, value: &Value, mut spec: Spec) -> Lowering<Value> {
+        let [width, precision] = [spec.width.take(), spec.precision.take()].map(|it| it.unwrap_or(Value::none()));
+        let outline = Outline::on_first(format!("format {spec:?}"), Ty::Str);
+        self.outlined(outline, &[value, &width, &precision], move |body, held| {
+            let [width, precision] = [&held[1], &held[2]].map(|it| (it.ty == Ty::Int).then(|| it.clone()));
+            body.formatted(held[0].clone(), &Spec { width, precision, ..spec.clone() })
+        })
     }
 
     fn formatted(&mut self, value: Value, spec: &Spec) -> Lowering<Value> {
@@ -142,6 +168,14 @@ impl<'a> Body<'_, 'a> {
                 if !spec.alternate =>
             {
                 self.library("format_float", &[value, layout, sign, grouping, kind, precision])
+            }
+            (Ty::Str, Some(kind @ ('d' | 'x' | 'X' | 'o' | 'b' | 'f' | 'F' | 'e' | 'E' | 'g' | 'G' | '%')))
+            | (Ty::Float, Some(kind @ ('d' | 'x' | 'X' | 'o' | 'b' | 's')))
+            | (Ty::Int, Some(kind @ 's'))
+                if self.is_outlined() =>
+            {
+                let message = format!("Unknown format code '{kind}' for object of type '{}'", value.ty.builtin_name());
+                Err(Fault { kind: FaultKind::Inapplicable("ValueError"), span: self.span, message })
             }
             (Ty::Str | Ty::Int | Ty::Float, _) => {
                 self.unsupported(format!("this format spec for a value of type {}", value.ty.builtin_name()))

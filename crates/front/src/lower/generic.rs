@@ -2,8 +2,12 @@
 //! only library code may name.
 
 use ruff_python_ast::{Expr, StmtFunctionDef};
+use rustc_hash::FxHashMap;
 use silu_ir::unicode::{Case, CharClass};
-use silu_ir::{CheckKind, Effect, FileId, FloatOp, FloatStyle, IntOp, Integers, MathFunction, Op, Origin, Rounding};
+use silu_ir::{
+    CheckKind, Effect, FileId, FloatOp, FloatStyle, FunctionId, IntOp, Integers, MathFunction, Op, Origin, Rounding,
+    Type,
+};
 
 use super::Body;
 use super::call::{Arg, Call, Slot};
@@ -64,30 +68,50 @@ impl<'a> Body<'_, 'a> {
         Ok(self.emit_call(instance, &arguments, result))
     }
 
-    fn instance(
-        &mut self,
-        (file, def): LibraryFunction,
-        bound: &[(&'static str, Ty)],
-    ) -> Lowering<silu_ir::FunctionId> {
+    fn instance(&mut self, (file, def): LibraryFunction, bound: &[(&'static str, Ty)]) -> Lowering<FunctionId> {
         let types = bound.iter().map(|(_, ty)| self.world.resolve(ty, self.span, "this container's items"));
         let key = (def.name.as_str(), types.collect::<Lowering<Vec<_>>>()?);
-        if let Some(instance) = self.world.instances.get(&key) {
+        if let Some(instance) = self.instances(&key.1).get(&key) {
             return Ok(*instance);
         }
-        let origin =
-            Origin::Library { summarized: def.decorator_list.iter().any(|it| is_name(&it.expression, "summarized")) };
+        let is_summarized = def.decorator_list.iter().any(|it| is_name(&it.expression, "summarized"));
+        let origin = Origin::Library { summarized: is_summarized && !self.world.is_dynamic };
         let id = self.world.add_routine(def.name.to_string(), origin, span_in(file, def.name.range), Source::Def(def));
         self.world.routine_mut(id).type_arguments =
             bound.iter().zip(&key.1).map(|((name, _), ty)| (*name, ty.into())).collect();
         self.world.define_signature(id);
-        self.world.instances.insert(key, id);
+        self.add_instance(key, id);
         Ok(id)
+    }
+
+    /// Whether an instance for these types has to be lenient, as this function is.
+    fn passes_on_leniency(&self, types: &[Type]) -> bool {
+        self.world.routine(self.id).is_lenient && types.iter().any(|ty| *ty != Type::Dynamic)
+    }
+
+    pub(super) fn instances(&mut self, types: &[Type]) -> &mut FxHashMap<(&'a str, Vec<Type>), FunctionId> {
+        if self.passes_on_leniency(types) {
+            &mut self.world.dynamics.lenient_instances
+        } else {
+            &mut self.world.instances
+        }
+    }
+
+    pub(super) fn add_instance(&mut self, key: (&'a str, Vec<Type>), id: FunctionId) {
+        self.world.routine_mut(id).is_lenient = self.passes_on_leniency(&key.1);
+        self.instances(&key.1).insert(key, id);
     }
 
     /// A call that only library code can make, or `None` for any other.
     pub(super) fn call_internal(&mut self, name: &str, call: &Call<'a>) -> Option<Lowering<Value>> {
         if let Some(function) = crate::library::function(name) {
             return Some(self.call_generic(function, call));
+        }
+        if name.ends_with('_')
+            && let Some(class) = crate::library::class(name)
+        {
+            let record = self.world.library_class(class);
+            return Some(self.construct(record, call));
         }
         let name = name.strip_prefix('_')?;
         if matches!(name, "check" | "limit") {
@@ -134,6 +158,8 @@ impl<'a> Body<'_, 'a> {
             "unbounded" => return Ok(Value::bool(self.world.integers == Integers::Unbounded)),
             "halt" => return self.halt(&values[0]),
             "present" => return Ok(self.without_none(values[0].clone())),
+            "class_name" => return self.class_name_of(&values[0]),
+            "tuple_member" => return Ok(self.tuple_member(values)),
             "item" => return self.item_at(&values[0], &values[1]),
             "lookup" => return self.lookup(&values[0], &values[1]),
             "equal" => return self.equal_items(&values[0], &values[1]),

@@ -7,7 +7,7 @@ use silu_ir::{CheckKind, GlobalId, Op, Origin};
 use super::Body;
 use super::emit::{Failure, Value};
 use crate::fault::{Fault, Lowering};
-use crate::imports::Copied;
+use crate::imports::{Copied, imports_known_modules};
 use crate::modules::Module;
 use crate::names::imported_name;
 use crate::scope::Binding;
@@ -18,7 +18,11 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn import(&mut self, stmt: &'a Stmt, names: &'a [ast::Alias]) -> Lowering<()> {
         let (file, modules) = (self.span.file, self.world.modules);
         let Some((module, runs)) = modules.get(file).and_then(|it| Some((it, it.runs.get(&stmt.range())?))) else {
-            return self.unsupported("an import inside another statement");
+            return if self.is_hoisted_import(stmt) {
+                Ok(())
+            } else {
+                self.unsupported("an import inside another statement")
+            };
         };
         for alias in names {
             match (module.refusals.get(&alias.range), self.world.lookup(file, imported_name(alias))) {
@@ -33,6 +37,10 @@ impl<'a> Body<'_, 'a> {
         }
         let copies = self.world.scope(file).copies.get(&stmt.range()).cloned().unwrap_or_default();
         copies.into_iter().try_for_each(|copied| self.copy_imported(copied))
+    }
+
+    pub(super) fn is_hoisted_import(&self, stmt: &Stmt) -> bool {
+        self.world.is_dynamic && imports_known_modules(stmt)
     }
 
     fn copy_imported(&mut self, Copied { source, name, by_star }: Copied<'a>) -> Lowering<()> {

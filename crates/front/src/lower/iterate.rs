@@ -2,10 +2,11 @@
 
 use ruff_python_ast::{Comprehension, Expr, Operator};
 use ruff_text_size::Ranged;
-use silu_ir::{CheckKind, Comparison, IntOp, Label, Op};
+use silu_ir::{CheckKind, Op};
 
 use super::Body;
 use super::call::{Arg, Call};
+use super::dynamic::Cursor;
 use super::emit::{Failure, Value};
 use super::variables::Meaning;
 use crate::fault::Lowering;
@@ -42,9 +43,21 @@ pub enum Iteration<'a> {
         slot: Value,
         count: Value,
     },
+    /// A dict backwards, by a list of the keys that it had at the start.
+    ReversedTable {
+        keys: Box<Iteration<'a>>,
+        table: Value,
+        view: View,
+        size: Value,
+        version: Value,
+    },
+    Dynamic(Cursor),
     Enumerate(Box<Iteration<'a>>, Value),
     Map(Box<Iteration<'a>>, &'a Expr),
-    Zip(Vec<Iteration<'a>>),
+    /// `map` over several iterables, which are zipped.
+    StarMap(Box<Iteration<'a>>, &'a Expr),
+    /// With whether they must all end together.
+    Zip(Vec<Iteration<'a>>, Value),
     Generator {
         first: Box<Iteration<'a>>,
         clauses: &'a [Comprehension],
@@ -57,6 +70,20 @@ pub enum View {
     Keys,
     Values,
     Items,
+}
+
+impl View {
+    pub fn named(method: &str) -> Option<View> {
+        [View::Keys, View::Values, View::Items].into_iter().find(|view| view.name() == method)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            View::Keys => "keys",
+            View::Values => "values",
+            View::Items => "items",
+        }
+    }
 }
 
 pub type Visit<'v, 'w, 'a, T = ()> = &'v mut dyn FnMut(&mut Body<'w, 'a>, Value) -> Lowering<T>;
@@ -80,13 +107,7 @@ impl<'w, 'a> Body<'w, 'a> {
             Expr::Call(call) => match (body.top_level(&call.func), &*call.func) {
                 (Some(Binding::Builtin(name)), _) => body.open_builtin(&name, &Call::from(call)),
                 (None, Expr::Attribute(method)) if call.arguments.is_empty() => {
-                    let view = match method.attr.as_str() {
-                        "keys" => View::Keys,
-                        "values" => View::Values,
-                        "items" => View::Items,
-                        _ => return Ok(None),
-                    };
-                    body.open_view(&method.value, &method.attr, view).map(Some)
+                    View::named(&method.attr).map(|view| body.open_view(&method.value, view)).transpose()
                 }
                 _ => Ok(None),
             },
@@ -94,11 +115,14 @@ impl<'w, 'a> Body<'w, 'a> {
         })
     }
 
-    fn open_view(&mut self, owner: &'a Expr, method: &str, view: View) -> Lowering<Iteration<'a>> {
+    fn open_view(&mut self, owner: &'a Expr, view: View) -> Lowering<Iteration<'a>> {
         let owner = self.expr(owner)?;
+        if owner.is_dynamic() {
+            return self.open_dynamic_view(&owner, view);
+        }
         let owner = self.dispatch(&owner, |body, owner| match owner.ty {
             Ty::Dict(..) => Ok(owner),
-            _ => body.call_method(&owner, method, &Call::default()),
+            _ => body.call_method(&owner, view.name(), &Call::default()),
         })?;
         match self.open_value(&owner)? {
             Iteration::Table { table, size, version, slot, count, .. } if matches!(owner.ty, Ty::Dict(..)) => {
@@ -108,7 +132,7 @@ impl<'w, 'a> Body<'w, 'a> {
         }
     }
 
-    fn open_builtin(&mut self, name: &str, call: &Call<'a>) -> Lowering<Option<Iteration<'a>>> {
+    pub(super) fn open_builtin(&mut self, name: &str, call: &Call<'a>) -> Lowering<Option<Iteration<'a>>> {
         Ok(Some(match name {
             "range" => {
                 let ([first], [second, third]) = self.arguments(call, name, [""], ["", ""])?;
@@ -135,14 +159,31 @@ impl<'w, 'a> Body<'w, 'a> {
                 let start = self.operand_of_type(start, &Ty::Int)?;
                 Iteration::Enumerate(Box::new(inner), self.copy(&start))
             }
-            "zip" if call.keywords.is_empty() && !call.positional.is_empty() => {
-                Iteration::Zip(call.positional.iter().map(|iterable| self.open(iterable)).collect::<Lowering<_>>()?)
+            "zip"
+                if let ([Arg::Expr(Expr::Starred(rows))], [], true) =
+                    (&call.positional[..], &call.keywords[..], self.world.is_dynamic) =>
+            {
+                let rows = self.gathered(&rows.value)?;
+                let columns = self.library("transposed", &[rows])?;
+                self.open_value(&columns)?
+            }
+            "zip" if !call.positional.is_empty() => {
+                let all = call.positional.iter().map(|iterable| self.open(iterable)).collect::<Lowering<_>>()?;
+                let ([], [strict]) =
+                    self.arguments(&Call { positional: Vec::new(), ..call.clone() }, name, [], ["*strict"])?;
+                let strict =
+                    self.argument(&strict.unwrap_or(Arg::Value(Value::bool(false)))).and_then(|it| self.truth(&it))?;
+                Iteration::Zip(all, self.snapshot(strict))
             }
             "map" => match &call.positional[..] {
                 [Arg::Expr(function), iterable] if call.keywords.is_empty() => {
                     Iteration::Map(Box::new(self.open(iterable)?), function)
                 }
-                _ => return self.unsupported("`map` with anything but a function and one iterable"),
+                [Arg::Expr(function), several @ ..] if call.keywords.is_empty() && !several.is_empty() => {
+                    let all = several.iter().map(|iterable| self.open(iterable)).collect::<Lowering<_>>()?;
+                    Iteration::StarMap(Box::new(Iteration::Zip(all, Value::bool(false))), function)
+                }
+                _ => return self.type_error("map() takes a function and at least one iterable"),
             },
             "reversed" => {
                 let ([iterable], []) = self.arguments(call, name, [""], [])?;
@@ -165,7 +206,13 @@ impl<'w, 'a> Body<'w, 'a> {
                             step,
                         }
                     }
-                    _ => return self.unsupported("`reversed` of anything but a sequence or a range"),
+                    Iteration::Table { table: table @ Value { ty: Ty::Dict(..), .. }, view, size, version, .. } => {
+                        let keys = self.library("dict_key_list", std::slice::from_ref(&table))?;
+                        let keys = Box::new(Iteration::Reversed { position: self.len(&keys), sequence: keys });
+                        Iteration::ReversedTable { keys, table, view, size, version }
+                    }
+                    Iteration::Dynamic(cursor) => self.reverse_dynamic(&cursor)?,
+                    _ => return self.unsupported("`reversed` of anything but a sequence, a range or a dict"),
                 }
             }
             _ => return Ok(None),
@@ -174,7 +221,17 @@ impl<'w, 'a> Body<'w, 'a> {
 
     /// The value, checked to be something that can be iterated over.
     pub(super) fn iterable(&mut self, value: &Value) -> Lowering<Value> {
+        if value.is_dynamic() {
+            return Ok(value.clone());
+        }
         self.dispatch(value, |body, value| match &value.ty {
+            ty if let Some(class) = body.world.stands_for(ty) => {
+                if class == "tuple" {
+                    body.first_field(&value)
+                } else {
+                    Ok(value)
+                }
+            }
             Ty::List(_) | Ty::Str | Ty::Bytes | Ty::Dict(..) | Ty::Set(_) | Ty::Tuple(_) => Ok(value),
             ty => body.inapplicable(format!("'{}' object is not iterable", body.world.class_name(ty))),
         })
@@ -182,6 +239,17 @@ impl<'w, 'a> Body<'w, 'a> {
 
     pub(super) fn open_value(&mut self, value: &Value) -> Lowering<Iteration<'a>> {
         let value = self.iterable(value)?;
+        match value.ty {
+            Ty::Record(range) if self.view_of(&value.ty).is_none() => {
+                let [counter, stop, step] = [0, 1, 2].map(|field| self.field_at(&value, range, field));
+                return Ok(Iteration::Range { counter: counter?, stop: stop?, step: step? });
+            }
+            Ty::Record(_) => {
+                return self.first_field(&value).and_then(|it| self.open_dynamic(&it, self.view_of(&value.ty)));
+            }
+            Ty::Dynamic => return self.open_dynamic(&value, None),
+            _ => {}
+        }
         let (value, count) = (self.snapshot(value), self.copy(&Value::int(0)));
         Ok(match value.ty {
             Ty::Dict(..) | Ty::Set(_) => {
@@ -208,7 +276,7 @@ impl<'w, 'a> Body<'w, 'a> {
                 self.name_counters(inner, &pair.elts[1]);
                 (counter, self.world.text(self.span_of(pair.elts[0].range())).to_string())
             }
-            (Iteration::Zip(inner), Expr::Tuple(targets)) => {
+            (Iteration::Zip(inner, _), Expr::Tuple(targets)) => {
                 return inner.iter().zip(targets).for_each(|(inner, target)| self.name_counters(inner, target));
             }
             _ => return,
@@ -229,7 +297,7 @@ impl<'w, 'a> Body<'w, 'a> {
                     visited
                 })
             }
-            Iteration::Enumerate(inner, _) | Iteration::Map(inner, _) => {
+            Iteration::Enumerate(inner, _) | Iteration::Map(inner, _) | Iteration::StarMap(inner, _) => {
                 self.for_each(inner, &mut |body, item| body.adapt(iteration, item).and_then(|item| visit(body, item)))
             }
             _ => self.repeat(|body, done| body.advance(iteration, done).and_then(|item| visit(body, item))),
@@ -265,7 +333,7 @@ impl<'w, 'a> Body<'w, 'a> {
         self.clauses(first, clauses, &scope, each)
     }
 
-    fn comprehension_scope(&mut self, clauses: &'a [Comprehension]) -> Vec<(&'a str, Meaning<'a>)> {
+    pub(super) fn comprehension_scope(&mut self, clauses: &'a [Comprehension]) -> Vec<(&'a str, Meaning<'a>)> {
         let variables = clauses.iter().flat_map(|clause| bound_by(&clause.target).bindings).map(|bind| {
             let ty = self.world.slots.at(bind.range, Role::Variable);
             (bind.name, Meaning::Variable(self.add_variable(bind.name, bind.range, ty)))
@@ -274,7 +342,7 @@ impl<'w, 'a> Body<'w, 'a> {
     }
 
     /// Binds the clause's target to the item, and runs `passed` if its conditions hold.
-    fn filtered(
+    pub(super) fn filtered(
         &mut self,
         clause: &'a Comprehension,
         item: Value,
@@ -311,122 +379,5 @@ impl<'w, 'a> Body<'w, 'a> {
             body.variables.inner.truncate(depth);
             lowered
         })
-    }
-
-    fn adapt(&mut self, iteration: &Iteration<'a>, item: Value) -> Lowering<Value> {
-        match iteration {
-            Iteration::Enumerate(_, counter) => {
-                let pair = self.new_tuple(&[counter.clone(), item]);
-                self.op_into(counter, Op::Advance, &[counter, &Value::int(1)]);
-                Ok(pair)
-            }
-            Iteration::Map(_, function) => self.apply(function, item),
-            _ => Ok(item),
-        }
-    }
-
-    /// The next item, or a jump to `done`.
-    fn advance(&mut self, iteration: &Iteration<'a>, done: Label) -> Lowering<Value> {
-        let (zero, span) = (Value::int(0), Some(self.span));
-        match iteration {
-            Iteration::Range { counter, stop, step } => {
-                let rises = self.test(&zero, Comparison::Less, step);
-                let more = self.choose(
-                    &rises,
-                    |it| Ok(it.test(counter, Comparison::Less, stop)),
-                    |it| Ok(it.test(stop, Comparison::Less, counter)),
-                )?;
-                self.exit_unless(&more, done, span)?;
-                let item = self.copy(counter);
-                let op = if matches!(step.as_int(), Some(1 | -1)) { Op::Int(IntOp::Add) } else { Op::Advance };
-                self.op_into(counter, op, &[counter, step]);
-                Ok(item)
-            }
-            Iteration::Countdown { counter, start } => {
-                let more = self.test(start, Comparison::Less, counter);
-                self.exit_unless(&more, done, span)?;
-                self.step(counter, -1);
-                Ok(self.copy(counter))
-            }
-            Iteration::Sequence { sequence, position } => {
-                let length = self.len(sequence);
-                let more = self.test(position, Comparison::Less, &length);
-                self.exit_unless(&more, done, span)?;
-                let item = self.item_at(sequence, position)?;
-                self.step(position, 1);
-                Ok(item)
-            }
-            Iteration::Reversed { sequence, position } => {
-                let (more, length) = (self.test(&zero, Comparison::Less, position), self.len(sequence));
-                self.exit_unless(&more, done, span)?;
-                let not_shrunk = self.test(position, Comparison::LessOrEqual, &length);
-                self.exit_unless(&not_shrunk, done, None)?;
-                self.step(position, -1);
-                self.item_at(sequence, position)
-            }
-            Iteration::Table { table, view, .. } => {
-                let key = self.next_key(iteration, done)?;
-                match view {
-                    View::Keys => Ok(key),
-                    View::Values => self.lookup(table, &key),
-                    View::Items => self.lookup(table, &key).map(|value| self.new_tuple(&[key, value])),
-                }
-            }
-            Iteration::Enumerate(inner, _) | Iteration::Map(inner, _) => {
-                self.advance(inner, done).and_then(|item| self.adapt(iteration, item))
-            }
-            Iteration::Zip(all) => {
-                let items = all.iter().map(|inner| self.advance(inner, done)).collect::<Lowering<Vec<_>>>()?;
-                Ok(self.new_tuple(&items))
-            }
-            Iteration::Generator { first, clauses: clauses @ [clause], item } => {
-                let (scope, depth) = (self.comprehension_scope(clauses), self.variables.inner.len());
-                let found = self.repeat(|body, found| {
-                    let candidate = body.advance(first, done)?;
-                    body.variables.inner.extend(scope);
-                    body.filtered(clause, candidate, |body| {
-                        body.exit(found);
-                        Ok(())
-                    })
-                });
-                let item = found.and_then(|()| self.expr(item));
-                self.variables.inner.truncate(depth);
-                item
-            }
-            Iteration::Generator { .. } => self.unsupported("a generator expression with several `for`s inside `zip`"),
-        }
-    }
-
-    /// While the keys are unchanged the count alone decides. After a change this follows CPython's iterator.
-    fn next_key(&mut self, iteration: &Iteration<'a>, done: Label) -> Lowering<Value> {
-        let Iteration::Table { table, size, version, slot, count, .. } = iteration else {
-            unreachable!("only tables have keys")
-        };
-        let is_dict = matches!(table.ty, Ty::Dict(..));
-        let current = self.op(Op::Version, &[table], Ty::Int);
-        let (unchanged, more) =
-            (self.test(&current, Comparison::Equal, version), self.test(count, Comparison::Less, size));
-        self.op_into(slot, Op::Seek, &[table, slot]);
-        let in_order = |body: &mut Self| body.exit_unless(&more, done, Some(body.span)).map(|()| count.clone());
-        let after_change = |body: &mut Self| {
-            let (length, name) = (body.len(table), if is_dict { "dictionary" } else { "Set" });
-            let same_size = body.test(&length, Comparison::Equal, size);
-            body.check(
-                &same_size,
-                Failure::new(CheckKind::Iteration, &format!("{name} changed size during iteration")),
-            );
-            let found = body.test(&Value::int(0), Comparison::LessOrEqual, slot);
-            body.exit_unless(&found, done, None)?;
-            if is_dict {
-                body.check(&more, Failure::new(CheckKind::Iteration, "dictionary keys changed during iteration"));
-            }
-            Ok(Value::int(-1))
-        };
-        let ordinal = self.choose(&unchanged, in_order, after_change)?;
-        let ty = self.known(table.ty.parts()[0], "the keys")?;
-        let key = self.op(Op::KeyAt, &[table, slot, &ordinal], ty);
-        self.step(slot, 1);
-        self.step(count, 1);
-        Ok(key)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A statement that fails is recorded and passed over, because a later one may supply the type that it lacked.
 
+mod advance;
 mod arithmetic;
 mod assign;
 mod builtins;
@@ -9,6 +10,7 @@ mod call;
 mod collections;
 mod compare;
 mod convert;
+mod dynamic;
 mod emit;
 mod expr;
 mod format;
@@ -28,6 +30,7 @@ use ruff_text_size::{Ranged, TextRange};
 use silu_ir::{Block, CheckKind, Ensures, FileId, FunctionId, Label, Local, Origin, Span, Type};
 
 pub use self::builtins::is_undefined;
+pub use self::dynamic::Operation;
 use self::emit::{Failure, Flow, Value};
 use self::variables::Variables;
 use crate::fault::{Fault, FaultKind, Lowering};
@@ -46,6 +49,8 @@ pub struct Output<'a> {
     pub failed: Vec<&'a Stmt>,
     /// Of the top-level definitions that the function uses, the last in the file: its offset and name.
     pub latest_use: Option<(u32, &'a str)>,
+    /// The objects that it makes into dynamic values.
+    pub wrapped: Vec<Ty>,
     passes: usize,
 }
 
@@ -67,6 +72,7 @@ struct Body<'w, 'a> {
     faults: Vec<Fault>,
     failed: Vec<&'a Stmt>,
     latest_use: Option<(u32, &'a str)>,
+    wrapped: Vec<Ty>,
     requires: Block,
     ensures: Option<Ensures>,
 }
@@ -90,15 +96,16 @@ pub fn lower<'a>(world: &mut World<'a>, id: FunctionId) -> Output<'a> {
         faults: Vec::new(),
         failed: Vec::new(),
         latest_use: None,
+        wrapped: Vec::new(),
         requires: Vec::new(),
         ensures: None,
     };
     let lowered = match &signature {
-        _ if passes > MAX_PASSES => Err(Fault::outside(span, "the types here do not settle")),
+        _ if passes > MAX_PASSES && !body.is_outlined() => Err(Fault::outside(span, "the types here do not settle")),
         Ok(signature) => body.routine(signature),
         Err(fault) => Err(fault.clone()),
     };
-    body.faults.extend(lowered.err());
+    lowered.unwrap_or_else(|fault| body.record_fault(fault));
     body.into_output(signature.as_deref().ok(), passes)
 }
 
@@ -108,11 +115,12 @@ impl<'a> Body<'_, 'a> {
         let arguments = self.declare_parameters(signature)?;
         let result = match self.world.routine(self.id).source {
             Source::Def(def) => return self.def(def, signature, &arguments),
+            Source::Operation(index) => return self.operation(index, &arguments),
             Source::Module(body) => {
                 self.stmts(body);
                 Value::none()
             }
-            Source::Value(value) => self.expr_for(value, &signature.result)?,
+            Source::Value(value) => self.expr_for_place(value, &signature.result)?,
             Source::RecordRepr(record) => self.record_repr(record, &arguments[0])?,
             Source::RecordEqual(record) => self.record_equal(record, &arguments[0], &arguments[1])?,
         };
@@ -140,7 +148,8 @@ impl<'a> Body<'_, 'a> {
 
         let postconditions =
             def.decorator_list.iter().rev().filter_map(|decorator| decorator.expression.as_call_expr());
-        if postconditions.clone().next().is_some() {
+        // The library's contracts are for the prover, which never sees a program with dynamic values.
+        if postconditions.clone().next().is_some() && !(self.world.is_dynamic && self.in_library()) {
             let code = std::mem::take(&mut self.code);
             self.flow = Flow::start();
             let result = self.known(&signature.result, "the result")?;
@@ -186,7 +195,11 @@ impl<'a> Body<'_, 'a> {
         if !self.flow.is_reachable() {
             return Ok(());
         }
-        let admits_none = self.world.slots.read(&signature.result).is_some_and(|ty| ty.members().contains(&Ty::None));
+        let admits_none = self
+            .world
+            .slots
+            .read(&signature.result)
+            .is_some_and(|ty| ty == Ty::Dynamic || ty.members().contains(&Ty::None));
         if admits_none || !signature.result_is_declared {
             return self.return_value(Value::none());
         }
@@ -241,7 +254,7 @@ impl<'a> Body<'_, 'a> {
             skip: None,
         };
         let fault = self.faults.into_iter().nth(decisive.unwrap_or(0));
-        Output { function, fault, failed: self.failed, latest_use: self.latest_use, passes }
+        Output { function, fault, failed: self.failed, latest_use: self.latest_use, wrapped: self.wrapped, passes }
     }
 
     fn span_of(&self, range: TextRange) -> Span {
@@ -285,7 +298,7 @@ impl<'a> Body<'_, 'a> {
     fn known(&mut self, ty: &Ty, what: &str) -> Lowering<Ty> {
         match self.world.slots.read(ty) {
             None => Err(Fault::undecided(self.span, what)),
-            Some(Ty::Dynamic) => Err(crate::world::dynamic(self.span, what)),
+            Some(Ty::Dynamic) if !self.world.is_dynamic => Err(crate::world::dynamic(self.span, what)),
             Some(known) => Ok(known),
         }
     }

@@ -2,9 +2,10 @@
 
 use ruff_python_ast::{self as ast, Expr, Operator, Pattern, Singleton};
 use ruff_text_size::Ranged;
-use silu_ir::{Label, Op};
+use silu_ir::{Comparison, Label, Op, RecordId};
 
 use super::Body;
+use super::dynamic::Outline;
 use super::emit::Value;
 use crate::annotation::is_builtin_class;
 use crate::fault::{Fault, Lowering};
@@ -14,6 +15,12 @@ use crate::ty::Ty;
 
 /// Names are bound only once the whole pattern has matched.
 type Captures<'a> = Vec<(&'a str, Value)>;
+
+#[derive(Clone, Debug)]
+enum Class {
+    Builtin(String),
+    Record(RecordId),
+}
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn match_stmt(&mut self, matching: &'a ast::StmtMatch) -> Lowering<()> {
@@ -52,7 +59,9 @@ impl<'a> Body<'_, 'a> {
         }
         self.at(pattern.range(), |body| {
             let matches = match pattern {
-                Pattern::MatchValue(literal) => body.expr(&literal.value).and_then(|value| body.equal(subject, &value))?,
+                Pattern::MatchValue(literal) => {
+                    body.expr(&literal.value).and_then(|value| body.equal(subject, &value))?
+                }
                 Pattern::MatchSingleton(singleton) => match singleton.value {
                     Singleton::None => body.holds(subject, &Ty::None),
                     value => body.identical(subject, &Value::bool(value == Singleton::True))?,
@@ -65,16 +74,49 @@ impl<'a> Body<'_, 'a> {
                 Pattern::MatchOr(choice) => return body.alternatives(&choice.patterns, subject, mismatch, captures),
                 Pattern::MatchClass(class) => return body.class_pattern(class, subject, mismatch, captures),
                 Pattern::MatchSequence(sequence)
-                    if matches!(&subject.ty, Ty::Tuple(items) if items.len() == sequence.patterns.len()) =>
+                    if matches!(&subject.ty, Ty::Tuple(items) if items.len() == sequence.patterns.len())
+                        && !sequence.patterns.iter().any(Pattern::is_match_star) =>
                 {
                     let mut pairs = sequence.patterns.iter().zip(body.tuple_items(subject)?);
                     return pairs.try_for_each(|(inner, item)| body.pattern(inner, &item, mismatch, captures));
                 }
-                Pattern::MatchSequence(_) | Pattern::MatchStar(_) => return body.unsupported("a sequence pattern"),
+                Pattern::MatchSequence(sequence) => {
+                    return body.sequence_pattern(&sequence.patterns, subject, mismatch, captures);
+                }
+                Pattern::MatchStar(star) => {
+                    captures.extend(star.name.iter().map(|name| (name.as_str(), subject.clone())));
+                    return Ok(());
+                }
                 Pattern::MatchMapping(_) => return body.unsupported("a mapping pattern"),
             };
             body.exit_unless(&matches, mismatch, Some(body.span))
         })
+    }
+
+    fn sequence_pattern(
+        &mut self,
+        patterns: &'a [Pattern],
+        subject: &Value,
+        mismatch: Label,
+        captures: &mut Captures<'a>,
+    ) -> Lowering<()> {
+        let classes = ["list", "tuple", "range"].map(|name| Class::Builtin(name.into()));
+        let is_sequence = self.is_of_class(subject, classes.into())?;
+        self.exit_unless(&is_sequence, mismatch, Some(self.span))?;
+        if !self.flow.is_reachable() {
+            return Ok(());
+        }
+        let (subject, star) = (self.without_none(subject.clone()), patterns.iter().position(Pattern::is_match_star));
+        let (needed, length) =
+            (Value::int((patterns.len() - usize::from(star.is_some())) as i64), self.length_of(&subject)?);
+        let fits =
+            self.test(&needed, if star.is_some() { Comparison::LessOrEqual } else { Comparison::Equal }, &length);
+        self.exit_unless(&fits, mismatch, Some(self.span))?;
+        if !self.flow.is_reachable() {
+            return Ok(());
+        }
+        let items = self.unpack(&subject, patterns.len(), star)?;
+        patterns.iter().zip(items).try_for_each(|(inner, item)| self.pattern(inner, &item, mismatch, captures))
     }
 
     fn alternatives(
@@ -130,7 +172,11 @@ impl<'a> Body<'_, 'a> {
             return Ok(());
         }
         let Some(Binding::Class(record)) = self.top_level(&pattern.cls) else {
-            return self.unsupported("a pattern with arguments for a builtin class");
+            // `case int(n)` matches the subject as a whole.
+            let ([inner], []) = (&patterns[..], &keywords[..]) else {
+                return self.unsupported("a pattern with these arguments for a builtin class");
+            };
+            return self.pattern(inner, subject, mismatch, captures);
         };
         let (instance, class) = (self.unwrap(subject, &Ty::Record(record)), &self.world.classes[record.index()]);
         if patterns.len() > if class.is_dataclass { class.fields.len() } else { 0 } {
@@ -149,8 +195,25 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn is_instance(&mut self, value: &Value, classes: &'a Expr) -> Lowering<Value> {
         let mut found = Vec::new();
-        self.members_in(&value.ty, classes, &mut found, 0)?;
-        if value.ty.members().iter().all(|member| found.contains(member)) {
+        self.classes_in(classes, &mut found, 0)?;
+        self.is_of_class(value, found)
+    }
+
+    fn is_of_class(&mut self, value: &Value, classes: Vec<Class>) -> Lowering<Value> {
+        if value.is_dynamic() {
+            let outline = Outline::on_first(format!("isinstance {classes:?}"), Ty::Bool);
+            return self.outlined(outline, &[value], move |body, held| body.is_of_class(&held[0], classes.clone()));
+        }
+        let is_of = |member: &Ty, class: &Class| match class {
+            Class::Record(record) => *member == Ty::Record(*record),
+            Class::Builtin(name) => {
+                let own = self.world.stands_for(member).unwrap_or(member.builtin_name());
+                name == "object" || name == own || (name == "int" && *member == Ty::Bool)
+            }
+        };
+        let found = classes.iter().flat_map(|class| value.ty.members().iter().filter(move |it| is_of(it, class)));
+        let found: Vec<&Ty> = found.collect();
+        if value.ty.members().iter().all(|member| found.contains(&member)) {
             return Ok(Value::bool(true));
         }
         found
@@ -158,34 +221,29 @@ impl<'a> Body<'_, 'a> {
             .try_fold(Value::bool(false), |so_far, member| self.or(&so_far, |body| Ok(body.holds(value, member))))
     }
 
-    /// Collects the members of `ty` that are instances of `classes`.
-    fn members_in(&mut self, ty: &Ty, classes: &'a Expr, found: &mut Vec<Ty>, depth: usize) -> Lowering<()> {
-        let inner: Vec<&Expr> = match (classes, self.top_level(classes)) {
-            (Expr::NoneLiteral(_), _) if depth > 0 => {
-                found.extend(ty.member_like(&Ty::None).cloned());
-                Vec::new()
+    fn classes_in(&mut self, classes: &'a Expr, found: &mut Vec<Class>, depth: usize) -> Lowering<()> {
+        let class = match (classes, self.top_level(classes)) {
+            (Expr::NoneLiteral(_), _) if depth > 0 => Class::Builtin("NoneType".into()),
+            (Expr::Tuple(classes), _) => {
+                return classes.iter().try_for_each(|it| self.classes_in(it, found, depth + 1));
             }
-            (Expr::Tuple(classes), _) => classes.iter().collect(),
-            (Expr::BinOp(union), _) if union.op == Operator::BitOr => vec![&union.left, &union.right],
+            (Expr::BinOp(union), _) if union.op == Operator::BitOr => {
+                return [&union.left, &union.right]
+                    .into_iter()
+                    .try_for_each(|it| self.classes_in(it, found, depth + 1));
+            }
             (_, Some(Binding::Alias(file, aliased))) if depth < 20 => {
                 let span = self.span;
-                let inside =
-                    |body: &mut Self| body.outside_function(|body| body.members_in(ty, aliased, found, depth + 1));
+                let inside = |body: &mut Self| body.outside_function(|body| body.classes_in(aliased, found, depth + 1));
                 return self.in_file(file, inside).map_err(|fault| Fault { span, ..fault });
             }
             (_, Some(Binding::Class(record))) => {
-                found.extend(ty.member_like(&self.world.usable_class(record, self.span)?).cloned());
-                Vec::new()
+                self.world.usable_class(record, self.span).map(|_| Class::Record(record))?
             }
-            (_, Some(Binding::Builtin(name))) if is_builtin_class(&name) => {
-                let is_member = |member: &&Ty| {
-                    name == "object" || name == member.builtin_name() || (name == "int" && **member == Ty::Bool)
-                };
-                found.extend(ty.members().iter().filter(is_member).cloned());
-                Vec::new()
-            }
+            (_, Some(Binding::Builtin(name))) if is_builtin_class(&name) || name == "range" => Class::Builtin(name),
             _ => return self.unsupported("a test for anything but builtin classes and records"),
         };
-        inner.into_iter().try_for_each(|class| self.members_in(ty, class, found, depth + 1))
+        found.push(class);
+        Ok(())
     }
 }

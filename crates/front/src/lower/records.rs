@@ -5,6 +5,7 @@ use silu_ir::{Effect, Op, Origin, RecordId, Type};
 
 use super::Body;
 use super::call::Call;
+use super::dynamic::Outline;
 use super::emit::Value;
 use super::variables::Meaning;
 use crate::fault::{Fault, FaultKind, Lowering};
@@ -83,9 +84,13 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    pub(super) fn get_field(&mut self, owner: &Value, attribute: &ExprAttribute) -> Lowering<Value> {
+    pub(super) fn get_field(&mut self, owner: &Value, name: &'a str) -> Lowering<Value> {
+        if owner.is_dynamic() {
+            let outline = Outline::on_first(format!("get .{name}"), Ty::Dynamic);
+            return self.outlined(outline, &[owner], move |body, held| body.get_field(&held[0], name));
+        }
         self.dispatch(owner, |body, owner| {
-            let (record, field) = body.find_field(&owner, &attribute.attr)?;
+            let (record, field) = body.find_field(&owner, name)?;
             body.field_at(&owner, record, field)
         })
     }
@@ -99,8 +104,16 @@ impl<'a> Body<'_, 'a> {
         Ok(self.op(Op::Field(field), &[owner], ty))
     }
 
-    pub(super) fn set_field(&mut self, owner: &Value, attribute: &ExprAttribute, value: Value) -> Lowering<()> {
-        let stored = self.dispatch(owner, |body, owner| match body.find_field(&owner, &attribute.attr) {
+    pub(super) fn set_field(&mut self, owner: &Value, name: &'a str, value: Value) -> Lowering<()> {
+        if owner.is_dynamic() {
+            let store = move |body: &mut Body<'_, 'a>, held: &[Value]| {
+                body.set_field(&held[0], name, held[1].clone()).map(|()| Value::none())
+            };
+            return self
+                .outlined(Outline::on_first(format!("set .{name}"), Ty::None), &[owner, &value], store)
+                .map(drop);
+        }
+        let stored = self.dispatch(owner, |body, owner| match body.find_field(&owner, name) {
             Ok((record, field)) => body.set_field_at(&owner, record, field, value.clone()).map(|()| Value::none()),
             // CPython would add the attribute, so this is no failure that a check could stand for.
             Err(fault) if matches!(owner.ty, Ty::Record(_)) && fault.kind != FaultKind::Unsupported => {
@@ -149,6 +162,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn repr_of_record(&mut self, record: RecordId, value: Value) -> Lowering<Value> {
+        if let Some(text) = self.special(&value, "__repr__", &[]) {
+            return self.hand_over(text?, &Ty::Str);
+        }
         self.refuse_methods(record, &["__repr__"])?;
         if !self.world.classes[record.index()].is_dataclass {
             return self.unsupported("the text of an object that is not a dataclass");
@@ -160,17 +176,19 @@ impl<'a> Body<'_, 'a> {
     fn call_derived(&mut self, record: RecordId, name: &'static str, source: Source<'a>, arguments: &[Value]) -> Value {
         let result = if matches!(source, Source::RecordRepr(_)) { Ty::Str } else { Ty::Bool };
         let key = (name, vec![Type::Record(record)]);
-        if !self.world.instances.contains_key(&key) {
+        if !self.instances(&key.1).contains_key(&key) {
             let class = &self.world.classes[record.index()];
             let (full_name, span) =
                 (format!("{}.{name}", class.name), crate::read::span_in(class.file, class.def.name.range));
-            let id = self.world.add_routine(full_name, Origin::Library { summarized: result == Ty::Str }, span, source);
+            let origin = Origin::Library { summarized: result == Ty::Str && !self.world.is_dynamic };
+            let id = self.world.add_routine(full_name, origin, span, source);
             let parameters =
                 ["self", "other"][..arguments.len()].iter().map(|name| Parameter::plain(name, Ty::Record(record)));
             self.world.routine_mut(id).signature = Ok(Signature::of(parameters.collect(), result.clone()));
-            self.world.instances.insert(key.clone(), id);
+            self.add_instance(key.clone(), id);
         }
-        self.emit_call(self.world.instances[&key], arguments, result)
+        let id = self.instances(&key.1)[&key];
+        self.emit_call(id, arguments, result)
     }
 
     fn fields(&mut self, record: RecordId, owner: &Value) -> Lowering<Vec<Value>> {

@@ -6,6 +6,7 @@ use silu_ir::{CheckKind, FunctionId, GlobalId, Label, Origin};
 
 use super::Body;
 use super::call::Arg;
+use super::dynamic::Outline;
 use super::emit::{Failure, Flow, Value};
 use super::variables::Meaning;
 use crate::fault::{Fault, Lowering};
@@ -31,7 +32,7 @@ impl<'a> Body<'_, 'a> {
 
     /// Records the fault, and treats what the statement binds as bound so that no second fault follows from it.
     fn pass_over(&mut self, stmt: &'a Stmt, fault: Fault) {
-        self.faults.push(fault);
+        self.record_fault(fault);
         self.failed.push(stmt);
         for bind in bound_in(std::slice::from_ref(stmt)).bindings {
             if let Meaning::Variable(index) = self.meaning(bind.name) {
@@ -61,7 +62,8 @@ impl<'a> Body<'_, 'a> {
             Stmt::Continue(_) => self.exit(self.loops.last().expect("the parser allows `continue` only in loops").1),
             Stmt::Return(returned) => {
                 let result = self.result.clone();
-                let value = returned.value.as_ref().map_or(Ok(Value::none()), |value| self.expr_for(value, &result))?;
+                let value =
+                    returned.value.as_ref().map_or(Ok(Value::none()), |value| self.expr_for_place(value, &result))?;
                 self.return_value(value)?;
             }
             Stmt::Assert(assert) => self.assertion(&assert.test, assert.msg.as_deref(), CheckKind::Assertion)?,
@@ -76,6 +78,7 @@ impl<'a> Body<'_, 'a> {
             Stmt::With(_) => return self.unsupported("`with`"),
             Stmt::Nonlocal(_) => return self.unsupported("`nonlocal`"),
             Stmt::ClassDef(_) => return self.unsupported("a class inside another statement"),
+            Stmt::Import(_) | Stmt::ImportFrom(_) if self.is_hoisted_import(stmt) => {}
             Stmt::Import(_) | Stmt::ImportFrom(_) => return self.unsupported("an import inside a function"),
             Stmt::TypeAlias(_) | Stmt::IpyEscapeCommand(_) => return self.unsupported("this statement"),
         }
@@ -275,6 +278,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn halt(&mut self, status: &Value) -> Lowering<Value> {
+        if status.is_dynamic() {
+            return self.outlined(Outline::on_first("exit", Ty::None), &[status], |body, held| body.halt(&held[0]));
+        }
         self.dispatch(status, |body, status| {
             let status = match status.ty {
                 Ty::None => Value::int(0),

@@ -26,7 +26,12 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn get_item(&mut self, container: &Value, index: &Index) -> Lowering<Value> {
+        if container.is_dynamic() {
+            return self
+                .on_dynamic_item("get", container, index, None, |body, held, index| body.get_item(&held[0], index));
+        }
         self.dispatch(container, |body, container| match (&container.ty, index) {
+            (Ty::Record(_), _) if let Some(item) = body.special_item("get", &container, index, None) => item,
             (Ty::Dict(..), Index::Item(key)) => {
                 let key = body.present_key(&container, key)?;
                 body.lookup(&container, &key)
@@ -37,7 +42,9 @@ impl<'a> Body<'_, 'a> {
                 }
                 _ => {
                     let items = body.items_of(&Arg::Value(container), None)?;
-                    let position = body.position(&items, index, "tuple index out of range")?;
+                    let index =
+                        body.operand_or(index.clone(), &Ty::Int, "tuple indices must be integers or slices, not {}")?;
+                    let position = body.position(&items, &index, "tuple index out of range")?;
                     body.item_at(&items, &position)
                 }
             },
@@ -57,8 +64,17 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn set_item(&mut self, container: &Value, index: &Index, value: Value) -> Lowering<()> {
+        if container.is_dynamic() {
+            let store = |body: &mut Body, held: &[Value], index: &Index| {
+                body.set_item(&held[0], index, held[1].clone()).map(|()| Value::none())
+            };
+            return self.on_dynamic_item("set", container, index, Some(&value), store).map(drop);
+        }
         let stored = self.dispatch(container, |body, container| {
             match (&container.ty, index) {
+                (Ty::Record(_), _) if let Some(done) = body.special_item("set", &container, index, Some(&value)) => {
+                    drop(done?)
+                }
                 (Ty::Dict(..), Index::Item(key)) => body.put(&container, key.clone(), Some(value.clone()))?,
                 (Ty::List(item), Index::Item(index)) => {
                     body.world.slots.widen(item, &value.ty);
@@ -84,8 +100,15 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn delete_item(&mut self, container: &Value, index: &Index) -> Lowering<()> {
+        if container.is_dynamic() {
+            let delete = |body: &mut Body, held: &[Value], index: &Index| {
+                body.delete_item(&held[0], index).map(|()| Value::none())
+            };
+            return self.on_dynamic_item("del", container, index, None, delete).map(drop);
+        }
         let deleted = self.dispatch(container, |body, container| {
             match (&container.ty, index) {
+                (Ty::Record(_), _) if let Some(done) = body.special_item("del", &container, index, None) => drop(done?),
                 (Ty::Dict(..), Index::Item(key)) => {
                     let key = body.present_key(&container, key)?;
                     body.effect(Effect::Remove, &[&container, &key]);
@@ -97,10 +120,13 @@ impl<'a> Body<'_, 'a> {
                 }
                 (Ty::List(_), Index::Slice(bounds)) => drop(body.slice_operation("delete", &[container], bounds)?),
                 (ty, _) => {
-                    return body.inapplicable(format!(
-                        "'{}' object does not support item deletion",
-                        body.world.class_name(ty)
-                    ));
+                    let name = body.world.class_name(ty);
+                    let verb = if ty.is_sequence() || matches!(name, "tuple" | "set" | "range") {
+                        "doesn't"
+                    } else {
+                        "does not"
+                    };
+                    return body.inapplicable(format!("'{name}' object {verb} support item deletion"));
                 }
             }
             Ok(Value::none())
@@ -112,6 +138,9 @@ impl<'a> Body<'_, 'a> {
     fn tuple_slice(&mut self, tuple: &Value, bounds: &[Value]) -> Lowering<Value> {
         let step = bounds.get(2).and_then(Value::as_int).unwrap_or(1);
         if step == 0 || bounds.iter().any(|bound| bound.ty != Ty::None && bound.as_int().is_none()) {
+            if self.world.is_dynamic {
+                return self.wrap(tuple.clone()).and_then(|tuple| self.get_item(&tuple, &Index::Slice(bounds.into())));
+            }
             return self.unsupported("slicing a tuple with bounds that are not literals");
         }
         let items = self.tuple_items(tuple)?;
@@ -133,7 +162,12 @@ impl<'a> Body<'_, 'a> {
 
     /// The checked position that an index means.
     fn position(&mut self, sequence: &Value, index: &Value, message: &str) -> Lowering<Value> {
-        let (index, length) = (self.operand_of_type(index.clone(), &Ty::Int)?, self.len(sequence));
+        let complaint = match sequence.ty {
+            Ty::Str => "string indices must be integers, not '{}'",
+            Ty::Bytes => "byte indices must be integers or slices, not {}",
+            _ => "list indices must be integers or slices, not {}",
+        };
+        let (index, length) = (self.operand_or(index.clone(), &Ty::Int, complaint)?, self.len(sequence));
         let valid = self.op(Op::InBounds, &[&index, &length], Ty::Bool);
         self.check(
             &valid,
@@ -150,6 +184,7 @@ impl<'a> Body<'_, 'a> {
         let ty = match &sequence.ty {
             Ty::List(item) => self.known(item, "this list's items")?,
             Ty::Str => Ty::Str,
+            Ty::Dynamic => return self.get_item(sequence, &Index::Item(position.clone())),
             _ => Ty::Int,
         };
         Ok(self.op(Op::Item, &[sequence, position], ty))
@@ -167,13 +202,16 @@ impl<'a> Body<'_, 'a> {
     /// Stores a key, and in a dict its value.
     pub(super) fn put(&mut self, table: &Value, key: Value, value: Option<Value>) -> Lowering<()> {
         let types = table.ty.parts();
-        self.world
-            .slots
-            .widen(types[0], &Ty::union(key.ty.members().iter().filter(|ty| **ty != Ty::None).cloned().collect()));
+        let usable = key.ty.members().iter().filter(|ty| **ty != Ty::None || self.world.is_dynamic).cloned().collect();
+        self.world.slots.widen(types[0], &Ty::union(usable));
         value.iter().for_each(|value| self.world.slots.widen(types[1], &value.ty));
+        let key_type = self.key_type_of(table);
         self.world.key_type(types[0], self.span)?;
-        let key_type = self.known(types[0], "the keys")?;
-        let mut operands = vec![table.clone(), self.hand_over(key, &key_type)?];
+        let key = match key_type? {
+            Ty::Dynamic => self.dynamic_key(key)?,
+            key_type => self.hand_over(key, &key_type)?,
+        };
+        let mut operands = vec![table.clone(), key];
         operands.extend(value.map(|value| self.hand_over(value, types[1])).transpose()?);
         self.effect(Effect::Put, &Vec::from_iter(&operands));
         Ok(())
@@ -187,7 +225,20 @@ impl<'a> Body<'_, 'a> {
         mut valid: impl FnMut(&mut Self, Value) -> Lowering<Value>,
         mut invalid: impl FnMut(&mut Self) -> Lowering<Value>,
     ) -> Lowering<Value> {
-        let key_type = self.known(table.ty.parts()[0], "the keys")?;
+        let key_type = self.key_type_of(table)?;
+        if key_type == Ty::Dynamic {
+            return self.dynamic_key(key.clone()).and_then(|key| valid(self, key));
+        }
+        let is_usual = |ty: &Ty| *ty == key_type || *ty == Ty::None;
+        if self.world.is_dynamic && !key.ty.members().iter().all(is_usual) {
+            self.world.key_type(&key_type, self.span)?;
+            let key = self.equal_key(key.clone(), &key_type)?;
+            let is_absent = self.holds(&key, &Ty::None);
+            return self.choose(&is_absent, invalid, |body| {
+                let key = body.without_none(key);
+                valid(body, key)
+            });
+        }
         self.dispatch(key, |body, key| match (&key.ty, &key_type) {
             (Ty::None, _) | (Ty::Str, Ty::Int) | (Ty::Int, Ty::Str) => invalid(body),
             _ => match body.arm(|body| body.hand_over(key.clone(), &key_type)) {
@@ -211,7 +262,7 @@ impl<'a> Body<'_, 'a> {
             body.check(present, Failure::detailed(CheckKind::Key, detail));
             Ok(())
         };
-        let key_type = self.known(table.ty.parts()[0], "the keys")?;
+        let key_type = self.key_type_of(table)?;
         let valid = |body: &mut Self, key: Value| {
             let present = body.has_key(table, &key);
             check(body, &present).map(|()| key)

@@ -88,7 +88,10 @@ impl<'a> Body<'_, 'a> {
             self.variables.own.insert(name, Meaning::TopLevel(self.world.lookup(self.span.file, name)));
         }
         for bind in bound.bindings.iter().filter(|bind| !bound.globals.contains(bind.name)) {
-            if let Some(binds) = by_name.remove(bind.name) {
+            // An import here has been declared for the whole file, if it can be.
+            let is_imported = |binds: &Vec<Bind>| binds.iter().all(|bind| matches!(bind.how, How::Declare));
+            let is_hoisted = self.world.is_dynamic && !self.variables.own.contains_key(bind.name);
+            if let Some(binds) = by_name.remove(bind.name).filter(|binds| !(is_hoisted && is_imported(binds))) {
                 self.at(bind.range, |body| body.declare_variable(&binds))?;
             }
         }

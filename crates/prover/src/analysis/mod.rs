@@ -29,6 +29,7 @@ pub struct Traits {
 
 impl<'p> Analysis<'p> {
     pub fn new(program: &'p Program) -> Self {
+        assert!(program.dynamic_members.is_empty(), "a program for the prover is lowered without dynamic values");
         let graph = CallGraph::new(&program.functions);
         let footprints = footprint::of_functions(program, &graph);
         let constants = Constants::find(program, &graph, &footprints);
