@@ -16,6 +16,7 @@ TESTS = Path(__file__).resolve().parent
 SILU = Path(os.environ.get("SILU") or TESTS.parent / "target/debug/silu").absolute()
 Z3 = os.path.abspath(shutil.which(os.environ.get("SILU_Z3") or "z3") or "z3")
 HANG_SECONDS = 120
+SANITIZED = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all"
 
 collect_ignore = ["cases", "generated", "oracle", "programs"]
 

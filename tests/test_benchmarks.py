@@ -41,10 +41,11 @@ def test_pure_functions_are_proved(silu, name):
 
 
 @pytest.mark.parametrize("name", SIZES)
-def test_interpreter_agrees_with_cpython(silu, name):
+def test_interpreter_and_compiler_agree_with_cpython(silu, name):
     arguments = [str(PROGRAMS / f"{name}.si"), str(SIZES[name]["small"])]
     expected = python(TESTS / "oracle/cpython.py", *arguments)
     assert (expected.returncode, expected.stderr) == (0, "")
     assert expected.stdout
-    run = silu.run("interpret", *arguments)
-    assert (run.status, run.stdout, run.stderr) == (0, expected.stdout, "")
+    for command in ["interpret", "run"]:
+        run = silu.run(command, *arguments)
+        assert (run.status, run.stdout, run.stderr) == (0, expected.stdout, "")

@@ -1,7 +1,7 @@
 """Labelled cases, whole programs and generated programs, all judged by CPython."""
 
 import pytest
-from conftest import SILU, TESTS, python
+from conftest import SANITIZED, SILU, TESTS, python
 
 HANG_SECONDS = 1200
 PERCENT_RIGHT = {
@@ -31,8 +31,10 @@ def test_enough_cases_are_right_and_none_is_wrong(silu, folder):
     assert run.returncode == 0, run.stdout + run.stderr
 
 
-def test_interpreter_agrees_with_cpython(silu):
-    run = python(TESTS / "oracle/conform.py", "--silu", SILU, "--with", "interpret", TESTS / "programs", env=silu.env)
+@pytest.mark.parametrize(("command", "flags"), [("interpret", ""), ("run", ""), ("run", SANITIZED)])
+def test_programs_agree_with_cpython(silu, command, flags):
+    arguments = ["--silu", SILU, "--with", command, TESTS / "programs"]
+    run = python(TESTS / "oracle/conform.py", *arguments, env=silu.env | {"CFLAGS": flags}, timeout=HANG_SECONDS)
     assert run.returncode == 0, run.stdout + run.stderr
 
 

@@ -4,6 +4,7 @@
     check.py --silu target/release/silu --seed 1 --programs 500
 
 1. `silu interpret` prints the same results and argument states as CPython, and fails with the same class of error.
+   So does `silu run`, optimised in one batch and under AddressSanitizer and UBSan in the next.
 2. No function that `silu verify` calls `ok` fails under CPython on sampled inputs, aliased ones included.
 3. Every witness fails under CPython at its line.
 
@@ -12,6 +13,7 @@ Exits 1 on any disagreement, or when too few programs were decided for the run t
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -36,6 +38,7 @@ ABORTS_PER_BATCH = 3
 LEAST_SHARE = 0.2
 """Of all programs, at least this share must be `ok`, and as many `abort`."""
 HANG_SECONDS = 60
+SANITIZED = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all"
 
 Report = dict[str, Any]
 
@@ -54,6 +57,7 @@ def main() -> int:
         for first in range(0, args.programs, BATCH):
             programs = [generate(args.seed, number) for number in range(first, min(first + BATCH, args.programs))]
             suffix = ".py" if first // BATCH % 5 == 4 else ".si"
+            os.environ.update(SILU_CACHE=folder, CFLAGS=SANITIZED if first // BATCH % 2 == 0 else "")
             checker.check(programs, suffix, Random(f"{args.seed}/inputs/{first}"))
 
     tally = checker.tally
@@ -62,7 +66,8 @@ def main() -> int:
         print(f"too few decided: at least {LEAST_SHARE:.0%} must be ok, and as many abort")
     print(
         f"seed {args.seed}: {args.programs} programs, {tally['ok']} ok, {tally['abort']} abort, "
-        f"{args.programs - tally['ok'] - tally['abort']} undecided; {tally['interpreted']} calls interpreted, "
+        f"{args.programs - tally['ok'] - tally['abort']} undecided; {tally['interpret']} calls interpreted, "
+        f"{tally['run']} calls compiled, "
         f"{tally['sampled']} calls against proofs, {tally['witnesses']} witnesses; "
         f"{tally['disagreements']} disagreements in {time.perf_counter() - start:.1f} s"
     )
@@ -86,12 +91,14 @@ class Checker:
             run for program in programs for run in reference.sample(random, program, program.name, SAMPLES_TO_INTERPRET)
         ]
         returning = {program: [run for run in runs if run.program is program and not run.error] for program in programs}
-        self.bisect(programs, lambda some: self.interpret([run for program in some for run in returning[program]]))
-        # An abort ends the process, so each needs its own.
         aborting = [run for run in runs if run.error]
-        for run in random.sample(aborting, min(len(aborting), ABORTS_PER_BATCH)):
-            if fault := self.interpret([run]):
-                self.disagree(run.program, fault)
+        # Compiled code has 64-bit ints even in a .py file.
+        for command, aborts in [("interpret", ABORTS_PER_BATCH), ("run", 1)][: 2 if suffix == ".si" else 1]:
+            self.bisect(programs, lambda some, how=command: self.execute(how, sum(map(returning.get, some), [])))
+            # An abort ends the process, so each needs its own.
+            for run in random.sample(aborting, min(len(aborting), aborts)):
+                if fault := self.execute(command, [run]):
+                    self.disagree(run.program, fault)
 
     def bisect(self, programs: list[Program], attempt: Callable[[list[Program]], str | None]) -> None:
         """Narrows a fault of a whole file, such as a crash, to the programs that cause it."""
@@ -145,23 +152,23 @@ class Checker:
                 line = source.split("\n")[abort["line"] - 1].strip()
                 self.disagree(program, f"the witness for {abort['kind']} at `{line}` {why}:\n{abort['replay']}")
 
-    def interpret(self, runs: list[Run]) -> str | None:
-        """How the interpreter differs from CPython on these calls, of which only the last may fail."""
+    def execute(self, command: str, runs: list[Run]) -> str | None:
+        """How the command differs from CPython on these calls, of which only the last may fail."""
         if not runs:
             return None
         source = module_of(list(dict.fromkeys(run.program for run in runs)))
         source += "".join(f"\ndef call{n}() -> None:\n{indent(run.statements())}\n" for n, run in enumerate(runs))
         source += "".join(f"\ncall{n}()" for n in range(len(runs)))
-        done = self.run_silu(["interpret", str(self.write("interpreted", source + "\n"))], 0)
+        done = self.run_silu([command, str(self.write("executed", source + "\n"))], 0)
         lines = done.stdout.split("\n")
         ending = f"exit {done.returncode} {done.stderr.strip()[:600]}"
         for run, line in zip(runs, lines + [""] * len(runs), strict=False):
             if line != run.printed:
-                return f"silu interpret gives {line or ending}, not {run.printed or run.error}, on\n{run.statements()}"
+                return f"silu {command} gives {line or ending}, not {run.printed or run.error}, on\n{run.statements()}"
         last = runs[-1]
         if done.returncode != int(bool(last.error)) or last.error not in done.stderr:
-            return f"silu interpret ends with {ending}, not {last.error or 'success'}, on\n{last.statements()}"
-        self.tally["interpreted"] += len(runs)
+            return f"silu {command} ends with {ending}, not {last.error or 'success'}, on\n{last.statements()}"
+        self.tally[command] += len(runs)
         return None
 
     def run_silu(self, arguments: list[str], extra_seconds: float) -> subprocess.CompletedProcess[str]:

@@ -163,7 +163,7 @@ OUTLINE Text $text_concat(Text left, Text right) {
 }
 
 /* Takes over `left`, and grows it in place if nothing else holds it. */
-static inline Text $text_append(Text left, Text right) {
+INLINE Text $text_append(Text left, Text right) {
     if (!IS_SHORT(left) && IS_SHORT(right) && LONG(left)->count == 1 && LONG(left)->len + SHORT_SIZE(right) <= LONG(left)->cap)
         return $text_grown(left, right);
     return $text_any_append(left, right);

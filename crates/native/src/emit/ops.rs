@@ -5,6 +5,7 @@ use silu_ir::{
 };
 
 use super::function::Writer;
+use super::heat::Call;
 use super::literal::suffix;
 use super::types::nullable;
 use crate::own::{Arg, is_counted};
@@ -118,7 +119,8 @@ impl Writer<'_, '_> {
                 _ => return self.on_header("rawdict_item_at", args),
             },
             Op::Slice => (&ty, "self_slice"),
-            Op::Concat if args[0].is_moved => (&ty, "text_append"),
+            Op::Concat if args[0].is_moved && self.emitter.writing.1 == Call::InLoop => (&ty, "text_append"),
+            Op::Concat if args[0].is_moved => (&ty, "text_any_append"),
             Op::Concat => (&ty, "self_concat"),
             Op::Repeat => (&ty, "self_repeat"),
             Op::NewList if self.scope.unit.is_raw => return format!("({})NULL", self.c_type(result)),
