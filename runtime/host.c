@@ -190,8 +190,13 @@ OUTLINE void *reallocate(void *memory, size_t bytes, size_t new_bytes) {
 
 /* The primitives that `library/raw.si` models. A buffer with no cells is null. */
 
-#define raw_allocate(none, zero, size) ((size) * sizeof *none > 0 ? allocate((size) * sizeof *none) : NULL)
-#define raw_resize(buffer, size, new_size) reallocate(buffer, (size) * sizeof *buffer, (new_size) * sizeof *buffer)
+INLINE size_t cells(int64_t size) {
+    if (UNLIKELY(size > (int64_t)1 << 48)) raw_exhausted();
+    return (size_t)size;
+}
+
+#define raw_allocate(none, zero, size) (cells(size) * sizeof *none > 0 ? allocate((size) * sizeof *none) : NULL)
+#define raw_resize(buffer, size, new_size) reallocate(buffer, (size) * sizeof *buffer, cells(new_size) * sizeof *buffer)
 #define raw_free(buffer, size) deallocate(buffer, (size) * sizeof *buffer)
 #define raw_load(buffer, at) buffer[at]
 #define raw_store(buffer, at, value) (buffer[at] = value)
@@ -205,9 +210,9 @@ OUTLINE void *reallocate(void *memory, size_t bytes, size_t new_bytes) {
 /* A buffer of bytes has room in front for a string's header, so that a string is one block. */
 #define BYTES_HEADER 40
 
-#define raw_allocate_bytes(none, zero, size) ((uint8_t *)allocate(BYTES_HEADER + (size)) + BYTES_HEADER)
+#define raw_allocate_bytes(none, zero, size) ((uint8_t *)allocate(BYTES_HEADER + cells(size)) + BYTES_HEADER)
 #define raw_resize_bytes(buffer, size, new_size) \
-    ((uint8_t *)reallocate(buffer - BYTES_HEADER, BYTES_HEADER + (size), BYTES_HEADER + (new_size)) + BYTES_HEADER)
+    ((uint8_t *)reallocate(buffer - BYTES_HEADER, BYTES_HEADER + (size), BYTES_HEADER + cells(new_size)) + BYTES_HEADER)
 #define raw_free_bytes(buffer, size) deallocate(buffer - BYTES_HEADER, BYTES_HEADER + (size))
 #define raw_load_bytes raw_load
 #define raw_store_bytes raw_store

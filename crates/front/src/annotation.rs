@@ -100,6 +100,7 @@ impl World<'_> {
             "typing.Set" => "set",
             "typing.Tuple" => "tuple",
             "Items" if in_library => "list",
+            "silu.raw.Buffer" | "silu.raw.Bytes" if self.options.allows_raw => &name,
             "typing.Optional" | "typing.Union" | "typing.Final" | "typing.Any" => &name,
             name if is_builtin_class(name) => name,
             name if crate::lower::is_undefined(name) && !self.is_python(context.span.file) => {
@@ -125,6 +126,8 @@ impl World<'_> {
             ("set", [key]) => Ty::Set(self.key_type(key, context.span)?),
             ("dict", [key, value]) => Ty::Dict(self.key_type(key, context.span)?, Rc::new(value.clone())),
             ("tuple", _) if expr.is_subscript_expr() => Ty::Tuple(arguments.into()),
+            ("silu.raw.Buffer", [cell]) => Ty::list(self.union_of(&[cell.clone(), Ty::None], context)?),
+            ("silu.raw.Bytes", []) => crate::lower::byte_buffer(),
             ("typing.Final", [ty]) => ty.clone(),
             ("typing.Optional", [ty]) => self.union_of(&[ty.clone(), Ty::None], context)?,
             ("typing.Union", [_, ..]) => self.union_of(&arguments, context)?,

@@ -126,7 +126,9 @@ impl<'a> World<'a> {
         }
         for decorator in &def.decorator_list {
             let callee = decorator.expression.as_call_expr().map(|call| &call.func);
-            if !callee.is_some_and(|callee| self.is_builtin(routine.span.file, callee, "silu.ensure")) {
+            let is_spec =
+                self.options.allows_raw && self.is_builtin(routine.span.file, &decorator.expression, "silu.raw.spec");
+            if !is_spec && !callee.is_some_and(|callee| self.is_builtin(routine.span.file, callee, "silu.ensure")) {
                 let text = self.text(span_in(routine.span.file, decorator.range));
                 return refuse(decorator.range, &format!("the decorator `{}`", text.split('(').next().unwrap_or(text)));
             }

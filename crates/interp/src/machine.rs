@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, Write};
 use std::sync::Arc;
 
+use silu_ir::proof::Dialect;
 use silu_ir::{Check, CheckKind, Function, FunctionId, Label, Op, Operand, Program, Span, Stmt, Type};
 
 use crate::Value;
@@ -108,7 +109,13 @@ impl<'a> Machine<'a> {
 
     fn enter(&mut self, frame: &mut Frame<'a>) -> Result<Value, Stop> {
         let function = frame.function;
-        self.block(&function.requires, frame)?;
+        match self.block(&function.requires, frame) {
+            // The runtime's preconditions are formulas, which an input that cannot even evaluate them does not meet.
+            Err(Stop::Abort(abort)) if function.dialect == Dialect::Raw && frame.call_site.is_none() => {
+                return Err(Stop::Abort(Box::new(Abort { is_rejection: true, ..*abort })));
+            }
+            outcome => outcome?,
+        };
         let Flow::Return(result) = self.block(&function.body, frame)? else {
             panic!("'{}' ran off the end of its IR", function.name);
         };

@@ -9,6 +9,7 @@ mod graph;
 mod op;
 mod print;
 mod program;
+pub mod proof;
 mod source;
 pub mod text;
 mod types;

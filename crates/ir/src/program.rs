@@ -31,6 +31,7 @@ pub struct Function {
     /// As a user names it: `f`, `Class.method` or `<module>`, after `m.` in an imported module.
     pub name: String,
     pub origin: Origin,
+    pub dialect: crate::proof::Dialect,
     pub span: Span,
     /// The first locals. They are never assigned.
     pub parameter_count: usize,

@@ -53,7 +53,7 @@ INLINE Text $text_seal($RawStr bytes, Text word, int64_t characters) {
 OUTLINE Text $text_pick($RawStr *source, int64_t first, int64_t size, int64_t step, int64_t characters) {
     Text word;
     $RawStr bytes = $text_open(&word, size);
-    $rawstr_slice_into(&bytes, source, first, size, step);
+    $rawstr_slice_into(&bytes, source, size > 0 ? first : 0, size, step);
     return $text_seal(bytes, word, characters);
 }
 
@@ -79,7 +79,7 @@ static int64_t $text_offset(Text text, int64_t position) {
     $RawStr bytes = $text_view(&text);
     $Utf8 view = {.bytes = &bytes, .count = $text_len(text)};
     if (position == view.count) return bytes.len;
-    if (IS_SHORT(text) || position < 8) return $rawutf8_skip(&view, 0, position);
+    if (IS_SHORT(text) || position < 8) return $rawutf8_skip(&view, 0, 0, position);
     if (!LONG(text)->marks) $rawutf8_Marks_init(LONG(text)->marks = allocate(sizeof($Marks)));
     return $rawutf8_cp_offset(&view, LONG(text)->marks, position);
 }
@@ -112,7 +112,7 @@ INLINE Text $text_cached_item(TextHeader *header, Text text, int64_t position) {
 
 PURE bool $text_any_contains(Text text, Text wanted) {
     $RawStr bytes = $text_view(&text), part = $text_view(&wanted);
-    return $rawstr_find(&bytes, &part, 0) >= 0;
+    return $rawstr_find(&bytes, &part) >= 0;
 }
 
 /* No character's bytes are part of another's, so bytes can be searched in place of characters. */
@@ -126,7 +126,7 @@ OUTLINE Text $text_any_slice(Text text, int64_t first, int64_t count, int64_t st
     if (count == 0) return SHORT(0, 0, 0);
     if (step == 1 && count == $text_len(text)) return $text_retain(text), text;
     $RawStr bytes = $text_view(&text);
-    if (bytes.len == $text_len(text)) return $text_pick(&bytes, first, count, step, count);
+    if ($rawutf8_is_ascii(&($Utf8){.bytes = &bytes, .count = $text_len(text)})) return $text_pick(&bytes, first, count, step, count);
     if (step != 1) return $text_wide_stepped(text, first, count, step);
     int64_t start = $text_offset(text, first);
     return $text_pick(&bytes, start, $text_offset(text, first + count) - start, 1, count);
@@ -241,7 +241,7 @@ INLINE Text $text_chr(int64_t code) {
 
 PURE int64_t $text_wide_ord(Text text) {
     $RawStr bytes = $text_view(&text);
-    return $rawutf8_decode_first(&bytes);
+    return $rawutf8_decode(&bytes);
 }
 
 INLINE int64_t $text_ord(Text text) {
@@ -274,12 +274,12 @@ static Text $text_encode(Text text) {
 
 static bool $text_is_utf8(Text data) {
     $RawStr bytes = $text_view(&data);
-    return $rawutf8_is_valid(&bytes);
+    return $rawutf8_validate(&($Utf8){.bytes = &bytes});
 }
 
 static Text $text_decode(Text data) {
     $RawStr bytes = $text_view(&data);
-    return $text_recounted(data, $rawutf8_cp_count(&bytes));
+    return $text_recounted(data, $rawutf8_cp_count(&($Utf8){.bytes = &bytes}));
 }
 
 OUTLINE Text $text_from_int(int64_t n, int64_t base) {

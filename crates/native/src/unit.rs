@@ -56,7 +56,7 @@ impl Unit {
     fn new(name: &'static str, mut program: Program, is_raw: bool) -> Self {
         prepare::fold_constants(&mut program, !name.is_empty());
         for function in &mut program.functions {
-            if is_raw { prepare::drop_checks(function) } else { prepare::prepare(function) }
+            if is_raw { prepare::erase_proofs(function) } else { prepare::prepare(function) }
         }
         let graph = CallGraph::new(&program.functions);
         let (effects, blames_caller) = (Effects::new(&program, &graph), blames_caller(&program, &graph));

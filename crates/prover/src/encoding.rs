@@ -23,6 +23,8 @@ pub struct Encoding<'a> {
     inputs: Inputs,
     /// For each check, the conditions under which it fails.
     pub goals: BTreeMap<Site, Vec<Term>>,
+    /// The condition for returning.
+    pub returns: Term,
     pub system: System,
     pub invariants: Invariants,
     /// The checks that were found unreachable in this run.
@@ -48,12 +50,13 @@ impl<'a> Encoding<'a> {
     pub fn new(search: &Search<'a>, settings: Settings<'a>) -> Option<Self> {
         let mut executor = Executor::new(search.subject.analysis, settings, None);
         let (inputs, state) = executor.enter(search.subject.function);
-        executor.run(search.subject.function, &inputs, state).ok()?;
+        let returned = executor.run(search.subject.function, &inputs, state).ok()?;
         let mut goals: BTreeMap<Site, Vec<Term>> = BTreeMap::new();
         for obligation in executor.obligations.iter().filter(|obligation| obligation.violation != Term::FALSE) {
             goals.entry(obligation.site.clone()).or_default().push(obligation.violation);
         }
         Some(Self {
+            returns: returned.map_or(Term::FALSE, |(state, _)| state.path.condition()),
             system: System::new(&mut executor),
             executor,
             inputs,

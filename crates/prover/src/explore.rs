@@ -163,7 +163,7 @@ pub fn explore(
             Err(Stop::Failed(site, path)) => (Some(path), Ending::Fail(site)),
             Err(Stop::Halted(path)) => (Some(path), Ending::Exit),
             Err(Stop::Abandoned(path)) => (Some(path), Ending::Cut),
-            Err(Stop::TooLarge) => (None, Ending::Cut),
+            Err(Stop::TooLarge | Stop::Impure) => (None, Ending::Cut),
         };
         let explorer = &mut *explorer.borrow_mut();
         let found = path.map(|path| (find_example(&subject, &mut executor, &inputs, &path, &ending, explorer), path));

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod condition;
+mod deduce;
 mod encoding;
 mod exec;
 mod explain;
@@ -21,6 +22,7 @@ use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use silu_ir::proof::Dialect;
 use silu_ir::{FunctionId, GlobalId, Origin, Program};
 use silu_smt::Solver;
 
@@ -73,6 +75,7 @@ impl<'p> Prover<'p> {
         let own = || program.function_ids().filter(|id| program[*id].span.file == program[program.main].span.file);
         let mut targets: Vec<FunctionId> =
             own().filter(|id| matches!(program[*id].origin, Origin::TopLevel | Origin::Method(_))).collect();
+        targets.retain(|id| program[*id].dialect != Dialect::Specification);
         targets.sort_by_key(|id| program[*id].span);
         let may_fail = |id: FunctionId| matches!(program[id].origin, Origin::Initializer(global) if program[id].skip.is_none() && !self.is_evaluated(global));
         let acts = program[program.main].origin == Origin::Module { acts: true } || own().any(may_fail);
@@ -101,7 +104,9 @@ impl<'p> Prover<'p> {
                 transcript: None,
             };
         }
-        let (proved, mut raises) = self.proved_callees(id, solver);
+        let is_raw = function.dialect == Dialect::Raw;
+        let unproved = is_raw.then(|| self.unproved_callee(id, solver)).flatten();
+        let (proved, mut raises) = if is_raw { Default::default() } else { self.proved_callees(id, solver) };
         let (started, _span) = (Instant::now(), tracing::info_span!("verify", function = function.name).entered());
         let Options { checks_overflow, checks_raise, .. } = *options;
         let settings = Settings {
@@ -114,15 +119,19 @@ impl<'p> Prover<'p> {
         };
         let subject = Subject::new(&self.analysis, id);
         let in_python = self.as_python.as_ref().and_then(|analysis| subject.moved_to(analysis));
-        let mut ladder = Ladder::new(
-            options,
-            settings,
-            Search::new(&subject, in_python.as_ref(), settings),
-            Session::new(solver, options.timeout),
-        );
-        let verdict = ladder.climb();
-        raises.extend(ladder.raises);
-        let (raises, explanations) = (raises.into_iter().filter(|_| !checks_raise).collect(), ladder.explanations);
+        let (search, session) =
+            (Search::new(&subject, in_python.as_ref(), settings), Session::new(solver, options.timeout));
+        let (verdict, explanations) = match unproved {
+            Some(reason) => (Verdict::Unknown(reason, Vec::new()), Vec::new()),
+            None if is_raw => (deduce::verify(settings, search, session), Vec::new()),
+            None => {
+                let mut ladder = Ladder::new(options, settings, search, session);
+                let verdict = ladder.climb();
+                raises.extend(ladder.raises);
+                (verdict, ladder.explanations)
+            }
+        };
+        let raises = raises.into_iter().filter(|_| !checks_raise).collect();
         tracing::info!(time = ?started.elapsed(), "done");
         let overflow_unchecked = !checks_overflow && self.analysis.traits[id.index()].may_overflow;
         Report {
@@ -133,6 +142,20 @@ impl<'p> Prover<'p> {
             time: started.elapsed(),
             transcript: solver.transcript.as_mut().map(std::mem::take),
         }
+    }
+
+    /// Why the proof of a function in the runtime's dialect cannot rest on its callees' proofs.
+    fn unproved_callee(&self, id: FunctionId, solver: &mut Solver) -> Option<String> {
+        let Analysis { program, graph, .. } = &self.analysis;
+        if graph.reachable([id]).into_iter().any(|function| graph.is_recursive(function)) {
+            return Some("the runtime's dialect has no recursion".into());
+        }
+        let runs = |callee: &&FunctionId| {
+            !program[**callee].is_library() && program[**callee].dialect != Dialect::Specification
+        };
+        let mut callees = graph.callees(id).iter().filter(runs);
+        let unproved = callees.find(|callee| !matches!(self.verify(**callee, solver).verdict, Verdict::Ok));
+        unproved.map(|callee| format!("calls '{}', which is not proved", program[*callee].name))
     }
 
     /// The large callees that are proved, and what they may raise.

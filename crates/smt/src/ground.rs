@@ -10,11 +10,12 @@ use num_traits::One;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::term::{Memo, Node, Op, Sort, SymbolId, Term, Terms};
-use crate::{Interval, Query, Substitution, Theory};
+use crate::{Interval, Matching, Query, Substitution, Theory};
 
 /// Instances mention new terms, which call for more instances. A round of those goes on only while all instances
 /// together have added fewer terms than this.
 const GROWTH: [usize; 4] = [8_000, 4_000, 1_500, 1_000];
+const EXACT_GROWTH: usize = 30_000;
 const MAX_CONVERSION_POINTS: usize = 24;
 const MAX_KEY_PAIRS: usize = 60;
 
@@ -50,8 +51,11 @@ pub struct Cache {
 struct Grounder<'a> {
     terms: &'a mut Terms,
     theory: Theory,
+    matching: Matching,
     out: Grounded,
     seen: FxHashSet<Term>,
+    /// The formulas that have been searched for quantifiers, as true or as false.
+    polarities: FxHashSet<(Term, bool)>,
     lemmas: Vec<Term>,
     /// The outermost quantifier whose instance is being added. What it brings in does not trigger it again.
     origin: Option<Term>,
@@ -65,8 +69,10 @@ pub fn ground(terms: &mut Terms, cache: &mut Cache, query: &Query) -> Grounded {
     let mut grounder = Grounder {
         terms,
         theory: query.theory,
+        matching: query.matching,
         out: Grounded::default(),
         seen: FxHashSet::default(),
+        polarities: FxHashSet::default(),
         lemmas: Vec::new(),
         origin: None,
         quantifiers: Vec::new(),
@@ -74,7 +80,10 @@ pub fn ground(terms: &mut Terms, cache: &mut Cache, query: &Query) -> Grounded {
         positions: Vec::new(),
         text_keys: Vec::new(),
     };
-    query.assertions.iter().for_each(|assertion| grounder.assert(*assertion));
+    for &assertion in &query.assertions {
+        grounder.name_counterexamples(assertion, true);
+        grounder.assert(assertion);
+    }
     if !query.ignores_universals {
         grounder.instantiate(cache, query.seeds);
     }
@@ -93,6 +102,40 @@ impl Grounder<'_> {
                 self.visit(fact);
                 self.out.facts.push(fact);
             }
+        }
+    }
+
+    /// Where a universal fact may have to be false, says that it is then false at some constant. Only written
+    /// contracts have such facts.
+    fn name_counterexamples(&mut self, formula: Term, holds: bool) {
+        if self.matching == Matching::Loose
+            || self.terms.sort(formula) != Sort::Bool
+            || !self.polarities.insert((formula, holds))
+        {
+            return;
+        }
+        let Node::Op(op, parts) = self.terms.node(formula).clone() else { return };
+        match op {
+            Op::ForAll if !holds => {
+                let lemma = self.terms.remember((Memo::Lemma, formula, formula), |terms| {
+                    let constant =
+                        terms.declare(terms.symbol(terms.symbol_of(parts[0]).expect("it is a symbol")).clone());
+                    let body = Substitution::of(terms, [(parts[0], constant)]).apply(terms, parts[1]);
+                    terms.implies(body, formula)
+                });
+                self.name_counterexamples(lemma, true);
+                self.lemmas.push(lemma);
+            }
+            Op::Not => self.name_counterexamples(parts[0], !holds),
+            Op::And | Op::Or | Op::Ite | Op::Equal => {
+                for (index, &part) in parts.iter().enumerate() {
+                    self.name_counterexamples(part, holds);
+                    if op == Op::Equal || (op == Op::Ite && index == 0) {
+                        self.name_counterexamples(part, !holds);
+                    }
+                }
+            }
+            _ => {}
         }
     }
 
@@ -152,7 +195,9 @@ impl Grounder<'_> {
     fn instantiate(&mut self, cache: &mut Cache, seeds: usize) {
         let seeds: Vec<Term> = (0..seeds).map(|seed| self.terms.int(seed)).collect();
         let (mut done, size) = (FxHashSet::default(), self.out.terms.len());
-        for growth in GROWTH {
+        let rounds =
+            if let Matching::Exact { depth } = self.matching { vec![EXACT_GROWTH; depth] } else { GROWTH.into() };
+        for growth in rounds {
             let mut instances = Vec::new();
             for (quantifier, origin) in self.quantifiers.clone() {
                 let [variable, _] = self.terms.operands(quantifier, Op::ForAll).expect("it is a quantifier");
@@ -173,6 +218,12 @@ impl Grounder<'_> {
                 }
                 let fact = instance(self.terms, quantifier, value);
                 self.origin = Some(origin);
+                // In its own instance a quantifier is only a premise.
+                let is_new = self.polarities.insert((quantifier, false));
+                self.name_counterexamples(fact, true);
+                if is_new {
+                    self.polarities.remove(&(quantifier, false));
+                }
                 self.assert(fact);
             }
         }
@@ -187,6 +238,11 @@ impl Grounder<'_> {
             for &(application, _) in
                 self.applications.get(&trigger.head).into_iter().flatten().filter(|it| it.1 != Some(origin))
             {
+                let is_spelled_alike =
+                    || trigger.fixed.iter().all(|it| self.terms.children(application).nth(it.0) == Some(it.1));
+                if self.matching != Matching::Loose && !is_spelled_alike() {
+                    continue;
+                }
                 values.extend(
                     *cache
                         .matches

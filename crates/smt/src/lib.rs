@@ -22,7 +22,7 @@ pub use arith::Linear;
 pub use horn::Horn;
 pub use interval::Interval;
 pub use process::kill_all_solvers;
-pub use solver::{Answer, Model, ModelValue, Query, Reason, Solver, Theory, Version, probe};
+pub use solver::{Answer, Matching, Model, ModelValue, Query, Reason, Solver, Theory, Version, probe};
 pub use substitute::Substitution;
 pub use term::{Node, Op, Sort, Symbol, SymbolId, Term, Terms};
 pub use text::CODE_POINTS;

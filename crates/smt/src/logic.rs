@@ -121,7 +121,7 @@ impl Terms {
         self.not(same)
     }
 
-    /// Only its instances reach the solver, so it is of use as an assumption and never as a goal.
+    /// Only its instances reach the solver, so it is of use as a goal only under [`crate::Matching::Exact`].
     /// The variable's range is part of the statement.
     pub fn for_all(&mut self, variable: Term, body: Term) -> Term {
         let id = self.symbol_of(variable).expect("a quantifier binds a symbol");

@@ -44,6 +44,17 @@ pub struct Query {
     pub seeds: usize,
     /// Instantiate none at all, which is quicker and can only lose proofs.
     pub ignores_universals: bool,
+    pub matching: Matching,
+}
+
+/// Where a universal fact is instantiated.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Matching {
+    /// At each read that may be of the same object, within a budget.
+    #[default]
+    Loose,
+    /// At each read that is spelled as of the same object, and at the reads that this brings in, for so many rounds.
+    Exact { depth: usize },
 }
 
 pub enum Answer {

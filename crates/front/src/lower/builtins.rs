@@ -67,6 +67,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn call_builtin(&mut self, name: &str, call: &Call<'a>, hint: &Ty) -> Lowering<Value> {
+        if let Some(result) = self.call_proof(name, call) {
+            return result;
+        }
         if self.in_library()
             && let Some(result) = self.call_internal(name, call)
         {

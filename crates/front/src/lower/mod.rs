@@ -19,6 +19,7 @@ mod imports;
 mod iterate;
 mod methods;
 mod pattern;
+mod proof;
 mod raw;
 mod records;
 mod stmt;
@@ -32,6 +33,7 @@ use silu_ir::{Block, CheckKind, Ensures, FileId, FunctionId, Label, Local, Origi
 pub use self::builtins::is_undefined;
 pub use self::dynamic::Operation;
 use self::emit::{Failure, Flow, Value};
+pub use self::raw::byte_buffer;
 use self::variables::Variables;
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::read::span_in;
@@ -151,7 +153,7 @@ impl<'a> Body<'_, 'a> {
         // The library's contracts are for the prover, which never sees a program with dynamic values.
         if postconditions.clone().next().is_some() && !(self.world.is_dynamic && self.in_library()) {
             let code = std::mem::take(&mut self.code);
-            self.flow = Flow::start();
+            (self.flow, self.variables.initializing) = (Flow::start(), None);
             let result = self.known(&signature.result, "the result")?;
             let result = self.temporary(result);
             passed.push(("result", result.clone()));
@@ -216,7 +218,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn into_output(mut self, signature: Option<&Signature>, passes: usize) -> Output<'a> {
-        let parameter_count = self.finish_variables();
+        let (parameter_count, dialect) = (self.finish_variables(), self.dialect());
         let mut resolve = |ty: &Ty, span, what: &str| {
             self.world.resolve(ty, span, what).unwrap_or_else(|fault| {
                 self.faults.push(fault);
@@ -243,6 +245,7 @@ impl<'a> Body<'_, 'a> {
             assumed_ints: unannotated.iter().map(|it| it.0.name().as_str()).filter(is_int).map(String::from).collect(),
             name: routine.name.clone(),
             origin: routine.origin,
+            dialect,
             span: routine.span,
             parameter_count,
             positional_count: positional.count(),

@@ -21,13 +21,13 @@ impl<'a> Body<'_, 'a> {
                 ("resize", vec![nothing, Value::int(0), self.argument(size)?])
             }
             ("allocate_bytes" | "allocate_narrow", [size]) => {
-                let buffer = if name == "allocate_bytes" { Ty::list(Ty::Int) } else { narrow_buffer() };
+                let buffer = if name == "allocate_bytes" { byte_buffer() } else { narrow_buffer() };
                 ("resize", vec![self.op(Op::NewList, &[], buffer), Value::int(0), self.argument(size)?])
             }
             (name, given) => (name, given.iter().map(|it| self.argument(it)).collect::<Lowering<_>>()?),
         };
         let variant = match arguments.first().map(|buffer| &buffer.ty) {
-            Some(buffer) if *buffer == Ty::list(Ty::Int) => "_bytes",
+            Some(buffer) if *buffer == byte_buffer() => "_bytes",
             Some(buffer) if *buffer == narrow_buffer() && matches!(name, "load" | "store") => "_narrow",
             _ => "",
         };
@@ -38,7 +38,12 @@ impl<'a> Body<'_, 'a> {
     }
 }
 
-/// A buffer of 32-bit ints. Its cells are tuples only to tell it from one of 64-bit ints.
+/// Cells are tuples only so that each kind of buffer has a type of its own.
+pub fn byte_buffer() -> Ty {
+    Ty::list(Ty::Tuple([Ty::Int].into()))
+}
+
+/// Of 32-bit ints.
 fn narrow_buffer() -> Ty {
     Ty::list(Ty::union(vec![Ty::Tuple([Ty::Int].into()), Ty::None]))
 }

@@ -45,6 +45,9 @@ impl<'a> Body<'_, 'a> {
         if matches!(self.world.routine(self.id).origin, Origin::Module { .. }) && self.definition(stmt)? {
             return Ok(());
         }
+        if self.proof_stmt(stmt)? {
+            return Ok(());
+        }
         match stmt {
             Stmt::Expr(expr) if is_literal(&expr.value) => {}
             Stmt::Expr(expr) => drop(self.expr(&expr.value)?),
@@ -187,9 +190,10 @@ impl<'a> Body<'_, 'a> {
         self.span = self.span_of(looping.test.range());
         self.labelled(|body, broken| {
             body.repeat(|body, done| {
+                let turn = body.invariants(&looping.body)?;
                 let condition = body.guard(stmt, &looping.test);
                 body.exit_unless(&condition, done, Some(body.span))?;
-                body.loop_body(&looping.body, broken)
+                body.loop_body(turn, broken)
             })?;
             body.suite(&looping.orelse).map(drop)
         })

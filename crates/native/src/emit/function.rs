@@ -17,6 +17,9 @@ use crate::own::{self, Action, Arg, Routine, Step};
 /// Deeper nesting is not indented further, so that the text stays linear in size.
 const DEEPEST_INDENT: usize = 24;
 
+/// Library functions that compiled code takes from the runtime, where they are proved or work on bytes.
+const IN_RUNTIME: [(&str, &str); 3] =
+    [("clamp_bound", "rawstr_clamp"), ("backward_bound", "rawstr_clamp_backward"), ("str_contains", "text_contains")];
 const LONGEST_FOLDED: usize = 120;
 const LOOP: &str = "for (;;)";
 
@@ -285,8 +288,8 @@ impl Writer<'_, '_> {
             let primitive = if is_new { primitive.replace("resize", "allocate") } else { primitive.into() };
             return format!("raw_{primitive}({})", operands.join(", "));
         }
-        if function.is_library() && function.name == "str_contains" {
-            return format!("{}({})", self.emitter.text_glue("contains"), operands.join(", "));
+        if let Some((_, replacement)) = IN_RUNTIME.iter().find(|it| function.is_library() && it.0 == function.name) {
+            return format!("{}({})", self.emitter.placeholder(&Type::Str, replacement), operands.join(", "));
         }
         let place = self.place(span, false);
         operands.extend(unit.blames_caller[callee.index()].then(|| place.clone()));

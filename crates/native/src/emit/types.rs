@@ -1,5 +1,6 @@
 //! How each type is laid out in C. A value of all zero bits is blank, and can be released whatever its type.
 
+use silu_ir::proof::GHOST_PREFIX;
 use silu_ir::{RecordId, Type};
 
 use super::Emitter;
@@ -60,7 +61,7 @@ impl Emitter<'_> {
         match (scope.resolve(ty), ty) {
             (Some(ty), _) => self.c_type(&ty),
             (None, Type::Record(record)) => format!("{} *", self.raw_struct(scope, *record)),
-            (None, Type::List(cell)) if **cell == Type::Int => "uint8_t *".into(),
+            (None, Type::List(cell)) if matches!(**cell, Type::Tuple(_)) => "uint8_t *".into(),
             (None, Type::List(cell)) if cell.members()[0] == Type::Tuple([Type::Int].into()) => "int32_t *".into(),
             (None, Type::List(cell)) => format!("{} *", self.c_type_in(scope, &cell.members()[0])),
             _ => panic!("the runtime cannot have a value of type {ty:?}"),
@@ -121,7 +122,7 @@ impl Emitter<'_> {
     pub(super) fn raw_struct(&mut self, scope: &Scope, record: RecordId) -> String {
         let record = &scope.unit.program[record];
         let define = |this: &mut Self, name: &str| {
-            let fields = record.fields.iter().map(|field| {
+            let fields = record.fields.iter().filter(|field| !field.name.starts_with(GHOST_PREFIX)).map(|field| {
                 let ty = if field.ty == Type::Int { "Size".into() } else { this.c_type_in(scope, &field.ty) };
                 format!(" {ty} {};", field.name)
             });

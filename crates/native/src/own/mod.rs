@@ -9,7 +9,10 @@ mod counts;
 mod effects;
 mod headers;
 mod liveness;
+#[cfg(test)]
+mod planted;
 mod routine;
+mod validate;
 
 use silu_ir::{FunctionId, Origin};
 
@@ -25,6 +28,9 @@ pub fn routine(unit: &Unit, id: FunctionId) -> Routine {
         // The library's small loops are mostly over single characters or literals, which are better left in registers.
         let caches_text = unit.name.is_empty() && unit.program[id].origin != Origin::Library { summarized: false };
         headers::cache(&mut routine, &unit.effects, caches_text);
+        if let Err(fault) = validate::validate(&routine, &unit.effects) {
+            panic!("the counts in '{}' are wrong: {fault:?}", unit.program[id].name);
+        }
     }
     routine
 }

@@ -119,6 +119,19 @@ impl Step {
             _ => {}
         }
     }
+
+    /// The locals that the step itself names.
+    pub fn locals(&self) -> impl Iterator<Item = LocalId> {
+        let (args, other) = match self {
+            Step::Do { args, dest, .. } => (&args[..], *dest),
+            Step::Retain(local) | Step::Release(local) | Step::Cache(local) | Step::Guard(local) => {
+                (&[][..], Some(*local))
+            }
+            Step::If { condition, .. } => (&[][..], condition.local()),
+            Step::Loop(_) | Step::Block(..) | Step::Exit(_) => (&[][..], None),
+        };
+        args.iter().filter_map(|arg| arg.operand.local()).chain(other)
+    }
 }
 
 impl Action {

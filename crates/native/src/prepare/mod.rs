@@ -3,6 +3,8 @@
 mod appends;
 mod constants;
 
+use std::collections::BTreeSet;
+
 use silu_ir::{Block, Function, Label, Local, LocalId, Op, Operand, Stmt, Type};
 
 pub use self::constants::fold_constants;
@@ -17,12 +19,29 @@ pub fn prepare(function: &mut Function) {
     function.body = body;
 }
 
-/// For code that the tests prove.
-pub fn drop_checks(function: &mut Function) {
-    (function.requires, function.ensures) = (Vec::new(), None);
+/// For code that the tests prove. Leaves out its checks, its contracts and its ghost state.
+pub fn erase_proofs(function: &mut Function) {
+    let mut for_proofs = assigned_in(&std::mem::take(&mut function.requires));
+    function.ensures = None;
     for_each_block(&mut function.body, &mut |block| {
-        block.retain(|stmt| !matches!(stmt, Stmt::Check(_) | Stmt::Assign { op: Op::Fits(_), .. }))
+        block.retain(|stmt| match stmt {
+            Stmt::Block { label: Label::GHOST | Label::INVARIANT, body } => {
+                for_proofs.extend(assigned_in(body));
+                false
+            }
+            _ => !matches!(stmt, Stmt::Check(_) | Stmt::Assign { op: Op::Fits(_), .. }),
+        })
     });
+    function.walk(&mut |stmt| {
+        let mut read = stmt.operands().iter().filter_map(Operand::local);
+        assert!(read.all(|local| !for_proofs.contains(&local)), "'{}' runs on ghost state", function.name);
+    });
+}
+
+fn assigned_in(block: &[Stmt]) -> BTreeSet<LocalId> {
+    let mut assigned = BTreeSet::new();
+    silu_ir::walk(block, &mut |stmt| assigned.extend(stmt.dest()));
+    assigned
 }
 
 fn inline_contracts(function: &mut Function) {

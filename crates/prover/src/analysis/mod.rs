@@ -3,7 +3,7 @@
 mod constants;
 mod footprint;
 
-use silu_ir::{CallGraph, CheckKind, FunctionId, Op, Origin, Program, Stmt};
+use silu_ir::{CallGraph, CheckKind, FunctionId, Label, Op, Origin, Program, Stmt};
 
 pub use self::constants::Constants;
 pub use self::footprint::{Footprint, Place, Root, Store};
@@ -72,6 +72,22 @@ impl<'p> Analysis<'p> {
     pub fn is_summarized(&self, function: FunctionId) -> bool {
         let Origin::Library { summarized } = self.program[function].origin else { return false };
         (summarized || self.graph.is_recursive(function)) && !self.traits[function.index()].has_uncovered_check
+    }
+
+    /// Whether the function or a callee has a loop outside its contracts.
+    pub fn has_written_loop(&self, function: FunctionId) -> bool {
+        fn search(analysis: &Analysis, block: &[Stmt]) -> bool {
+            block.iter().any(|stmt| match stmt {
+                Stmt::Loop { .. } => true,
+                Stmt::Block { label, body } => *label != Label::GHOST && search(analysis, body),
+                Stmt::If { then, otherwise, .. } => search(analysis, then) || search(analysis, otherwise),
+                Stmt::Call { callee, .. } => {
+                    !analysis.program[*callee].is_library() && analysis.has_written_loop(*callee)
+                }
+                _ => false,
+            })
+        }
+        self.graph.is_recursive(function) || search(self, &self.program[function].body)
     }
 
     pub fn footprint(&self, function: FunctionId) -> &Footprint {

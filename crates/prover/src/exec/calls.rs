@@ -17,6 +17,9 @@ impl<'a> Executor<'a, '_> {
     /// The state's locals are the callee's business, before and after.
     pub(super) fn call(&mut self, mut frame: Frame<'a>, arguments: &[Value], state: State) -> Step<Returned> {
         let (id, function) = (frame.id, frame.function);
+        if self.settings.strategy == Strategy::Written && !function.is_library() {
+            return self.written_call(frame, arguments, state);
+        }
         self.guide.iter().filter(|_| !function.is_library()).for_each(|guide| guide.enter_function());
         let is_recursive = self.analysis.graph.is_recursive(id);
         let is_opaque =
@@ -130,7 +133,7 @@ impl<'a> Executor<'a, '_> {
         }
     }
 
-    fn skip_body(&mut self, frame: &Frame<'a>, arguments: &[Value], mut state: State) -> (State, Value) {
+    pub(super) fn skip_body(&mut self, frame: &Frame<'a>, arguments: &[Value], mut state: State) -> (State, Value) {
         let (function, mut footprint) = (frame.function, self.analysis.footprint(frame.id).clone());
         if function.is_library() {
             // A builtin leaves no new object behind but its result.

@@ -42,7 +42,7 @@ impl Executor<'_, '_> {
         (length, [self.terms.lambda(code)].into())
     }
 
-    fn set_contents(&mut self, heap: &mut Heap, ty: &Type, list: Term, (length, rows): Contents) {
+    pub(super) fn set_contents(&mut self, heap: &mut Heap, ty: &Type, list: Term, (length, rows): Contents) {
         self.set_length(heap, ty, list, length);
         self.write_all(heap, &Store::Items(ty.clone()), &[list], &rows);
     }

@@ -173,7 +173,10 @@ impl Executor<'_, '_> {
     }
 
     pub fn read(&mut self, heap: &Heap, cell: CellId, keys: &[Term]) -> Term {
-        self.terms.call(self.map(heap, cell), keys)
+        match keys.first().and_then(|object| self.snapshots.get(object)) {
+            Some((then, object)) => self.terms.call(self.map(then, cell), &[&[*object], &keys[1..]].concat()),
+            None => self.terms.call(self.map(heap, cell), keys),
+        }
     }
 
     pub fn read_all(&mut self, heap: &Heap, store: &Store, keys: &[Term]) -> Value {

@@ -25,7 +25,7 @@ const UNCOUNTED_TURNS: usize = 300;
 const MAX_HISTORY_WEIGHT: u32 = 20_000;
 
 /// The head of a cut loop.
-struct Head {
+pub(super) struct Head {
     first_symbol: SymbolId,
     /// The count of turns, the leaves of `locals`, then the symbols of `unknowns`.
     symbols: Vec<Term>,
@@ -170,7 +170,7 @@ impl<'a> Executor<'a, '_> {
         Ok(())
     }
 
-    fn forget_for_loop(&mut self, body: &'a [Stmt], state: &mut State, frame: &Frame<'a>) -> Head {
+    pub(super) fn forget_for_loop(&mut self, body: &'a [Stmt], state: &mut State, frame: &Frame<'a>) -> Head {
         let mut assigned = BTreeSet::new();
         walk(body, &mut |stmt| assigned.extend(stmt.dest()));
         // A temporary with no value yet is assigned before each use.

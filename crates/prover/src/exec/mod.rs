@@ -14,6 +14,7 @@ mod ops;
 mod recursion;
 pub mod state;
 mod strings;
+mod written;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -40,6 +41,8 @@ pub enum Strategy {
     Cut,
     /// Follows them this many times, and notes where it stopped.
     Unroll(usize),
+    /// Relies on the invariants and contracts that the runtime's dialect spells out.
+    Written,
 }
 
 #[derive(Clone, Copy)]
@@ -76,6 +79,7 @@ pub struct Site {
 /// One arrival at a check.
 pub struct Obligation {
     pub site: Site,
+    pub path: Term,
     pub condition: Term,
     /// Getting here with the condition false.
     pub violation: Term,
@@ -134,6 +138,8 @@ pub trait Guide {
 pub enum Stop {
     /// It ran out of fuel, terms or time.
     TooLarge,
+    /// A contract is more than a formula, or code that runs uses one.
+    Impure,
     /// A guided run failed this check on this path.
     Failed(Site, Path),
     /// A guided run ended the program.
@@ -156,6 +162,8 @@ pub struct Executor<'a, 'g> {
     /// The conditions for reaching the unrolling bound.
     pub cut_offs: Vec<Term>,
     pub raises: BTreeSet<Site>,
+    /// Flags that a written proof is better asked about one value at a time.
+    pub cases: Vec<Term>,
     /// What was read from standard input, and under which condition.
     pub reads: Vec<(Term, Term)>,
     /// Flags in paths, each with the facts that it stands for.
@@ -169,6 +177,8 @@ pub struct Executor<'a, 'g> {
     stack: Vec<(FunctionId, usize)>,
     /// The functions whose contracts are being evaluated in place of a call.
     checking: Vec<FunctionId>,
+    /// For each reference that names an old value: the heap at the time, and the object.
+    snapshots: FxHashMap<Term, (Heap, Term)>,
     fuel: usize,
 }
 
@@ -189,6 +199,8 @@ enum Duty {
     Prove,
     /// They are proved elsewhere.
     Assume,
+    /// The code is a formula, in which they mean nothing.
+    Evaluate,
 }
 
 impl<'a, 'g> Executor<'a, 'g> {
@@ -204,6 +216,7 @@ impl<'a, 'g> Executor<'a, 'g> {
             cuts: Vec::new(),
             cut_offs: Vec::new(),
             raises: BTreeSet::new(),
+            cases: Vec::new(),
             reads: Vec::new(),
             definitions: Vec::new(),
             theory: FxHashMap::default(),
@@ -211,6 +224,7 @@ impl<'a, 'g> Executor<'a, 'g> {
             recursions: Vec::new(),
             stack: Vec::new(),
             checking: Vec::new(),
+            snapshots: FxHashMap::default(),
             fuel: FUEL,
         }
     }
@@ -231,6 +245,9 @@ impl<'a, 'g> Executor<'a, 'g> {
 
     fn stmt(&mut self, stmt: &'a Stmt, mut state: State, frame: &mut Frame<'a>) -> Step {
         let args: Vec<Value> = stmt.operands().iter().map(|operand| self.operand(operand, &state, frame)).collect();
+        if self.settings.strategy == Strategy::Written && Self::is_written(stmt, frame) {
+            return self.written_stmt(stmt, &args, state, frame);
+        }
         let types = || stmt.operands().iter().map(|operand| frame.function.type_of(operand)).collect::<Vec<_>>();
         match stmt {
             Stmt::Assign { dest, op, .. } => {
@@ -251,7 +268,8 @@ impl<'a, 'g> Executor<'a, 'g> {
             }
             Stmt::Check(check) => return self.check(check, args[0][0], state, frame),
             Stmt::If { then, otherwise, span, .. } => {
-                return self.branch(args[0][0], [then, otherwise], *span, state, frame);
+                let condition = self.named_if_a_case(args[0][0], [then, otherwise], &mut state, frame);
+                return self.branch(condition, [then, otherwise], *span, state, frame);
             }
             Stmt::Loop { body, span } => return self.run_loop(body, *span, state, frame).map(|()| None),
             Stmt::Block { label, body } => {
@@ -335,6 +353,7 @@ impl<'a, 'g> Executor<'a, 'g> {
             match self.guide.map(|guide| guide.passes(&mut self.terms, &state.path, condition, &site)) {
                 None => self.obligations.push(Obligation {
                     site,
+                    path: state.path.condition(),
                     condition,
                     violation: self.terms.and(&[state.path.condition(), broken]),
                     outline: self.terms.and(&[state.path.outline(), broken]),

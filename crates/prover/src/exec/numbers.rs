@@ -37,6 +37,7 @@ impl Executor<'_, '_> {
                 let scale = self.int_op(IntOp::Pow, two, b);
                 if op == IntOp::ShiftLeft { self.terms.mul(a, scale) } else { self.terms.floor_div(a, scale) }
             }
+            IntOp::And if self.settings.strategy == super::Strategy::Written => self.bounded_and(a, b),
             IntOp::And => self.bit_and(a, b),
             IntOp::Or | IntOp::Xor => {
                 let (both, weight) = (self.bit_and(a, b), BigInt::from(if op == IntOp::Or { -1 } else { -2 }));
