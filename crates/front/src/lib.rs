@@ -48,6 +48,8 @@ pub struct Options {
     pub is_for_compiling: bool,
     /// Admits the runtime's dialect, `silu.raw`.
     pub allows_raw: bool,
+    /// Keeps the library's preconditions and invariants, and checks its unchecked reads. For proving the library.
+    pub checks_library: bool,
 }
 
 #[derive(Debug)]

@@ -1,22 +1,71 @@
-//! The prover trusts the library's contracts, so they are checked here on every small argument.
+//! The prover trusts the library's contracts. Here most are proved, and all are checked on every small argument.
 
 use std::path::Path;
+use std::time::Duration;
 
 use silu_interp::{Console, Limits, Machine};
+use silu_ir::{Function, Integers, Origin, Program};
+use silu_prover::{Options, Prover, Verdict};
 
 const PROGRAM: &str = include_str!("../../../tests/programs/library.si");
 
-#[test]
-fn builtins_keep_their_contracts_with_either_kind_of_int() {
-    for name in ["library.si", "library.py"] {
-        let lowered = silu_front::lower_text(Path::new(name), PROGRAM, Default::default()).expect("it parses");
+/// `docs/runtime.md` says what each of these would take.
+const ONLY_TESTED: &str = "float_text huge_logarithm int_text integer_root occurrences round_decimal set_become \
+    set_difference set_intersection set_union sorted_by sorted_items split_on without_positions";
+
+/// With 64-bit ints, and with unbounded ones.
+fn programs() -> [Program; 2] {
+    ["library.si", "library.py"].map(|name| {
+        let options = silu_front::Options { checks_library: true, ..Default::default() };
+        let lowered = silu_front::lower_text(Path::new(name), PROGRAM, options).expect("it parses");
         assert!(lowered.problems.is_empty(), "{:?}", lowered.problems);
+        lowered.program
+    })
+}
+
+#[test]
+fn builtins_keep_their_contracts_on_small_arguments() {
+    for program in programs() {
         let (mut input, mut output) = (std::io::empty(), Vec::new());
         let console = Console { input: &mut input, output: &mut output };
-        let mut machine = Machine::new(&lowered.program, console, Limits { steps: u64::MAX, depth: 100 });
+        let mut machine = Machine::new(&program, console, Limits { steps: u64::MAX, depth: 100 });
         machine.checks_library_contracts = true;
-        let result = machine.run(lowered.program.main, Vec::new());
+        let result = machine.run(program.main, Vec::new());
         let last_line = String::from_utf8_lossy(&output).lines().last().map(String::from);
-        assert!(result.is_ok(), "{name}: {result:?} after {last_line:?}");
+        assert!(result.is_ok(), "{:?}: {result:?} after {last_line:?}", program.integers);
     }
+}
+
+#[test]
+fn builtins_are_proved_to_keep_their_contracts() {
+    let prove = || {
+        let mut solver = silu_smt::Solver::new(std::env::var_os("SILU_Z3").unwrap_or("z3".into()).into());
+        let (mut proved, mut open) = (std::collections::BTreeSet::new(), Vec::new());
+        for program in programs() {
+            for id in program.function_ids() {
+                let Function { name, origin, .. } = &program[id];
+                if *origin != (Origin::Library { summarized: true }) || ONLY_TESTED.split(' ').any(|it| it == name) {
+                    continue;
+                }
+                // Writing out an unbounded int can fail, so there the prover follows the body and not the contract.
+                if program.integers == Integers::Unbounded && name.starts_with("repr__") {
+                    continue;
+                }
+                // As an ordinary function its body is followed, and its contract is an obligation.
+                let mut alone = program.clone();
+                alone.functions[id.index()].origin = Origin::TopLevel;
+                let timeout = Duration::from_secs(30);
+                let options =
+                    Options { unroll: 2, timeout, checks_overflow: false, checks_raise: true, explain: false };
+                match &Prover::new(&alone, None, options).verify(id, &mut solver).verdict {
+                    Verdict::Ok => proved.extend([name.clone()]),
+                    verdict => open.push(format!("{name} for {:?}: {verdict:?}", program[id].parameters())),
+                }
+            }
+        }
+        assert!(open.is_empty(), "{open:#?}");
+        assert!(proved.contains("str__join"), "only {proved:?} were found");
+        println!("proved: {proved:?}");
+    };
+    std::thread::Builder::new().stack_size(silu_front::STACK_BYTES).spawn(prove).unwrap().join().unwrap();
 }

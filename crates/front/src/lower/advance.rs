@@ -40,6 +40,7 @@ impl<'a> Body<'_, 'a> {
                 self.op_into(counter, op, &[counter, step]);
                 Ok(item)
             }
+            Iteration::Pieces(pieces) => self.next_piece(pieces, done),
             Iteration::Countdown { counter, start } => {
                 let more = self.test(start, Comparison::Less, counter);
                 self.exit_unless(&more, done, span)?;

@@ -97,13 +97,17 @@ impl<'a> Body<'_, 'a> {
             (Some(Binding::Refused(reason)), _) => Err(Fault::outside(self.span, reason)),
             (None, Expr::Attribute(method)) => {
                 let receiver = self.expr(&method.value)?;
-                if receiver.is_dynamic() {
-                    return self.call_dynamic_method(&receiver, &method.attr, call);
-                }
-                self.dispatch(&receiver, |body, receiver| body.call_method(&receiver, &method.attr, call))
+                self.call_on_value(&receiver, &method.attr, call)
             }
             _ => self.unsupported("calling a value"),
         }
+    }
+
+    pub(super) fn call_on_value(&mut self, receiver: &Value, method: &'a str, call: &Call<'a>) -> Lowering<Value> {
+        if receiver.is_dynamic() {
+            return self.call_dynamic_method(receiver, method, call);
+        }
+        self.dispatch(receiver, |body, receiver| body.call_method(&receiver, method, call))
     }
 
     pub(super) fn call_function(&mut self, callee: FunctionId, call: &Call<'a>) -> Lowering<Value> {

@@ -171,7 +171,7 @@ impl<'a> Body<'_, 'a> {
             Expr::DictComp(it) if it.key.is_some() => (Container::Dict, &it.generators, it.key.as_ref(), &it.value),
             _ => return self.unsupported("`**` unpacking"),
         };
-        let first = self.open(&Arg::Expr(&clauses[0].iter))?;
+        let first = self.open_forwards(&clauses[0].iter)?;
         let result = self.empty(kind, hint);
         self.in_comprehension(&first, clauses, &mut |body| match key {
             Some(key) => body.add_entry(&result, key, item),

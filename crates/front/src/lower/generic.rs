@@ -5,8 +5,8 @@ use ruff_python_ast::{Expr, StmtFunctionDef};
 use rustc_hash::FxHashMap;
 use silu_ir::unicode::{Case, CharClass};
 use silu_ir::{
-    CheckKind, Effect, FileId, FloatOp, FloatStyle, FunctionId, IntOp, Integers, MathFunction, Op, Origin, Rounding,
-    Type,
+    CheckKind, Comparison, Effect, FileId, FloatOp, FloatStyle, FunctionId, IntOp, Integers, MathFunction, Op, Origin,
+    Rounding, Type,
 };
 
 use super::Body;
@@ -150,6 +150,12 @@ impl<'a> Body<'_, 'a> {
 
     fn primitive(&mut self, name: &str, values: &[Value]) -> Lowering<Value> {
         let operands = Vec::from_iter(values);
+        if self.world.options.checks_library && matches!(name, "item" | "set_item") {
+            let length = self.len(&values[0]);
+            let natural = self.test(&Value::int(0), Comparison::LessOrEqual, &values[1]);
+            let inside = self.and(&natural, |body| Ok(body.test(&values[1], Comparison::Less, &length)))?;
+            self.check(&inside, Failure::new(CheckKind::Index, "the library reads out of range"));
+        }
         let effect = match name {
             "set_item" => Effect::SetItem,
             "delete" => Effect::Delete,

@@ -52,6 +52,7 @@ pub enum Iteration<'a> {
         version: Value,
     },
     Dynamic(Cursor),
+    Pieces(super::pieces::Pieces),
     Enumerate(Box<Iteration<'a>>, Value),
     Map(Box<Iteration<'a>>, &'a Expr),
     /// `map` over several iterables, which are zipped.
@@ -101,7 +102,7 @@ impl<'w, 'a> Body<'w, 'a> {
         let Arg::Expr(expr) = *iterable else { return Ok(None) };
         self.at(expr.range(), |body| match expr {
             Expr::Generator(generator) => {
-                let first = Box::new(body.open(&Arg::Expr(&generator.generators[0].iter))?);
+                let first = Box::new(body.open_forwards(&generator.generators[0].iter)?);
                 Ok(Some(Iteration::Generator { first, clauses: &generator.generators, item: &generator.elt }))
             }
             Expr::Call(call) => match (body.top_level(&call.func), &*call.func) {
@@ -372,7 +373,7 @@ impl<'w, 'a> Body<'w, 'a> {
             body.variables.inner.extend_from_slice(scope);
             let lowered = body.filtered(clause, item, |body| match clauses.get(1) {
                 Some(inner) => {
-                    body.open(&Arg::Expr(&inner.iter)).and_then(|it| body.clauses(&it, &clauses[1..], &[], each))
+                    body.open_forwards(&inner.iter).and_then(|it| body.clauses(&it, &clauses[1..], &[], each))
                 }
                 None => each(body),
             });

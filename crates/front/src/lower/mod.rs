@@ -19,6 +19,7 @@ mod imports;
 mod iterate;
 mod methods;
 mod pattern;
+mod pieces;
 mod proof;
 mod raw;
 mod records;
@@ -137,7 +138,9 @@ impl<'a> Body<'_, 'a> {
             signature.parameters.iter().zip(arguments).map(|(it, value)| (it.name, value.clone())).collect();
         self.with_values(&passed, |body| {
             while let Some((condition, message)) = rest.first().and_then(|stmt| body.precondition_in(stmt)) {
-                body.assertion(condition, message, CheckKind::Precondition)?;
+                if !body.in_library() || body.world.options.checks_library {
+                    body.assertion(condition, message, CheckKind::Precondition)?;
+                }
                 rest = &rest[1..];
             }
             Ok(())

@@ -41,14 +41,17 @@ impl<'a> Body<'_, 'a> {
         Ok(true)
     }
 
-    /// Lowers the `raw.invariant` calls that open a `while` loop, which hold before each test. Returns the rest.
+    /// Lowers the calls of `raw.invariant`, or in the library `_invariant`, that open a `while` loop. They hold before
+    /// each test. Returns the rest of the body.
     pub(super) fn invariants(&mut self, mut stmts: &'a [Stmt]) -> Lowering<&'a [Stmt]> {
+        let name = if self.in_library() { "_invariant" } else { "silu.raw.invariant" };
         while let [Stmt::Expr(first), rest @ ..] = stmts
-            && let Some(call) =
-                first.value.as_call_expr().filter(|it| self.names_builtin(&it.func, "silu.raw.invariant"))
-            && let (Dialect::Raw, [condition]) = (self.dialect(), &*call.arguments.args)
+            && let Some(call) = first.value.as_call_expr().filter(|it| self.names_builtin(&it.func, name))
+            && let (true, [condition]) = (self.in_library() || self.dialect() == Dialect::Raw, &*call.arguments.args)
         {
-            self.marked(Label::INVARIANT, |body| body.assertion(condition, None, CheckKind::Assertion))?;
+            if !self.in_library() || self.world.options.checks_library {
+                self.marked(Label::INVARIANT, |body| body.assertion(condition, None, CheckKind::Assertion))?;
+            }
             stmts = rest;
         }
         Ok(stmts)

@@ -5,7 +5,6 @@ use ruff_text_size::Ranged;
 use silu_ir::{CheckKind, FunctionId, GlobalId, Label, Origin};
 
 use super::Body;
-use super::call::Arg;
 use super::dynamic::Outline;
 use super::emit::{Failure, Flow, Value};
 use super::variables::Meaning;
@@ -202,7 +201,7 @@ impl<'a> Body<'_, 'a> {
     fn for_stmt(&mut self, stmt: &'a Stmt, looping: &'a ast::StmtFor) -> Lowering<()> {
         self.span = self.span_of(looping.iter.range());
         self.labelled(|body, broken| {
-            let lowered = body.open(&Arg::Expr(&looping.iter)).and_then(|source| {
+            let lowered = body.open_forwards(&looping.iter).and_then(|source| {
                 body.name_counters(&source, &looping.target);
                 body.for_each(&source, &mut |body, item| {
                     body.store(&looping.target, item)?;

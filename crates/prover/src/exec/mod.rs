@@ -245,7 +245,7 @@ impl<'a, 'g> Executor<'a, 'g> {
 
     fn stmt(&mut self, stmt: &'a Stmt, mut state: State, frame: &mut Frame<'a>) -> Step {
         let args: Vec<Value> = stmt.operands().iter().map(|operand| self.operand(operand, &state, frame)).collect();
-        if self.settings.strategy == Strategy::Written && Self::is_written(stmt, frame) {
+        if self.is_written(stmt, frame) {
             return self.written_stmt(stmt, &args, state, frame);
         }
         let types = || stmt.operands().iter().map(|operand| frame.function.type_of(operand)).collect::<Vec<_>>();

@@ -16,8 +16,12 @@ use super::{Duty, Executor, Frame, Step, Stop, Strategy};
 const FIRST_SNAPSHOT: i128 = 1 << 100;
 
 impl<'a> Executor<'a, '_> {
-    /// Whether the statement means something else under this strategy than under the others.
-    pub(super) fn is_written(stmt: &Stmt, frame: &Frame) -> bool {
+    /// Whether the statement is one that this module gives its meaning.
+    pub(super) fn is_written(&self, stmt: &Stmt, frame: &Frame) -> bool {
+        if self.settings.strategy != Strategy::Written {
+            let has_invariants = matches!(stmt, Stmt::Loop { body, .. } if after_invariants(body).len() < body.len());
+            return has_invariants && self.settings.strategy == Strategy::Cut;
+        }
         match stmt {
             Stmt::Block { label, .. } => *label == Label::GHOST || Comprehension::in_stmt(stmt).is_some(),
             Stmt::Loop { .. } => !frame.function.is_library() || frame.duty == Duty::Evaluate,
@@ -135,22 +139,25 @@ impl<'a> Executor<'a, '_> {
         Ok(())
     }
 
+    /// Proves or assumes the invariants that open a loop's body.
+    fn invariants(&mut self, body: &'a [Stmt], duty: Duty, state: State, frame: &Frame<'a>) -> Step {
+        let mut state = Some(state);
+        for stmt in &body[..body.len() - after_invariants(body).len()] {
+            let (Stmt::Block { body: code, .. }, Some(before)) = (stmt, state) else { return Ok(None) };
+            state = match self.settings.strategy {
+                Strategy::Written => self.claims(code, duty, before, frame)?,
+                _ => self.block(code, before, &mut frame.again(duty))?,
+            };
+        }
+        Ok(state)
+    }
+
     fn written_loop(&mut self, body: &'a [Stmt], mut state: State, frame: &mut Frame<'a>) -> Step {
-        let invariants = Vec::from_iter(body.iter().map_while(|stmt| match stmt {
-            Stmt::Block { label: Label::INVARIANT, body } => Some(body),
-            _ => None,
-        }));
-        let hold = |this: &mut Self, duty, state: State, frame: &Frame<'a>| {
-            invariants
-                .iter()
-                .try_fold(Some(state), |state, code| state.map_or(Ok(None), |it| this.claims(code, duty, it, frame)))
-        };
-        hold(self, frame.duty, state.clone(), frame)?;
-        let turn = &body[invariants.len()..];
-        self.forget_for_loop(turn, &mut state, frame);
-        let Some(state) = hold(self, Duty::Assume, state, frame)? else { return Ok(None) };
-        if let Some(state) = self.block(turn, state, frame)? {
-            hold(self, frame.duty, state, frame)?;
+        self.invariants(body, frame.duty, state.clone(), frame)?;
+        self.forget_for_loop(after_invariants(body), &mut state, frame);
+        let Some(state) = self.invariants(body, Duty::Assume, state, frame)? else { return Ok(None) };
+        if let Some(state) = self.block(after_invariants(body), state, frame)? {
+            self.invariants(body, frame.duty, state, frame)?;
         }
         Ok(None)
     }
@@ -194,4 +201,8 @@ impl<'a> Executor<'a, '_> {
             this.terms.implies(natural, within)
         })
     }
+}
+
+fn after_invariants(body: &[Stmt]) -> &[Stmt] {
+    &body[body.iter().take_while(|stmt| matches!(stmt, Stmt::Block { label: Label::INVARIANT, .. })).count()..]
 }
