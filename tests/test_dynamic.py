@@ -16,7 +16,7 @@ a + b; a - b; a * b; a / b; a // b; a % b; a ** b; a & b; a | b; a ^ b; a << b; 
 a in b; a and b; a or b; a[b]; a[b:]; a[::b]; max(a, b); divmod(a, b); round(a, b); [a] == [b]; (a, 1) < (b, 2)
 a.count(b); a.index(b); a.get(b); a.pop(b); a.join(b); a.split(b); a.startswith(b); a.append(b); a.extend(b)
 a.add(b); a.update(b); a.remove(b); a.setdefault(b); a.insert(b, 1); list(zip(a, b)); {a: b}; sum(a, b)
-a += b; a *= b; a -= b; a[b] = 1; a[:1] = b; del a[b]; a.x = b
+a += b; a *= b; a -= b; a |= b; a ^= b; a[b] = 1; a[:1] = b; del a[b]; a.x = b
 -a; ~a; not a; len(a); str(a); abs(a); int(a); float(a); list(a); sorted(a); sum(a); min(a); dict(a); chr(a); ord(a)
 list(reversed(a)); list(enumerate(a)); list(range(a)); math.sqrt(a); math.floor(a); a.x; a.upper(); a.copy(); a.sort()
 list(a.items()); a[0]; a[-1]; a[1:]; f"{a:>5}"; f"{a:.1f}"; f"{a:d}"; isinstance(a, (int, tuple)); "x" + a; [0] * a
@@ -64,18 +64,25 @@ def is_in_subset(operation, a, b):
         return any(value.startswith(kind) for value in (a, b) for kind in kinds)
 
     is_view = a.endswith(("keys()", "items()")) or b.endswith(("keys()", "items()"))
-    hashes = any(it in operation for it in ["{a:", "get(", "add(", "update(", "default(", "pop(", "remove(", "dict("])
+    hashes = any(
+        it in operation for it in ["{a:", "get(", "add(", "update(", "default(", "pop(", "remove(", "dict(", "|="]
+    )
     hashes |= operation in ["a in b", "a[b]", "a[b] = 1", "del a[b]", "a[b:]", "a[::b]", "a[1:]", "a[:1] = b"]
-    stores = operation.startswith(("a.append", "a.extend", "a.update", "a.setdefault", "a +=", "a[b] =", "a[:1] ="))
+    stores = operation.startswith(
+        ("a.append", "a.extend", "a.update", "a.setdefault", "a +=", "a |=", "a[b] =", "a[:1] =")
+    )
     return not (
         (hashes and has("2.5", 'b"', "range"))
         or (stores and a in ["typed()", "counts()"])
         or (operation == "a % b" and a[-1] == '"')
         or (operation == "a ** b" and (a, b) == ("-2", "2.5"))
-        or (operation == "round(a, b)" and b == "None")
-        or (has('b"') and operation.startswith(("a.", "int(", "float(", "ord(")))
+        or (has('b"') and operation.startswith("a."))
         or (a.startswith("range") and operation.startswith("a."))
-        or (is_view and operation in ["a & b", "a | b", "a ^ b", "a - b", "a -= b"] and has('["a"', '{"ab"'))
+        or (
+            is_view
+            and operation in ["a & b", "a | b", "a ^ b", "a - b", "a -= b", "a |= b", "a ^= b"]
+            and has('["a"', '{"ab"')
+        )
         or (operation in ["a in b", "a.remove(b)"] and {a, b} <= {"set()", "{3}"})
     )
 
@@ -170,3 +177,10 @@ def test_prover_skips_what_only_dynamic_values_can_run(silu):
         "def plain(n: int) -> int:\n    return n\n",
     )
     assert silu.verify("f.si").verdicts == {"mixed": "skipped", "caller": "skipped", "plain": "ok"}
+
+
+@pytest.mark.parametrize("command", ["interpret", "run"])
+def test_appending_to_dynamic_text_takes_linear_time(silu, command):
+    source = "def grow(text, piece):\n    kept = text\n    for _ in range(400_000):\n        text += piece\n"
+    silu.write("f.si", source, "    text += text\n    return len(text), kept\nprint(grow('a', 'b' * 50))\n")
+    assert silu.run(command, "f.si").stdout == "(40000002, 'a')\n"

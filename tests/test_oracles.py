@@ -42,3 +42,9 @@ def test_generated_programs(silu):
     arguments = ["--silu", SILU, "--seed", 1, "--programs", 150]
     run = python(TESTS / "generated/check.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
     assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_generated_programs_without_annotations(silu):
+    arguments = ["--silu", SILU, "--seed", 1, "--programs", 50]
+    run = python(TESTS / "generated/untyped.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
+    assert run.returncode == 0, run.stdout + run.stderr

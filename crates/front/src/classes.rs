@@ -168,7 +168,10 @@ impl<'a> World<'a> {
             };
             let default = default.map(|value| match self.default_factory(file, value) {
                 Some(factory) => DefaultValue::Factory(factory),
-                None => self.default_value(value, &ty, span, format!("{class_name}.{name}")),
+                None => {
+                    let value = self.field_option(file, value, "default").unwrap_or(value);
+                    self.default_value(value, &ty, span, format!("{class_name}.{name}"))
+                }
             });
             let is_shared = matches!(default, Some(DefaultValue::Stored(_)))
                 && self.slots.read(&ty).is_some_and(|ty| ty.members()[0].is_reference());
@@ -189,9 +192,14 @@ impl<'a> World<'a> {
         Ok(fields)
     }
 
-    fn default_factory(&self, file: FileId, value: &'a Expr) -> Option<&'a Expr> {
+    /// The argument of `field(option=...)`.
+    fn field_option(&self, file: FileId, value: &'a Expr, option: &str) -> Option<&'a Expr> {
         let call = value.as_call_expr().filter(|call| self.is_builtin(file, &call.func, "dataclasses.field"))?;
-        let factory = &call.arguments.find_keyword("default_factory").filter(|_| call.arguments.len() == 1)?.value;
+        call.arguments.find_keyword(option).filter(|_| call.arguments.len() == 1).map(|keyword| &keyword.value)
+    }
+
+    fn default_factory(&self, file: FileId, value: &'a Expr) -> Option<&'a Expr> {
+        let factory = self.field_option(file, value, "default_factory")?;
         ["list", "dict", "set"].iter().any(|name| self.is_builtin(file, factory, name)).then_some(factory)
     }
 }

@@ -54,6 +54,9 @@ impl<'a> World<'a> {
             self.set_members(vec![Type::None]);
             return true;
         }
+        if !self.slots.stale.is_empty() {
+            return true;
+        }
         let mut members = BTreeSet::from([Type::None]);
         reached
             .iter()
@@ -61,7 +64,7 @@ impl<'a> World<'a> {
             .for_each(|it| add_members(&it.function, &mut members));
         self.set_members(members.into_iter().collect())
             || self.slots.default_empty_containers()
-            || self.default_one_result()
+            || self.default_results()
             || self.slots.default_all()
     }
 
@@ -85,15 +88,23 @@ impl<'a> World<'a> {
     /// dynamic items, unless typed code may ask for it back.
     fn loosen_wrapped(&mut self, reached: &[FunctionId]) -> bool {
         let outputs = reached.iter().filter_map(|id| self.routine(*id).output.as_ref());
-        let wrapped: Vec<Ty> = outputs.flat_map(|output| output.wrapped.iter().cloned()).collect();
+        let mut pending: Vec<Ty> = outputs.flat_map(|output| output.wrapped.iter().cloned()).collect();
+        let mut wrapped = Vec::new();
+        while let Some(ty) = pending.pop() {
+            pending.extend(ty.parts().into_iter().filter_map(|part| self.slots.read(part)));
+            wrapped.extend(ty.is_reference().then_some(ty));
+        }
         let mut open = Vec::new();
         for container in &wrapped {
-            let resolved = self.slots.resolve(container).ok();
-            if resolved.as_ref().is_none_or(|ty| !self.dynamics.demanded.contains(ty)) {
-                let count = open.len();
-                let is_narrow = |part: &&Ty| self.slots.is_open(part) && self.slots.read(part) != Some(Ty::Dynamic);
-                open.extend(container.parts().into_iter().filter(is_narrow));
-                self.dynamics.loosened.extend(resolved.filter(|_| open.len() > count));
+            match self.slots.resolve(container).ok() {
+                // Fixed now, since its items may come from a container that is about to be loosened.
+                Some(ty) if self.dynamics.demanded.contains(&ty) => drop(self.slots.unify(container, &Ty::from(&ty))),
+                resolved => {
+                    let count = open.len();
+                    let is_narrow = |part: &&Ty| self.slots.is_open(part) && self.slots.read(part) != Some(Ty::Dynamic);
+                    open.extend(container.parts().into_iter().filter(is_narrow));
+                    self.dynamics.loosened.extend(resolved.filter(|_| open.len() > count));
+                }
             }
         }
         open.iter().for_each(|slot| self.slots.widen(slot, &Ty::Dynamic));
@@ -108,13 +119,24 @@ impl<'a> World<'a> {
     }
 
     /// A result that nothing decides, because the function never returns or starts by calling itself, is dynamic.
-    fn default_one_result(&mut self) -> bool {
-        let results = (0..).map(FunctionId).zip(&self.routines).filter_map(|(id, routine)| {
-            let result = &routine.signature.as_ref().ok().filter(|_| matches!(routine.source, Source::Def(_)))?.result;
-            self.slots.is_empty(result).then(|| (!routine.nesting.callers.contains(&id), result.clone()))
-        });
-        let first = results.min_by_key(|(calls_only_others, _)| *calls_only_others);
-        first.inspect(|(_, result)| self.slots.widen(result, &Ty::Dynamic)).is_some()
+    /// Other empty results may only be waiting for those, so they are given up on one at a time.
+    fn default_results(&mut self) -> bool {
+        let (mut stuck, mut waiting) = (Vec::new(), Vec::new());
+        for (id, routine) in (0..).map(FunctionId).zip(&self.routines) {
+            if let (Source::Def(_), Ok(signature)) = (routine.source, &routine.signature)
+                && self.slots.is_empty(&signature.result)
+            {
+                let never_returns = routine.output.as_ref().is_some_and(|output| output.fault.is_none());
+                let list =
+                    if never_returns || routine.nesting.callers.contains(&id) { &mut stuck } else { &mut waiting };
+                list.push(signature.result.clone());
+            }
+        }
+        if stuck.is_empty() {
+            stuck.extend(waiting.into_iter().next());
+        }
+        stuck.iter().for_each(|result| self.slots.widen(result, &Ty::Dynamic));
+        !stuck.is_empty()
     }
 
     /// A class of the library, which stands for one of Python's own. It is declared on first use.

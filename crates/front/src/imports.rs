@@ -99,6 +99,14 @@ impl<'a> World<'a> {
                 {
                     continue;
                 }
+                // As in `from math import *` and then `e = 1`. The prover would have to allow for either value.
+                [_, ..]
+                    if self.is_dynamic
+                        && imports.iter().all(|it| it.by_star && !is_variable(it))
+                        && own.iter().all(|it| it.range.start() >= last.stmt.end()) =>
+                {
+                    continue;
+                }
                 _ if imports.iter().all(is_variable) => {
                     imports.iter().for_each(|import| self.declare_copy(file, import, binds));
                     continue;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use ruff_python_ast::{Expr, ParameterWithDefault, StmtFunctionDef, UnaryOp};
-use ruff_text_size::Ranged;
+use ruff_text_size::{Ranged, TextRange};
 use silu_ir::{FileId, FunctionId, GlobalId, Origin};
 
 use crate::annotation::Context;
@@ -38,6 +38,8 @@ pub enum DefaultValue<'a> {
     Literal(FileId, &'a Expr),
     /// Evaluated once, where the function is defined.
     Stored(GlobalId),
+    /// A nested function's: it is kept in a variable of this enclosing function, under a name that no source can spell.
+    Enclosing(FunctionId, &'a str, &'a Expr),
     /// A dataclass field's `default_factory`.
     Factory(&'a Expr),
 }
@@ -98,7 +100,12 @@ impl<'a> World<'a> {
             let ty = self.declared(ty, true, file, None);
             let default = match parameter.default() {
                 Some(value) if origin == Origin::Nested && !is_literal(value) => {
-                    return Err(Fault::unsupported(span, "a computed default in a nested function"));
+                    let owner = self.routine(id).nesting.parent.filter(|_| self.is_dynamic);
+                    let Some((owner, module)) = owner.zip(self.modules.get(file)) else {
+                        return Err(Fault::unsupported(span, "a computed default in a nested function"));
+                    };
+                    let variable = &module.parsed.source.text[TextRange::new(def.name.start(), value.end())];
+                    Some(DefaultValue::Enclosing(owner, variable, value))
                 }
                 value => {
                     value.map(|value| self.default_value(value, &ty, span, format!("{}.{name}", self.routine(id).name)))

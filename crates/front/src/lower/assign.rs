@@ -25,8 +25,17 @@ impl<'a> Body<'_, 'a> {
             return targets.iter().zip(values).try_for_each(|(target, value)| self.store(target, value));
         }
         // Several targets would share one iterator.
-        let is_unpacked = matches!(targets, [Expr::Tuple(_) | Expr::List(_)]);
-        let value = if is_unpacked { self.gathered(value)? } else { self.value_for(&targets[0], value)? };
+        let takes_items = match targets {
+            [Expr::Tuple(_) | Expr::List(_)] => true,
+            [Expr::Subscript(target)] => target.slice.is_slice_expr(),
+            _ => false,
+        };
+        let is_unpacked = takes_items && self.is_iterator(value);
+        let expr = value;
+        let value = if is_unpacked { self.gathered(expr)? } else { self.value_for(&targets[0], expr)? };
+        if targets.len() == 1 {
+            self.note_single_use(expr, &value);
+        }
         let value = if targets.len() > 1 { self.snapshot(value) } else { value };
         targets.iter().try_for_each(|target| self.store(target, value.clone()))
     }
@@ -144,8 +153,9 @@ impl<'a> Body<'_, 'a> {
             }
             name => {
                 let old = self.expr(name)?;
+                let before = old.operand.clone();
                 let new = self.in_place(old, assign.op, &assign.value)?;
-                self.store(name, new)
+                if new.is_dynamic() && new.operand == before { Ok(()) } else { self.store(name, new) }
             }
         }
     }
@@ -157,7 +167,13 @@ impl<'a> Body<'_, 'a> {
         if is_list_extension && left.ty == container {
             return self.extend(&left, &Arg::Expr(right)).map(|()| left);
         }
-        let right = self.expr_for(right, &container)?;
+        let may_extend =
+            op == Operator::Add && matches!(container, Ty::List(_) | Ty::Dynamic) && self.is_iterator(right);
+        let right = if may_extend { self.gathered(right)? } else { self.expr_for(right, &container)? };
+        let is_variable = left.operand.local().is_some_and(|local| self.is_variable(local));
+        if is_variable && left.is_dynamic() && op == Operator::Add && matches!(right.ty, Ty::Str | Ty::Dynamic) {
+            return self.add_to_dynamic_variable(&left, &right);
+        }
         self.in_place_with(&left, op, &right)
     }
 
@@ -170,6 +186,12 @@ impl<'a> Body<'_, 'a> {
                 return result;
             }
             match (&left.ty, op) {
+                (Ty::Dict(..), Operator::BitOr) => body.extend(&left, &Arg::Value(right.clone()))?,
+                (Ty::Set(_), Operator::BitXor) if matches!(right.ty, Ty::Set(_)) => {
+                    let added = body.binary(right, Operator::Sub, &left)?;
+                    body.in_place_with(&left, Operator::Sub, right)?;
+                    body.extend(&left, &Arg::Value(added))?;
+                }
                 (Ty::Set(_), _) if right.is_dynamic() => drop(body.dynamic_in_place(&left, op, right)?),
                 (Ty::Set(_), Operator::BitOr)
                     if matches!(right.ty, Ty::Set(_)) && body.differ_in_items(&left, right) =>
@@ -181,7 +203,9 @@ impl<'a> Body<'_, 'a> {
                     let (repeated, length) = (body.binary(&left, op, right)?, body.len(&left));
                     body.effect(Effect::Splice, &[&left, &Value::int(0), &length, &repeated]);
                 }
-                (Ty::Set(_), Operator::BitOr | Operator::BitAnd | Operator::Sub) => {
+                (Ty::Set(_), Operator::BitOr | Operator::BitAnd | Operator::Sub)
+                    if body.view_of(&right.ty).is_none() =>
+                {
                     let combined = body.binary(&left, op, right)?;
                     body.library("set_become", &[left.clone(), combined])?;
                 }

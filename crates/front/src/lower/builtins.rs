@@ -114,6 +114,19 @@ impl<'a> Body<'_, 'a> {
                     (_, status) => self.halt(&status.unwrap_or(Value::none())),
                 }
             }
+            "str" if call.positional.len() + call.keywords.len() > 1 => {
+                self.call_generic(crate::library::function("bytes__decode").expect("the library decodes"), call)
+            }
+            "input" if let ([prompt], []) = (&call.positional[..], &call.keywords[..]) => {
+                let prompt = self.argument(prompt).and_then(|prompt| self.str(&prompt))?;
+                self.library("builtin__input", &[prompt])
+            }
+            "format" if self.world.is_dynamic => {
+                let ([value], [spec]) = self.arguments(call, name, [""], [""])?;
+                let (value, spec) =
+                    (self.argument(&value)?, self.argument(&spec.unwrap_or(Arg::Value(Value::text(""))))?);
+                self.library("format_computed", &[value, spec])
+            }
             "divmod" | "pow" if call.positional.len() == 2 && call.keywords.is_empty() => {
                 let (left, right) = (self.argument(&call.positional[0])?, self.argument(&call.positional[1])?);
                 if name == "pow" {
@@ -135,8 +148,17 @@ impl<'a> Body<'_, 'a> {
             "int" if call.positional.is_empty() && call.keywords.is_empty() => Ok(Value::int(0)),
             "float" if call.positional.is_empty() && call.keywords.is_empty() => Ok(Value::float(0.0)),
             "round" if call.positional.len() + call.keywords.len() == 2 => {
-                self.by_type_of_first(name, "round_digits", call)
+                let ([number], [digits]) = self.arguments(call, name, ["number"], ["ndigits"])?;
+                let (number, digits) =
+                    (self.argument(&number)?, self.argument(&digits.expect("there are two arguments"))?);
+                let is_whole = self.holds(&digits, &Ty::None);
+                let to_digits = |body: &mut Self| {
+                    let digits = body.without_none(digits);
+                    body.by_type_of(&number, (name, "round_digits"), &Call::of(&[digits]))
+                };
+                self.choose(&is_whole, |body| body.by_type_of(&number, (name, name), &Call::default()), to_digits)
             }
+            "ord" => self.by_type_of_first(name, name, call),
             "abs" | "int" | "float" | "round" | "math.floor" | "math.ceil" | "math.trunc" | "math.log"
             | "math.log2" | "math.log10" => self.by_type_of_first(name, name.trim_start_matches("math."), call),
             "range" if self.world.is_dynamic => match self.open_builtin(name, call)? {
@@ -206,13 +228,13 @@ impl<'a> Body<'_, 'a> {
             let class = body.world.class_name(&first.ty);
             match crate::library::function(&format!("{stem}__{}", first.ty.builtin_name())) {
                 Some(function) => body.call_generic(function, &rest.on(&first)),
-                None if first.ty == Ty::Bytes => body.unsupported(format!("`{name}` of bytes")),
                 None => body.inapplicable(match name {
                     "abs" => format!("bad operand type for abs(): '{class}'"),
                     "int" => {
                         format!("int() argument must be a string, a bytes-like object or a real number, not '{class}'")
                     }
                     "float" => format!("float() argument must be a string or a real number, not '{class}'"),
+                    "ord" => format!("ord() expected string of length 1, but {class} found"),
                     "round" => format!("type {class} doesn't define __round__ method"),
                     _ => format!("must be real number, not {class}"),
                 }),
@@ -315,6 +337,9 @@ impl<'a> Body<'_, 'a> {
         let start = self.promote(start);
         if start.ty == Ty::Str {
             return self.type_error("sum() can't sum strings");
+        }
+        if start.is_dynamic() {
+            self.library("check_summable", std::slice::from_ref(&start))?;
         }
         // Floats are added as floats throughout. Only a sum of none at all is the int that it started with.
         let (slot, any_item) = (self.site(Role::Variable), self.copy(&Value::bool(false)));

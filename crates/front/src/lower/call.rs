@@ -87,7 +87,7 @@ impl<'a> Body<'_, 'a> {
             return self.call_function(nested, call);
         }
         let binding = self.top_level(callee);
-        if matches!(binding, Some(Binding::Function(_) | Binding::Class(_))) {
+        if matches!(binding, Some(Binding::Function(_) | Binding::Class(_) | Binding::Builtin(_))) {
             self.require_defined(callee)?;
         }
         match (binding, callee) {
@@ -145,6 +145,7 @@ impl<'a> Body<'_, 'a> {
             let value = match (value, parameter.default) {
                 (Some(value), _) => value,
                 (None, Some(DefaultValue::Literal(file, literal))) => self.in_file(file, |body| body.expr(literal))?,
+                (None, Some(DefaultValue::Enclosing(owner, variable, _))) => self.load_enclosing(owner, variable)?,
                 (None, Some(DefaultValue::Stored(global))) => self.load_global(global)?,
                 (None, Some(DefaultValue::Factory(class))) => {
                     let name = class.as_name_expr().map_or("", |name| name.id.as_str());

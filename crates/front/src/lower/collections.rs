@@ -15,11 +15,22 @@ use crate::fault::Lowering;
 use crate::slots::{LOOSE, Role};
 use crate::ty::Ty;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Container {
     List,
     Dict,
     Set,
+}
+
+impl Container {
+    pub fn of(ty: &Ty) -> Option<Container> {
+        match ty {
+            Ty::List(_) => Some(Container::List),
+            Ty::Dict(..) => Some(Container::Dict),
+            Ty::Set(_) => Some(Container::Set),
+            _ => None,
+        }
+    }
 }
 
 impl<'a> Body<'_, 'a> {
@@ -33,12 +44,7 @@ impl<'a> Body<'_, 'a> {
                 Container::Set => Ty::Set(item),
             };
         }
-        let is_wanted = |ty: &&Ty| {
-            matches!(
-                (kind, ty),
-                (Container::List, Ty::List(_)) | (Container::Dict, Ty::Dict(..)) | (Container::Set, Ty::Set(_))
-            )
-        };
+        let is_wanted = |ty: &&Ty| Container::of(ty) == Some(kind);
         if let Some(hinted) =
             self.world.slots.read(hint).and_then(|hint| hint.members().iter().find(is_wanted).cloned())
         {

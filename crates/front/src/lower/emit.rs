@@ -163,8 +163,11 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn snapshot(&mut self, value: Value) -> Value {
-        let is_variable = |local: LocalId| self.locals[local.index()].0.is_some() && !self.is_parameter(local);
-        if value.operand.local().is_some_and(is_variable) { self.copy(&value) } else { value }
+        if value.operand.local().is_some_and(|local| self.is_variable(local)) { self.copy(&value) } else { value }
+    }
+
+    pub(super) fn is_variable(&self, local: LocalId) -> bool {
+        self.locals[local.index()].0.is_some() && !self.is_parameter(local)
     }
 
     pub(super) fn not(&mut self, value: &Value) -> Value {

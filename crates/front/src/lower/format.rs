@@ -1,4 +1,5 @@
-//! Values as text: `str`, `repr` and f-strings. A format spec is parsed here; only its width and precision may vary.
+//! Values as text: `str`, `repr` and f-strings. A format spec is parsed here, unless more than its width and
+//! precision is computed.
 
 use std::iter::Peekable;
 
@@ -101,16 +102,14 @@ impl<'a> Body<'_, 'a> {
         for element in field.format_spec.iter().flat_map(|spec| &spec.elements) {
             match element {
                 InterpolatedStringElement::Literal(literal) => parts.extend(literal.value.chars().map(SpecPart::Char)),
-                InterpolatedStringElement::Interpolation(inner) => match self.expr(&inner.expression)? {
-                    number @ Value { ty: Ty::Int, .. } if inner.format_spec.is_none() => {
-                        parts.push(SpecPart::Field(number))
-                    }
-                    number @ Value { ty: Ty::Dynamic, .. } if inner.format_spec.is_none() => {
-                        let complaint = "only an int can be computed in a format spec, not {}";
-                        parts.push(SpecPart::Field(self.narrow(&number, &Ty::Int, Some(complaint))?))
-                    }
-                    _ => return self.unsupported("a computed format spec, beyond an int for its width or precision,"),
-                },
+                InterpolatedStringElement::Interpolation(inner) => {
+                    let is_bare = inner.format_spec.is_none() && inner.conversion.is_none();
+                    parts.push(SpecPart::Field(if is_bare {
+                        self.expr(&inner.expression)?
+                    } else {
+                        self.replacement_field(inner)?
+                    }))
+                }
             }
         }
         let value = match field.conversion {
@@ -123,11 +122,26 @@ impl<'a> Body<'_, 'a> {
         if parts.is_empty() {
             return self.str(&value);
         }
+        if parts.iter().any(|part| matches!(part, SpecPart::Field(field) if field.ty != Ty::Int)) {
+            return self.formatted_at_run_time(value, parts);
+        }
         let Some(spec) = parse_spec(parts) else { return self.unsupported("this format spec") };
         if value.is_dynamic() {
             return self.formatted_dynamic(&value, spec);
         }
         self.dispatch(&value, |body, value| body.formatted(value, &spec))
+    }
+
+    fn formatted_at_run_time(&mut self, value: Value, spec: Vec<SpecPart>) -> Lowering<Value> {
+        if !self.world.is_dynamic {
+            return self.unsupported("a computed format spec, beyond an int for its width or precision,");
+        }
+        let pieces = spec.into_iter().map(|part| match part {
+            SpecPart::Char(c) => Ok(Value::text(&c.to_string())),
+            SpecPart::Field(field) => self.str(&field),
+        });
+        let spec = pieces.collect::<Lowering<_>>().map(|pieces| self.concatenate(pieces))?;
+        self.library("format_computed", &[value, spec])
     }
 
     fn formatted_dynamic(&mut self, value: &Value, mut spec: Spec) -> Lowering<Value> {
@@ -163,6 +177,15 @@ impl<'a> Body<'_, 'a> {
                     && (spec.grouping != Some(',') || matches!(spec.kind, None | Some('d'))) =>
             {
                 self.library("format_int", &[value, layout, sign, grouping, kind, Value::bool(spec.alternate)])
+            }
+            (Ty::Int, Some('c')) if is_plain && spec.precision.is_none() => {
+                let character = self.library("format_character", &[value])?;
+                self.library("format_str", &[character, layout, precision])
+            }
+            // The locale is always C's.
+            (Ty::Int | Ty::Float, Some('n')) if spec.grouping.is_none() => {
+                let kind = Some(if value.ty == Ty::Int { 'd' } else { 'g' });
+                self.formatted(value, &Spec { kind, ..spec.clone() })
             }
             (Ty::Float, None) | (Ty::Int | Ty::Float, Some('f' | 'F' | 'e' | 'E' | 'g' | 'G' | '%'))
                 if !spec.alternate =>

@@ -72,7 +72,7 @@ impl<'a> Body<'_, 'a> {
         modules.get(self.span.file).filter(|_| self.span.file != modules.entry())
     }
 
-    /// Top-level code can call a function or a class only below the statement that binds its name.
+    /// Top-level code can call something only below the statement that binds its name.
     pub(super) fn require_defined(&self, callee: &Expr) -> Lowering<()> {
         let mut root = callee;
         while let Expr::Attribute(attribute) = root {

@@ -116,6 +116,15 @@ impl<'w, 'a> Body<'w, 'a> {
         })
     }
 
+    /// Whether the expression is one that `open_lazy` sets up.
+    pub(super) fn is_iterator(&mut self, expr: &'a Expr) -> bool {
+        let Expr::Call(call) = expr else { return expr.is_generator_expr() };
+        let is_view = call.arguments.is_empty()
+            && call.func.as_attribute_expr().is_some_and(|it| View::named(&it.attr).is_some());
+        is_view
+            || ["enumerate", "map", "range", "reversed", "zip"].iter().any(|name| self.names_builtin(&call.func, name))
+    }
+
     fn open_view(&mut self, owner: &'a Expr, view: View) -> Lowering<Iteration<'a>> {
         let owner = self.expr(owner)?;
         if owner.is_dynamic() {

@@ -29,9 +29,10 @@ mod variables;
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
-use silu_ir::{Block, CheckKind, Ensures, FileId, FunctionId, Label, Local, Origin, Span, Type};
+use silu_ir::{Block, CheckKind, Ensures, FileId, FunctionId, Label, Local, LocalId, Origin, Span, Type};
 
 pub use self::builtins::is_undefined;
+use self::collections::Container;
 pub use self::dynamic::Operation;
 use self::emit::{Failure, Flow, Value};
 pub use self::raw::byte_buffer;
@@ -76,6 +77,8 @@ struct Body<'w, 'a> {
     failed: Vec<&'a Stmt>,
     latest_use: Option<(u32, &'a str)>,
     wrapped: Vec<Ty>,
+    /// The containers that nothing else refers to yet, so that a copy of another type can take their place.
+    unshared: Vec<(LocalId, Container)>,
     requires: Block,
     ensures: Option<Ensures>,
 }
@@ -100,6 +103,7 @@ pub fn lower<'a>(world: &mut World<'a>, id: FunctionId) -> Output<'a> {
         failed: Vec::new(),
         latest_use: None,
         wrapped: Vec::new(),
+        unshared: Vec::new(),
         requires: Vec::new(),
         ensures: None,
     };

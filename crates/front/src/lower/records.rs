@@ -116,7 +116,9 @@ impl<'a> Body<'_, 'a> {
         let stored = self.dispatch(owner, |body, owner| match body.find_field(&owner, name) {
             Ok((record, field)) => body.set_field_at(&owner, record, field, value.clone()).map(|()| Value::none()),
             // CPython would add the attribute, so this is no failure that a check could stand for.
-            Err(fault) if matches!(owner.ty, Ty::Record(_)) && fault.kind != FaultKind::Unsupported => {
+            Err(fault)
+                if matches!(owner.ty, Ty::Record(_)) && fault.kind != FaultKind::Unsupported && !body.is_outlined() =>
+            {
                 body.type_error(fault.message)
             }
             Err(fault) => Err(fault),

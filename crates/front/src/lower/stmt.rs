@@ -72,6 +72,9 @@ impl<'a> Body<'_, 'a> {
             Stmt::Raise(raise) => self.raise(raise)?,
             Stmt::FunctionDef(def) => {
                 self.nested_function(&def.name).iter().try_for_each(|(_, nested)| self.refuse_unless_inert(*nested))?;
+                for (variable, value, ty) in self.computed_defaults(&def.name) {
+                    self.expr_for(value, &ty).and_then(|value| self.store_name(variable, value))?;
+                }
                 self.store_name(&def.name, Value::none())?;
             }
             Stmt::Pass(_) | Stmt::Global(_) => {}

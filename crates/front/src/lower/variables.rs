@@ -1,7 +1,7 @@
 //! Names inside a function: what each means, and reading, assigning and deleting it.
 
 use ruff_python_ast::{self as ast, Expr};
-use ruff_text_size::TextRange;
+use ruff_text_size::{Ranged, TextRange};
 use rustc_hash::FxHashMap;
 use silu_ir::{Block, CheckKind, Effect, FunctionId, GlobalId, LocalId, Op, Operand, Origin};
 
@@ -11,7 +11,7 @@ use crate::annotation::Context;
 use crate::fault::{Fault, Lowering};
 use crate::names::{Bind, How, bound_in};
 use crate::scope::Binding;
-use crate::signature::Signature;
+use crate::signature::{DefaultValue, Signature};
 use crate::slots::Role;
 use crate::ty::Ty;
 use crate::world::Source;
@@ -133,6 +133,11 @@ impl<'a> Body<'_, 'a> {
                 return self.unsupported(format!("binding the function name '{name}' more than once"));
             }
             self.declare_nested(def);
+            for (variable, value, ty) in self.computed_defaults(name) {
+                self.world.routine_mut(self.id).nesting.variables.insert(variable, ty.clone());
+                let index = self.add_variable(variable, value.range(), ty);
+                self.variables.own.insert(variable, Meaning::Variable(index));
+            }
         }
         passed.map_or(Ok(()), |passed| self.store_variable(index, passed))
     }
@@ -146,6 +151,17 @@ impl<'a> Body<'_, 'a> {
             self.world.routine_mut(self.id).nesting.children.insert(def.name.as_str(), child);
             self.world.define_signature(child);
         }
+    }
+
+    /// For each default of this nested function that is no literal: its variable, its expression and its type.
+    pub(super) fn computed_defaults(&self, function: &str) -> Vec<(&'a str, &'a Expr, Ty)> {
+        let nested = self.world.routine(self.id).nesting.children.get(function);
+        let signature = nested.and_then(|nested| self.world.routine(*nested).signature.as_ref().ok());
+        let computed = signature.into_iter().flat_map(|it| &it.parameters).filter_map(|it| match it.default {
+            Some(DefaultValue::Enclosing(_, variable, value)) => Some((variable, value, it.ty.clone())),
+            _ => None,
+        });
+        computed.collect()
     }
 
     pub(super) fn local_annotation(&mut self, annotation: &Expr, what: &str) -> Lowering<Ty> {

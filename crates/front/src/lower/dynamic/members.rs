@@ -4,12 +4,14 @@
 //! followed by the rest as another dynamic tuple. Six members then cover every length, and equal tuples have equal
 //! contents, as keys must.
 
+use ruff_python_ast::Expr;
 use silu_ir::{Comparison, Effect, Op, Type};
 
 use super::Outline;
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::lower::Body;
-use crate::lower::call::Call;
+use crate::lower::call::{Arg, Call};
+use crate::lower::collections::Container;
 use crate::lower::emit::Value;
 use crate::ty::Ty;
 
@@ -140,8 +142,28 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    /// Notes that the value of this expression is stored or passed on just once, which matters if it is a display.
+    pub(in crate::lower) fn note_single_use(&mut self, expr: &Expr, value: &Value) {
+        use Expr::{Dict, DictComp, List, ListComp, Set, SetComp};
+        if matches!(expr, List(_) | Dict(_) | Set(_) | ListComp(_) | DictComp(_) | SetComp(_)) {
+            self.unshared.extend(value.operand.local().zip(Container::of(&value.ty)));
+        }
+    }
+
+    pub(super) fn unshared_kind(&self, value: &Value) -> Option<Container> {
+        self.unshared.iter().rfind(|it| Some(it.0) == value.operand.local()).map(|it| it.1)
+    }
+
     /// The dynamic value as one of type `target`, checked. `complaint` has `{}` for the class of a wrong one.
     pub(in crate::lower) fn narrow(&mut self, value: &Value, target: &Ty, complaint: Option<&str>) -> Lowering<Value> {
+        // In `table[key] = []`, only the table's member shows what type the display should have had.
+        if let Some(kind) = self.unshared_kind(value)
+            && target.members().iter().any(|member| Container::of(member) == Some(kind))
+        {
+            let copy = self.empty(kind, target);
+            self.extend(&copy, &Arg::Value(value.clone()))?;
+            return self.hand_over(copy, target);
+        }
         let resolved = self.world.resolve(target, self.span, "this value")?;
         self.world.dynamics.demand(&resolved);
         let (target, spelled) = (Ty::from(&resolved), self.world.type_name(target));

@@ -1,7 +1,5 @@
 //! Methods called on dynamic values, and the special methods that give records a meaning for operators and builtins.
 
-use ruff_python_ast::Expr;
-
 use super::Outline;
 use crate::fault::{FaultKind, Lowering};
 use crate::lower::Body;
@@ -31,17 +29,12 @@ impl<'a> Body<'_, 'a> {
         let mut call = call.clone();
         // These take all that an iterator gives before they do anything else with it.
         for argument in call.positional.iter_mut().filter(|_| matches!(name, "extend" | "join" | "update")) {
-            if matches!(argument, Arg::Expr(expr @ (Expr::Generator(_) | Expr::Call(_))) if self.is_iterator(expr)) {
+            if matches!(argument, Arg::Expr(expr) if self.is_iterator(expr)) {
                 *argument = Arg::Value(self.items_of(argument, None)?);
             }
         }
         let outline = Outline::on_first(format!(".{name}"), Ty::Dynamic);
         self.outlined_call(outline, receiver, &call, move |body, receiver, call| body.call_method(receiver, name, call))
-    }
-
-    fn is_iterator(&mut self, expr: &'a Expr) -> bool {
-        let names = ["enumerate", "map", "reversed", "zip"];
-        expr.as_call_expr().is_none_or(|call| names.iter().any(|name| self.names_builtin(&call.func, name)))
     }
 
     /// Evaluates the arguments, and makes the call for whichever member `first` holds.
@@ -57,7 +50,14 @@ impl<'a> Body<'_, 'a> {
             return self.unsupported("unpacking into a call's arguments");
         }
         let arguments = call.positional.iter().chain(call.keywords.iter().map(|keyword| &keyword.1));
-        let values = arguments.map(|argument| self.argument(argument)).collect::<Lowering<Vec<_>>>()?;
+        let values = arguments.map(|argument| {
+            let value = self.argument(argument)?;
+            if let Arg::Expr(expr) = argument {
+                self.note_single_use(expr, &value);
+            }
+            Ok(value)
+        });
+        let values = values.collect::<Lowering<Vec<_>>>()?;
         let name = keywords.iter().fold(outline.name, |name, keyword| format!("{name} {keyword}="));
         let operands: Vec<&Value> = std::iter::once(first).chain(&values).collect();
         self.outlined(Outline { name, ..outline }, &operands, move |body, held| {

@@ -14,6 +14,7 @@ use silu_ir::{Block, CheckKind, Op, Operand, Origin, Stmt, Type};
 pub use self::iterate::Cursor;
 use self::members::is_flat;
 use super::Body;
+use super::collections::Container;
 use super::emit::{Arm, Failure, Flow, Value};
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::signature::{Parameter, Signature};
@@ -55,6 +56,8 @@ type Apply<'a> = dyn Fn(&mut Body<'_, 'a>, &[Value]) -> Lowering<Value> + 'a;
 
 pub struct Operation<'a> {
     outline: Outline,
+    /// The operands that are displays, by position.
+    unshared: Vec<(usize, Container)>,
     apply: Box<Apply<'a>>,
 }
 
@@ -86,8 +89,12 @@ impl<'a> Body<'_, 'a> {
             _ => self.wrap(operand.clone()),
         });
         let passed = passed.collect::<Lowering<Vec<_>>>()?;
+        let unshared = operands.iter().enumerate().filter_map(|(index, it)| Some((index, self.unshared_kind(it)?)));
+        let unshared: Vec<_> = unshared.filter(|(index, _)| *index >= outline.split && outline.split > 0).collect();
+        let name =
+            unshared.iter().fold(outline.name.clone(), |name, (index, kind)| format!("{name} {index}:new {kind:?}"));
         let types = passed.iter().map(|it| self.world.resolve(&it.ty, self.span, "this value"));
-        let (key, result) = ((outline.name.clone(), types.collect::<Lowering<Vec<_>>>()?), outline.result.clone());
+        let (key, result) = ((name, types.collect::<Lowering<Vec<_>>>()?), outline.result.clone());
         if !self.world.dynamics.outlined.contains_key(&key) {
             let (name, source) =
                 (format!("dynamic {}", key.0), Source::Operation(self.world.dynamics.operations.len()));
@@ -96,7 +103,7 @@ impl<'a> Body<'_, 'a> {
             let parameters = passed.iter().map(|operand| Parameter::plain("operand", operand.ty.clone()));
             self.world.routine_mut(id).signature = Ok(Signature::of(parameters.collect(), result.clone()));
             self.world.routine_mut(id).is_lenient = true;
-            self.world.dynamics.operations.push(Rc::new(Operation { outline, apply: Box::new(apply) }));
+            self.world.dynamics.operations.push(Rc::new(Operation { outline, unshared, apply: Box::new(apply) }));
             self.world.dynamics.outlined.insert(key.clone(), id);
         }
         Ok(self.emit_call(self.world.dynamics.outlined[&key], &passed, result))
@@ -109,6 +116,7 @@ impl<'a> Body<'_, 'a> {
     /// The body of a shared function.
     pub(super) fn operation(&mut self, index: usize, operands: &[Value]) -> Lowering<()> {
         let operation = self.world.dynamics.operations[index].clone();
+        self.unshared.extend(operation.unshared.iter().map(|(index, kind)| (operands[*index].local(), *kind)));
         if let (2, true, [left, right, ..]) = (operation.outline.split, operation.outline.takes_flat_tuples, operands)
             && left.is_dynamic()
             && right.is_dynamic()

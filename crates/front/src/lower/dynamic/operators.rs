@@ -1,6 +1,7 @@
 //! Operators with a dynamic operand, and on containers whose items are of different types.
 
 use ruff_python_ast::{CmpOp, Operator};
+use silu_ir::Op;
 
 use super::Outline;
 use crate::fault::{Fault, Lowering};
@@ -41,13 +42,33 @@ impl<'a> Body<'_, 'a> {
         let outline = Outline::on_both(format!("{}=", op.as_str()), Ty::Dynamic);
         self.outlined(outline, &[left, right], move |body, held| {
             // One loop over any iterable is shorter than a loop for each.
-            let is_extension = matches!((&held[0].ty, op), (Ty::List(_), Operator::Add));
+            let is_extension =
+                matches!((&held[0].ty, op), (Ty::List(_), Operator::Add) | (Ty::Dict(..), Operator::BitOr));
             let right = if is_extension { body.wrap(held[1].clone())? } else { held[1].clone() };
             body.in_place_with(&held[0], op, &right).map_err(|fault| {
                 let plain = format!("for {}:", crate::lower::arithmetic::spelled(op));
                 Fault { message: fault.message.replace(&plain, &format!("for {}=:", op.as_str())), ..fault }
             })
         })
+    }
+
+    /// `variable += right`. Text is taken out of the variable first, so that it can grow in place.
+    pub(in crate::lower) fn add_to_dynamic_variable(&mut self, variable: &Value, right: &Value) -> Lowering<Value> {
+        let is_text = self.holds(variable, &Ty::Str);
+        let both = self.and(&is_text, |body| Ok(body.holds(right, &Ty::Str)))?;
+        let append = |body: &mut Self| {
+            let (more, text) = (body.unwrap(right, &Ty::Str), body.unwrap(variable, &Ty::Str));
+            body.op_into(variable, Op::Wrap, &[&Value::none()]);
+            body.op_into(&text, Op::Concat, &[&text, &more]);
+            body.op_into(variable, Op::Wrap, &[&text]);
+            Ok(Value::none())
+        };
+        self.choose(&both, append, |body| {
+            body.dynamic_in_place(variable, Operator::Add, right)
+                .map(|sum| body.op_into(variable, Op::Copy, &[&sum]))?;
+            Ok(Value::none())
+        })?;
+        Ok(variable.clone())
     }
 
     pub(in crate::lower) fn dynamic_comparison(&mut self, left: &Value, op: CmpOp, right: &Value) -> Lowering<Value> {
