@@ -159,6 +159,7 @@ def test_failure_is_blamed_on_the_users_line(silu, code, message):
         ("def f(x): return '%d' % x", "formatting"),
         ("def f(x) -> int: return [x]", "expected int"),
         ("def f(xs: list[int]) -> None: pass\nf([1, 'a'])", "expected int"),
+        ("def f(a, b=f(1)): return b", "before its definition"),
         ("class A: pass\nprint(sorted([A(), A()]))", "'<' not supported"),
     ],
 )
@@ -184,3 +185,9 @@ def test_appending_to_dynamic_text_takes_linear_time(silu, command):
     source = "def grow(text, piece):\n    kept = text\n    for _ in range(400_000):\n        text += piece\n"
     silu.write("f.si", source, "    text += text\n    return len(text), kept\nprint(grow('a', 'b' * 50))\n")
     assert silu.run(command, "f.si").stdout == "(40000002, 'a')\n"
+
+
+def test_method_cannot_use_a_default_that_is_not_yet_evaluated(silu):
+    early = "class A:\n    def m(self): return later()\ndef call(a): return a.m()\ncall(A())\n"
+    silu.write("f.si", early, "def later(seen=[]): return seen\n")
+    assert silu.run("interpret", "f.si").stderr == "f.si:2: NameError: name 'later' is not defined\n"

@@ -119,7 +119,7 @@ fn use_before_definition(main: &Function, graph: &CallGraph, latest: &[Option<(u
     main.walk(&mut |stmt| {
         if let Stmt::Call { callee, span, .. } = stmt
             && let Some((offset, name)) = by_group[graph.group_index(*callee)]
-            && offset > span.end
+            && offset >= span.start
         {
             fault.get_or_insert(Fault::outside(*span, format!("this may use '{name}' before its definition")));
         }

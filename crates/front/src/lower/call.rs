@@ -1,10 +1,10 @@
 //! Calls: finding the callee, and matching arguments to its parameters.
 
 use ruff_python_ast::{self as ast, Expr};
-use silu_ir::{FunctionId, Stmt};
+use silu_ir::{CheckKind, FunctionId, Op, Stmt};
 
 use super::Body;
-use super::emit::Value;
+use super::emit::{Failure, Value};
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::scope::Binding;
 use crate::signature::{DefaultValue, Parameter, Passing};
@@ -146,7 +146,17 @@ impl<'a> Body<'_, 'a> {
                 (Some(value), _) => value,
                 (None, Some(DefaultValue::Literal(file, literal))) => self.in_file(file, |body| body.expr(literal))?,
                 (None, Some(DefaultValue::Enclosing(owner, variable, _))) => self.load_enclosing(owner, variable)?,
-                (None, Some(DefaultValue::Stored(global))) => self.load_global(global)?,
+                (None, Some(DefaultValue::Stored(global))) => {
+                    // A method of a dynamic value can get here before the `def` has run.
+                    if self.world.is_dynamic {
+                        let (is_set, message) = (
+                            self.op(Op::GlobalIsSet(global), &[], Ty::Bool),
+                            format!("name '{callee}' is not defined"),
+                        );
+                        self.check(&is_set, Failure::new(CheckKind::Unbound, &message).class("NameError"));
+                    }
+                    self.load_global(global)?
+                }
                 (None, Some(DefaultValue::Factory(class))) => {
                     let name = class.as_name_expr().map_or("", |name| name.id.as_str());
                     self.call_builtin(name, &Call::default(), &parameter.ty)?
