@@ -359,6 +359,14 @@ INLINE int64_t round_down(double x) { return (int64_t)x - (x < (double)(int64_t)
 
 INLINE int64_t round_up(double x) { return (int64_t)x + (x > (double)(int64_t)x); }
 
+/* `pow` is within 0.52 of a last place, so it gives the rounded square unless that is nearly a tie. */
+INLINE double float_power(double base, double exponent) {
+    if (exponent != 2 || !(fabs(base) > 0x1p-32 && fabs(base) < 0x1p32)) return pow(base, exponent);
+    uint64_t mantissa = float_bits(base) << 11 | 1ull << 63, top = (uint64_t)((unsigned __int128)mantissa * mantissa >> 64);
+    uint64_t sixty_fourths = top >> (top >> 63 ? 5 : 4) & 63;
+    return UNLIKELY(sixty_fourths >= 30 && sixty_fourths < 34) ? pow(base, exponent) : base * base;
+}
+
 static inline double float_modulo(double a, double b) {
     double remainder = fmod(a, b);
     return remainder == 0 ? copysign(0, b) : (b < 0) != (remainder < 0) ? remainder + b : remainder;
@@ -368,6 +376,46 @@ static inline double float_floor_divide(double a, double b) {
     double remainder = fmod(a, b), quotient = (a - remainder) / b;
     if (remainder != 0 && (b < 0) != (remainder < 0)) quotient -= 1;
     return quotient == 0 ? copysign(0, a / b) : floor(quotient) + (quotient - floor(quotient) > 0.5);
+}
+
+/* A float between 2^-14 and 2^52, times a power of ten up to 10^21, is exact in 128 bits. */
+typedef struct {
+    unsigned __int128 rounded;
+    bool reads_back;
+} Scaled;
+
+INLINE bool can_scale(double x) { return fabs(x) >= 0x1p-14 && fabs(x) < 0x1p52; }
+
+OUTLINE Scaled scale(double x, int decimals) {
+    unsigned __int128 power = 1, one = 1;
+    while (decimals-- > 0) power *= 10;
+    int shift = 1075 - (int)(float_bits(x) >> 52 & 0x7FF);
+    unsigned __int128 exact = power * (float_bits(x) << 12 >> 12 | 1ull << 52), half = one << (shift - 1);
+    unsigned __int128 rounded = (exact + half - 1 + (exact >> shift & 1)) >> shift, near = rounded << shift;
+    return (Scaled){rounded, 2 * (near > exact ? near - exact : exact - near) < power};
+}
+
+/* Writes the sign of `x` and so many decimals of `scaled` backwards from `end`, and returns the start. */
+OUTLINE char *write_scaled(char *end, double x, uint64_t scaled, int decimals) {
+    for (int place = 0; scaled > 0 || place <= decimals; place++, scaled /= 10) {
+        if (place == decimals && place > 0) *--end = '.';
+        *--end = (char)('0' + scaled % 10);
+    }
+    if (x < 0) *--end = '-';
+    return end;
+}
+
+/* As `repr` writes most floats, or null. It is much quicker than `write_float`. */
+OUTLINE char *write_common_float(char *end, double x) {
+    if (!(fabs(x) >= 1e-4 && fabs(x) < 1e14) || float_bits(x) << 12 == 0) return NULL;
+    int decimals = 18;
+    for (double limit = 10; fabs(x) * 1e4 >= limit; limit *= 10) decimals--;
+    /* At most one number of 15 digits reads back. The estimate of their count may be one too low, never too high. */
+    Scaled found = scale(x, decimals);
+    while (!found.reads_back) found = scale(x, ++decimals);
+    uint64_t digits = (uint64_t)found.rounded;
+    while (decimals > 1 && digits % 10 == 0) digits /= 10, decimals--;
+    return decimals > 0 ? write_scaled(end, x, digits, decimals) : NULL;
 }
 
 /* The fewest digits that read back as `x`, which is positive, in the form d.ddde+XX. */

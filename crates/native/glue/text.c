@@ -153,6 +153,7 @@ INLINE Text $text_short_join(Text left, Text right) {
 }
 
 OUTLINE Text $text_concat(Text left, Text right) {
+    if (left == SHORT(0, 0, 0)) return $text_retain(right), right;
     if ($text_join_is_short(left, right)) return $text_short_join(left, right);
     Text word;
     $RawStr first = $text_view(&left), second = $text_view(&right), bytes = $text_open(&word, first.len + second.len);
@@ -292,8 +293,15 @@ OUTLINE Text $text_from_int(int64_t n, int64_t base) {
 }
 
 OUTLINE Text $text_from_float(double x) {
-    char digits[32];
-    return $text_from_ascii(digits, write_float(digits, x));
+    char digits[32], *end = digits + sizeof digits, *start = write_common_float(end, x);
+    return start ? $text_from_ascii(start, end - start) : $text_from_ascii(digits, write_float(digits, x));
+}
+
+OUTLINE Text $text_fixed(double x, int64_t precision) {
+    unsigned __int128 scaled = can_scale(x) && precision <= 21 ? scale(x, (int)precision).rounded : UINT64_MAX;
+    if (scaled >= UINT64_MAX) return $text_formatted("%.*f", x, precision);
+    char digits[32], *end = digits + sizeof digits, *start = write_scaled(end, x, (uint64_t)scaled, (int)precision);
+    return $text_from_ascii(start, end - start);
 }
 
 /* `format` takes a precision and a float. */

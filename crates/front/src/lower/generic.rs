@@ -162,6 +162,7 @@ impl<'a> Body<'_, 'a> {
             "splice" => Effect::Splice,
             "write" => Effect::Write,
             "unbounded" => return Ok(Value::bool(self.world.integers == Integers::Unbounded)),
+            "are_ints" => return Ok(Value::bool(values[0].ty == Ty::list(Ty::Int))),
             "halt" => return self.halt(&values[0]),
             "present" => return Ok(self.without_none(values[0].clone())),
             "class_name" => return self.class_name_of(&values[0]),

@@ -39,7 +39,7 @@ fn number_op(op: &Op) -> Option<&'static str> {
         Op::Float(FloatOp::Div) => "/",
         Op::Float(FloatOp::FloorDiv) => "float_floor_divide",
         Op::Float(FloatOp::Mod) => "float_modulo",
-        Op::Float(FloatOp::Pow) => "pow",
+        Op::Float(FloatOp::Pow) => "float_power",
         Op::Compare(Comparison::Equal) => "==",
         Op::Compare(Comparison::Less) => "<",
         Op::Compare(Comparison::LessOrEqual) => "<=",
@@ -146,9 +146,9 @@ impl Writer<'_, '_> {
             Op::FloatToStr(FloatStyle::Shortest) => {
                 return format!("{}({first})", self.emitter.text_glue("from_float"));
             }
-            Op::FloatToStr(style) => {
-                let conversion = if *style == FloatStyle::Fixed { 'f' } else { 'e' };
-                return format!("{}(\"%.*{conversion}\", {all})", self.emitter.text_glue("formatted"));
+            Op::FloatToStr(FloatStyle::Fixed) => (&ty, "text_fixed"),
+            Op::FloatToStr(FloatStyle::Exponent) => {
+                return format!("{}(\"%.*e\", {all})", self.emitter.text_glue("formatted"));
             }
             Op::ReadLine | Op::ReadAll => return format!("{}({})", self.emitter.text_glue("read"), *op == Op::ReadAll),
             Op::Arguments => (result, "self_arguments"),
