@@ -31,7 +31,9 @@ def test_enough_cases_are_right_and_none_is_wrong(silu, folder):
     assert run.returncode == 0, run.stdout + run.stderr
 
 
-@pytest.mark.parametrize(("command", "flags"), [("interpret", ""), ("run", ""), ("run", SANITIZED)])
+@pytest.mark.parametrize(
+    ("command", "flags"), [("interpret", ""), ("run", ""), ("run", SANITIZED), ("run --prove", SANITIZED)]
+)
 def test_programs_agree_with_cpython(silu, command, flags):
     arguments = ["--silu", SILU, "--with", command, TESTS / "programs"]
     run = python(TESTS / "oracle/conform.py", *arguments, env=silu.env | {"CFLAGS": flags}, timeout=HANG_SECONDS)

@@ -4,7 +4,7 @@
     check.py --silu target/release/silu --seed 1 --programs 500
 
 1. `silu interpret` prints the same results and argument states as CPython, and fails with the same class of error.
-   So does `silu run`, optimised in one batch and under AddressSanitizer and UBSan in the next.
+   So do `silu run` and `silu run --prove`, optimised in one batch and under sanitizers in the next.
 2. No function that `silu verify` calls `ok` fails under CPython on sampled inputs, aliased ones included.
 3. Every witness fails under CPython at its line.
 
@@ -67,7 +67,7 @@ def main() -> int:
     print(
         f"seed {args.seed}: {args.programs} programs, {tally['ok']} ok, {tally['abort']} abort, "
         f"{args.programs - tally['ok'] - tally['abort']} undecided; {tally['interpret']} calls interpreted, "
-        f"{tally['run']} calls compiled, "
+        f"{tally['run']} calls compiled, {tally['run --prove']} with --prove, "
         f"{tally['sampled']} calls against proofs, {tally['witnesses']} witnesses; "
         f"{tally['disagreements']} disagreements in {time.perf_counter() - start:.1f} s"
     )
@@ -93,7 +93,8 @@ class Checker:
         returning = {program: [run for run in runs if run.program is program and not run.error] for program in programs}
         aborting = [run for run in runs if run.error]
         # Compiled code has 64-bit ints even in a .py file.
-        for command, aborts in [("interpret", ABORTS_PER_BATCH), ("run", 1)][: 2 if suffix == ".si" else 1]:
+        commands = [("interpret", ABORTS_PER_BATCH), ("run", 1), ("run --prove", ABORTS_PER_BATCH)]
+        for command, aborts in commands if suffix == ".si" else commands[:1]:
             self.bisect(programs, lambda some, how=command: self.execute(how, sum(map(returning.get, some), [])))
             # An abort ends the process, so each needs its own.
             for run in random.sample(aborting, min(len(aborting), aborts)):
@@ -159,7 +160,7 @@ class Checker:
         source = module_of(list(dict.fromkeys(run.program for run in runs)))
         source += "".join(f"\ndef call{n}() -> None:\n{indent(run.statements())}\n" for n, run in enumerate(runs))
         source += "".join(f"\ncall{n}()" for n in range(len(runs)))
-        done = self.run_silu([command, str(self.write("executed", source + "\n"))], 0)
+        done = self.run_silu([*command.split(), str(self.write("executed", source + "\n"))], len(runs))
         lines = done.stdout.split("\n")
         ending = f"exit {done.returncode} {done.stderr.strip()[:600]}"
         for run, line in zip(runs, lines + [""] * len(runs), strict=False):

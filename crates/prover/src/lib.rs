@@ -6,6 +6,7 @@
 mod analysis;
 mod condition;
 mod deduce;
+mod elide;
 mod encoding;
 mod exec;
 mod explain;
@@ -27,6 +28,7 @@ use silu_ir::{FunctionId, GlobalId, Origin, Program};
 use silu_smt::Solver;
 
 use self::analysis::Analysis;
+pub use self::elide::{Fate, drop_proved_checks};
 pub use self::exec::Site;
 use self::exec::{Settings, Strategy};
 pub use self::explore::{Ending, Example, Exploration, ExploredPath};

@@ -33,7 +33,7 @@ mod symbolic;
 mod verify;
 mod z3;
 
-pub use build::{BuildOptions, build};
+pub use build::{BuildOptions, BuildReport, build};
 pub use diagnostic::{Diagnostic, Error, Location};
 pub use program::{Ending, check, interpret, ir};
 pub use report::{Abort, Check, Explanation, FunctionReport, Report, Verdict};

@@ -3,7 +3,9 @@
 mod constants;
 mod footprint;
 
-use silu_ir::{CallGraph, CheckKind, FunctionId, Label, Op, Origin, Program, Stmt};
+use std::collections::BTreeSet;
+
+use silu_ir::{CallGraph, CheckKind, FunctionId, Label, Op, Origin, Program, Stmt, Type};
 
 pub use self::constants::Constants;
 pub use self::footprint::{Footprint, Place, Root, Store};
@@ -30,6 +32,11 @@ pub struct Traits {
 impl<'p> Analysis<'p> {
     pub fn new(program: &'p Program) -> Self {
         assert!(program.dynamic_members.is_empty(), "a program for the prover is lowered without dynamic values");
+        Self::with_dynamic_code(program)
+    }
+
+    /// Only the functions that never reach a dynamic value may then be run on symbols.
+    pub fn with_dynamic_code(program: &'p Program) -> Self {
         let graph = CallGraph::new(&program.functions);
         let footprints = footprint::of_functions(program, &graph);
         let constants = Constants::find(program, &graph, &footprints);
@@ -98,4 +105,20 @@ impl<'p> Analysis<'p> {
     pub fn footprint_of(&self, function: FunctionId, block: &[Stmt]) -> Footprint {
         footprint::of_code(self.program, &self.footprints, &self.program[function], &[block])
     }
+}
+
+/// These types, and those of all that their values can hold.
+pub fn types_within<'t>(program: &'t Program, types: impl IntoIterator<Item = &'t Type>) -> BTreeSet<Type> {
+    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(types));
+    while let Some(ty) = pending.pop() {
+        match ty {
+            _ if !found.insert(ty.clone()) => {}
+            Type::Record(record) => pending.extend(program[*record].fields.iter().map(|field| &field.ty)),
+            Type::List(item) | Type::Set(item) => pending.push(item),
+            Type::Dict(key, value) => pending.extend([&**key, &**value]),
+            Type::Tuple(parts) | Type::Union(parts) => pending.extend(parts.iter()),
+            _ => {}
+        }
+    }
+    found
 }

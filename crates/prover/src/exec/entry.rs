@@ -71,6 +71,16 @@ impl<'a> Executor<'a, '_> {
         (inputs, state)
     }
 
+    /// For a call at any moment of a run: a global may not be set yet, and `sys.argv` may have been emptied.
+    pub fn enter_at_any_time(&mut self, id: FunctionId) -> (Inputs, State) {
+        let (inputs, State { mut heap, .. }) = self.enter(id);
+        for &global in &self.analysis.footprint(id).globals {
+            let cell = *self.cells_of(&Store::Global(global)).last().expect("a global has that part");
+            self.write(&mut heap, cell, &[], self.cell(cell).initial);
+        }
+        (inputs, State { heap, ..State::default() })
+    }
+
     /// The state on return, and the result.
     pub fn run(&mut self, id: FunctionId, inputs: &Inputs, state: State) -> Step<Option<(State, Value)>> {
         self.call(Frame::new(self.analysis, id, None, Duty::Prove), &inputs.arguments, state)

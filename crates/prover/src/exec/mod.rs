@@ -35,6 +35,9 @@ use crate::render::Names;
 const FUEL: usize = 400_000;
 const MAX_TERMS: usize = 1_200_000;
 
+/// The class of a check that only asks a question: the run goes on whatever the answer.
+pub const PROBE: &str = "<probe>";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Strategy {
     /// Runs each loop and each recursive function once, from an arbitrary state. This covers every real run.
@@ -365,6 +368,9 @@ impl<'a, 'g> Executor<'a, 'g> {
                 }
                 Some(None) => return Err(Stop::Abandoned(state.path)),
             }
+        }
+        if &*check.class == PROBE {
+            return Ok(Some(state));
         }
         if check.kind == CheckKind::Overflow && !is_wanted {
             self.assume_limit(condition, &mut state);

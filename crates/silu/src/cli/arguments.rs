@@ -38,6 +38,9 @@ pub enum Command {
     Build(Build),
     /// Compile a program, unless the cache has it, and run it. `silu FILE` does the same
     Run {
+        /// Leave out the checks that are proved never to fail (needs Z3)
+        #[arg(long)]
+        prove: bool,
         /// The program, then its arguments
         #[arg(required = true, trailing_var_arg = true, value_names = ["FILE", "ARG"], num_args = 1..)]
         command_line: Vec<OsString>,
@@ -117,6 +120,9 @@ pub struct Build {
     /// What to write
     #[arg(long, default_value = "executable")]
     pub emit: Emit,
+    /// Leave out the checks that are proved never to fail, and list the rest (needs Z3)
+    #[arg(long)]
+    pub prove: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -47,7 +47,7 @@ fn run(command: Command) -> Result<u8, Error> {
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Symbolic(arguments) => symbolic::run(&arguments),
         Command::Build(arguments) => compile::build(&arguments),
-        Command::Run { command_line } => compile::run(&command_line),
+        Command::Run { prove, command_line } => compile::run(&command_line, prove),
         Command::Check { paths } => match silu::check(&paths) {
             errors if errors.is_empty() => Ok(0),
             errors => Err(Error::Source(errors)),
