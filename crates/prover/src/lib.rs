@@ -8,6 +8,7 @@ mod condition;
 mod deduce;
 mod elide;
 mod encoding;
+mod equiv;
 mod exec;
 mod explain;
 mod explore;
@@ -29,6 +30,7 @@ use silu_smt::Solver;
 
 use self::analysis::Analysis;
 pub use self::elide::{Fate, drop_proved_checks};
+pub use self::equiv::{Comparison, Difference, Equivalence};
 pub use self::exec::Site;
 use self::exec::{Settings, Strategy};
 pub use self::explore::{Ending, Example, Exploration, ExploredPath};

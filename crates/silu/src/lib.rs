@@ -1,7 +1,8 @@
 //! Proves that functions in a typed subset of Python cannot crash, or finds the input that crashes them.
 //!
 //! [`verify`] gives a [`Verdict`] for each function in some files. [`SymbolicExecutor`] lists the paths through a
-//! function, with an input for each. Both need Z3, which is looked for as the `silu` command does it.
+//! function, with an input for each. [`equiv()`] compares two functions. All need Z3, which is looked for as the `silu`
+//! command does it.
 //!
 //! ```
 //! use silu::{Verdict, VerifyOptions};
@@ -26,6 +27,7 @@
 mod build;
 mod cc;
 mod diagnostic;
+mod equiv;
 mod files;
 mod program;
 mod report;
@@ -35,6 +37,7 @@ mod z3;
 
 pub use build::{BuildOptions, BuildReport, build};
 pub use diagnostic::{Diagnostic, Error, Location};
+pub use equiv::{EquivOptions, EquivReport, EquivVerdict, equiv};
 pub use program::{Ending, check, interpret, ir};
 pub use report::{Abort, Check, Explanation, FunctionReport, Report, Verdict};
 pub use symbolic::{

@@ -138,6 +138,14 @@ impl Terms {
     }
 
     /// Arbitrary where the divisor is zero.
+    /// That a sum or a product which the solver may treat as opaque is the same with its operands swapped.
+    pub fn commutes(&mut self, term: Term) -> Option<Term> {
+        let Node::Op(op @ (Op::Product | Op::FloatAdd | Op::FloatMul), args) = self.node(term) else { return None };
+        let (op, [left, right]) = (*op, <[Term; 2]>::try_from(&args[..]).ok()?);
+        let swapped = self.raw(op, &[right, left], self.sort(term), self.range(term));
+        Some(self.equal(term, swapped))
+    }
+
     pub fn floor_div(&mut self, dividend: Term, divisor: Term) -> Term {
         let range = self.range(dividend).floor_div(self.range(divisor));
         let Some(known) = self.as_int(divisor).filter(|known| !known.is_zero()).cloned() else {

@@ -47,7 +47,7 @@ pub struct Footprint {
     pub reads_stdin: bool,
     pub reads_arguments: bool,
     /// It may return an object that it did not allocate.
-    returns_old: bool,
+    pub returns_old: bool,
 }
 
 impl Store {

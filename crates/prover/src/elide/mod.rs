@@ -13,6 +13,7 @@ use std::time::Duration;
 use silu_ir::{CheckKind, FunctionId, Integers, Program, Span};
 use silu_smt::{Answer, Query, Reason, Solver, Term, Terms, Theory};
 
+pub use self::model::rebuild;
 use self::model::{Claim, Model, Root};
 use crate::analysis::Analysis;
 use crate::exec::{Executor, Obligation, Settings, Strategy};

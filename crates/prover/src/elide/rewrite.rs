@@ -60,7 +60,7 @@ fn inner_functions(program: &Program, functions: &[FunctionId], proved: &Proved)
             Stmt::Call { callee, .. } if holds(proved, id, number) => drop(wanted.insert(callee)),
             // Each level of the recursion would take two frames.
             Stmt::Call { callee, .. } if graph.group_index(callee) == graph.group_index(id) => {
-                drop(refused.insert(callee))
+                refused.insert(callee);
             }
             // Evaluating the preconditions can itself fail.
             Stmt::Check(check) if number <= last_of_requires && check.kind != CheckKind::Precondition => {

@@ -33,20 +33,25 @@ impl<'a> Executor<'a, '_> {
                 return self.cut_off(state).map(|()| None);
             }
         }
+        let is_inexact = is_opaque || (function.is_library() && self.analysis.traits[id.index()].has_loop);
+        let before = (is_inexact && self.calls.is_some()).then(|| (state.heap.clone(), self.cells.top));
         let returned = if is_opaque || cuts_recursion {
             let Some(state) = self.check_preconditions(&mut frame, arguments, state)? else { return Ok(None) };
-            let returned = if is_opaque {
+            let mut returned = if is_opaque {
                 self.skip_body(&frame, arguments, state)
             } else {
                 self.recursive_call(&frame, arguments, state)?
             };
+            self.note_call(&frame, arguments, before, Some(&mut returned));
             self.assume_postconditions(&frame, arguments, returned)?
         } else {
             self.stack.push((id, state.path.steps.len()));
             let duty = frame.duty;
             let returned = self.run_body(&mut frame, duty, arguments, state);
             self.stack.pop();
-            returned?
+            let mut returned = returned?;
+            self.note_call(&frame, arguments, before, returned.as_mut());
+            returned
         };
         Ok(returned.map(|(mut state, result)| {
             let result = if self.guide.is_some() && function.is_library() {

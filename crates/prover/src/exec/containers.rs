@@ -192,9 +192,13 @@ impl Executor<'_, '_> {
         let table = self.allocate_arbitrary(&mut state.heap, ty);
         let Some(source) = source else {
             self.clear_table(&mut state.heap, ty, table);
+            if self.calls.is_some() {
+                let no_history = self.terms.int(0);
+                self.set_version(&mut state.heap, ty, table, no_history);
+            }
             return table;
         };
-        let version = self.version(&state.heap, ty, table);
+        let version = self.version(&state.heap, ty, if self.calls.is_some() { source } else { table });
         for store in Store::of_object(self.analysis.program, ty) {
             let parts = self.read_all(&state.heap, &store, &[source]);
             self.write_all(&mut state.heap, &store, &[table], &parts);
@@ -207,7 +211,7 @@ impl Executor<'_, '_> {
         let (zero, version) = (self.terms.int(0), self.version(heap, ty, table));
         let no_keys =
             leaves(ty.item().expect("a table has keys")).iter().fold(Term::FALSE, |inner, _| self.terms.lambda(inner));
-        let shape = [zero, no_keys, self.terms.offset(version, 1)];
+        let shape = [zero, no_keys, self.next_version(ty, version, "clear", &[])];
         self.write_all(heap, &Store::Shape(ty.clone()), &[table], &shape);
     }
 
@@ -219,13 +223,10 @@ impl Executor<'_, '_> {
     /// A key that is being removed is known to be present.
     pub(super) fn set_membership(&mut self, heap: &mut Heap, ty: &Type, table: Term, key: &[Term], present: bool) {
         let stays = if present { self.has(heap, ty, table, key) } else { Term::FALSE };
-        let [length, version] =
-            [(self.length(heap, ty, table), if present { 1 } else { -1 }), (self.version(heap, ty, table), 1)].map(
-                |(old, step)| {
-                    let moved = self.terms.offset(old, step);
-                    self.terms.ite(stays, old, moved)
-                },
-            );
+        let (length, version) = (self.length(heap, ty, table), self.version(heap, ty, table));
+        let (step, change) = if present { (1, "put") } else { (-1, "remove") };
+        let moved = (self.terms.offset(length, step), self.next_version(ty, version, change, key));
+        let (length, version) = (self.terms.ite(stays, length, moved.0), self.terms.ite(stays, version, moved.1));
         let cell = self.shape(ty, 1);
         self.write(heap, cell, &[&[table], key].concat(), present.into());
         self.set_length(heap, ty, table, length);

@@ -93,7 +93,7 @@ impl<'a> Executor<'a, '_> {
         Ok(self.block(&frame.function.requires, state, &mut frame)?.map_or(Term::FALSE, |state| state.path.condition()))
     }
 
-    pub(super) fn command_line(&mut self) -> Term {
+    pub fn command_line(&mut self) -> Term {
         self.function_named("argv", |this| this.arbitrary_up_to(&Type::List(Type::Str.into()), "sys.argv", 0, true)[0])
     }
 

@@ -224,6 +224,12 @@ impl Executor<'_, '_> {
         }
     }
 
+    /// The stores that are not as they were on entry.
+    pub fn changed_stores(&self, heap: &Heap) -> Vec<Store> {
+        let changed = self.cells.all.iter().zip(&heap.0).filter(|(cell, map)| map.is_some_and(|it| it != cell.initial));
+        changed.map(|(cell, _)| cell.store.clone()).collect()
+    }
+
     pub(super) fn merge_heaps(&mut self, selector: Term, first: &mut Heap, second: &Heap) {
         for cell in (0..first.0.len().max(second.0.len())).map(CellId) {
             let (a, b) = (self.map(first, cell), self.map(second, cell));

@@ -85,6 +85,7 @@ impl<'a> Executor<'a, '_> {
     fn unroll_if_decided(&mut self, body: &'a [Stmt], mut state: State, frame: &mut Frame<'a>) -> Step<bool> {
         let exits: Vec<usize> = frame.exits.iter().map(|exit| exit.1.len()).collect();
         let marks = (self.obligations.len(), self.cuts.len(), self.reads.len(), frame.returns.len());
+        let calls = self.calls.as_ref().map_or(0, Vec::len);
         let recursions: Vec<_> = self.cuts.iter().map(|cut| (cut.arrivals.len(), cut.uses.len())).collect();
         let (withheld, depth) = (self.fuel.saturating_sub(DECIDED_FUEL), (self.stack.len(), self.recursions.len()));
         // A guide's choices cannot be taken back, so it must see this code only once.
@@ -109,6 +110,7 @@ impl<'a> Executor<'a, '_> {
             self.obligations.truncate(marks.0);
             self.cuts.truncate(marks.1);
             self.reads.truncate(marks.2);
+            self.calls.iter_mut().for_each(|noted| noted.truncate(calls));
             frame.returns.truncate(marks.3);
             frame.exits.iter_mut().zip(exits).for_each(|(exit, count)| exit.1.truncate(count));
             for (cut, (arrivals, uses)) in self.cuts.iter_mut().zip(recursions) {

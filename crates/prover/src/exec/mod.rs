@@ -11,6 +11,7 @@ pub mod layout;
 mod loops;
 mod numbers;
 mod ops;
+mod paired;
 mod recursion;
 pub mod state;
 mod strings;
@@ -27,6 +28,7 @@ use silu_smt::{SymbolId, Term, Terms};
 pub use self::entry::Inputs;
 use self::heap::{Cells, Heap};
 use self::layout::Value;
+pub use self::paired::{Call, Side};
 use self::state::{Path, Source, State};
 use crate::analysis::Analysis;
 use crate::render::Names;
@@ -88,6 +90,8 @@ pub struct Obligation {
     pub violation: Term,
     /// The same for the path's outline, so it follows from `violation`.
     pub outline: Term,
+    /// Kept when runs are paired.
+    pub heap: Option<Heap>,
 }
 
 /// Where a cut stands for a loop's head or for a recursive function's entry or return. Together the cuts of a run
@@ -122,6 +126,7 @@ pub struct Arrival {
     pub values: Vec<Term>,
 }
 
+#[derive(Clone)]
 pub struct View {
     pub heap: Heap,
     pub variables: Vec<(String, Type, Value)>,
@@ -169,6 +174,8 @@ pub struct Executor<'a, 'g> {
     pub cases: Vec<Term>,
     /// What was read from standard input, and under which condition.
     pub reads: Vec<(Term, Term)>,
+    /// Present when runs are paired.
+    pub calls: Option<Vec<Call>>,
     /// Flags in paths, each with the facts that it stands for.
     definitions: Vec<(Term, Term)>,
     /// The functions that model primitives, by a name of their own.
@@ -221,6 +228,7 @@ impl<'a, 'g> Executor<'a, 'g> {
             raises: BTreeSet::new(),
             cases: Vec::new(),
             reads: Vec::new(),
+            calls: None,
             definitions: Vec::new(),
             theory: FxHashMap::default(),
             shared: FxHashSet::default(),
@@ -360,6 +368,7 @@ impl<'a, 'g> Executor<'a, 'g> {
                     condition,
                     violation: self.terms.and(&[state.path.condition(), broken]),
                     outline: self.terms.and(&[state.path.outline(), broken]),
+                    heap: self.calls.is_some().then(|| state.heap.clone()),
                 }),
                 Some(Some(true)) => {}
                 Some(Some(false)) => {

@@ -8,6 +8,8 @@ mod candidates;
 mod clues;
 mod features;
 mod horn;
+mod joint;
+mod likeness;
 mod region;
 
 use std::collections::BTreeSet;
@@ -15,6 +17,7 @@ use std::collections::BTreeSet;
 use silu_smt::{Answer, Query, Substitution, Term, Terms};
 
 pub use self::candidates::{Tier, observe};
+pub use self::likeness::{Likeness, Purpose};
 use self::region::Region;
 use crate::exec::{Cut, Executor};
 use crate::session::Session;
@@ -24,6 +27,11 @@ use crate::session::Session;
 pub enum Method {
     Templates(Tier),
     HornClauses,
+    /// For the cuts from `first` on, which each join two loops.
+    Joint {
+        first: usize,
+        with_templates: bool,
+    },
 }
 
 /// A cut, and one of its uses or arrivals.
@@ -156,6 +164,17 @@ impl System {
         let mut regions: Vec<Vec<Region>> = match method {
             Method::Templates(tier) => candidates::propose(executor, &self.variables, &wanted, goals, tier),
             Method::HornClauses => self.suggest(executor, session, known, &wanted, goals),
+            Method::Joint { first, with_templates } => {
+                let mut regions = vec![Vec::new(); executor.cuts.len()];
+                if with_templates {
+                    let joint = wanted.range(first..).copied().collect();
+                    regions = candidates::propose(executor, &self.variables, &joint, goals, Tier::Scalars);
+                }
+                for &cut in wanted.range(first..) {
+                    regions[cut].splice(..0, joint::propose(executor, &self.variables, cut));
+                }
+                regions
+            }
         };
         let known_at = |cut: usize| known.0.get(cut).cloned().unwrap_or_default();
         let facts_of = |terms: &mut Terms, regions: &[Region]| {

@@ -2,6 +2,7 @@
 
 mod generate;
 mod model;
+mod outcome;
 mod shrink;
 mod source;
 
@@ -12,6 +13,7 @@ use silu_ir::{Constant, Construction, FunctionId, GlobalId, Origin, RecordId, Ty
 
 pub use self::generate::Generator;
 pub use self::model::{from_model, small_model_conditions};
+pub use self::outcome::Outcome;
 pub use self::shrink::shrink;
 pub use self::source::{int_literal, namespace_of, repr};
 use crate::analysis::Analysis;
@@ -132,6 +134,18 @@ impl<'a> Subject<'a> {
             Console { input: &mut stdin, output: &mut output },
             Limits { steps, depth: CALL_DEPTH },
         );
+        let (live, arguments) = self.prepare(&mut machine, input);
+        let result = self.evaluate_defaults(&mut machine).and_then(|()| {
+            machine.decisions = decisions;
+            machine.run(self.function, arguments)
+        });
+        self.steps.set(self.steps.get() + (steps - machine.limits.steps) + 20 + live.len() as u64);
+        Run { result, decisions: machine.decisions.unwrap_or_default() }
+    }
+
+    /// Sets the globals. Returns the input's objects, and the arguments.
+    fn prepare(&self, machine: &mut Machine, input: &Input) -> (Vec<Value>, Vec<Value>) {
+        let program = self.analysis.program;
         machine.globals.clone_from(&self.constants);
         let live = input.objects.instantiate();
         let blank = |record: RecordId| {
@@ -147,12 +161,7 @@ impl<'a> Subject<'a> {
                 Root::Stdin => {}
             }
         }
-        let result = self.evaluate_defaults(&mut machine).and_then(|()| {
-            machine.decisions = decisions;
-            machine.run(self.function, arguments)
-        });
-        self.steps.set(self.steps.get() + (steps - machine.limits.steps) + 20 + live.len() as u64);
-        Run { result, decisions: machine.decisions.unwrap_or_default() }
+        (live, arguments)
     }
 
     /// A witness cannot set a default argument, so a mutable one starts as it was defined.

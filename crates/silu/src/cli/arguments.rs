@@ -22,6 +22,8 @@ pub enum Command {
     Verify(Verify),
     /// List each function's feasible paths, with a test input for each
     Symbolic(Symbolic),
+    /// Prove that two functions behave alike, or show an input that tells them apart
+    Equiv(Equiv),
     /// Parse and type-check
     Check {
         /// Files, or folders to search for .si and .py files
@@ -105,10 +107,28 @@ pub struct Symbolic {
     #[arg(long, value_name = "N", default_value_t = 256, value_parser = clap::value_parser!(u32).range(1..))]
     pub max_paths: u32,
     #[arg(long, default_value = "text")]
-    pub format: SymbolicFormat,
+    pub format: TextOrJson,
     /// Write a pytest file with one test for each path
     #[arg(long, value_name = "FILE")]
     pub emit_tests: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Equiv {
+    /// The function whose preconditions say which inputs count
+    #[arg(value_name = "FILE:F", value_parser = function_in_file)]
+    pub first: (PathBuf, String),
+    /// The function to compare it with, in the same file or another
+    #[arg(value_name = "FILE:G", value_parser = function_in_file)]
+    pub second: (PathBuf, String),
+    /// How many iterations of a loop to search through
+    #[arg(long, value_name = "K", default_value_t = 8, value_parser = clap::value_parser!(u32).range(..=100_000))]
+    pub unroll: u32,
+    /// The time for the comparison
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    pub timeout: Duration,
+    #[arg(long, default_value = "text")]
+    pub format: TextOrJson,
 }
 
 #[derive(Args)]
@@ -146,7 +166,7 @@ pub enum VerifyFormat {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum SymbolicFormat {
+pub enum TextOrJson {
     Text,
     Json,
 }
@@ -164,6 +184,13 @@ pub fn parse() -> Result<Arguments, clap::Error> {
         words.insert(1, "run".into());
     }
     Arguments::try_parse_from(words)
+}
+
+fn function_in_file(text: &str) -> Result<(PathBuf, String), String> {
+    let parts = text.rsplit_once(':').filter(|(file, name)| !file.is_empty() && !name.is_empty());
+    parts
+        .map(|(file, name)| (file.into(), name.into()))
+        .ok_or("expected a file and a function, as in stats.si:mean".into())
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod compile;
+mod equiv;
 mod pytest;
 mod signals;
 mod symbolic;
@@ -46,6 +47,7 @@ fn run(command: Command) -> Result<u8, Error> {
     match command {
         Command::Verify(arguments) => verify::run(&arguments),
         Command::Symbolic(arguments) => symbolic::run(&arguments),
+        Command::Equiv(arguments) => equiv::run(&arguments),
         Command::Build(arguments) => compile::build(&arguments),
         Command::Run { prove, command_line } => compile::run(&command_line, prove),
         Command::Check { paths } => match silu::check(&paths) {

@@ -5,19 +5,19 @@ use silu::{
     Error, FunctionPaths, Outcome, Report, SymbolicExecutor, SymbolicPath, execute_symbolic_from_file_with_executor,
 };
 
-use crate::arguments::{Symbolic, SymbolicFormat};
+use crate::arguments::{Symbolic, TextOrJson};
 use crate::pytest::{self, Module};
 use crate::terminal::{self, BAD, DOUBTFUL, GOOD, QUIET, STRONG, styled};
 
 pub fn run(arguments: &Symbolic) -> Result<u8, Error> {
     let report = explore(arguments).inspect_err(|error| {
-        if arguments.format == SymbolicFormat::Json {
+        if arguments.format == TextOrJson::Json {
             terminal::print_json(&Report::of_error(error));
         }
     })?;
     match arguments.format {
-        SymbolicFormat::Json => terminal::print_json(&report),
-        SymbolicFormat::Text => terminal::print(&report.functions.iter().map(describe).collect::<Vec<_>>().join("\n")),
+        TextOrJson::Json => terminal::print_json(&report),
+        TextOrJson::Text => terminal::print(&report.functions.iter().map(describe).collect::<Vec<_>>().join("\n")),
     }
     Ok(0)
 }

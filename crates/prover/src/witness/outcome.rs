@@ -1,0 +1,166 @@
+//! All that can be seen of one run, for comparing it with another.
+
+use rustc_hash::FxHashSet;
+use silu_interp::{Console, Datum, Limits, Machine, Object, Objects, Stop, Value};
+use silu_ir::text::str_literal;
+use silu_ir::{CheckKind, Constant, FunctionId};
+
+use super::{CALL_DEPTH, Input, Root, Subject, contents, repr};
+
+/// Values are shown to this depth and length.
+const SHOWN_DEPTH: usize = 6;
+const SHOWN_LENGTH: usize = 200;
+
+pub struct Outcome {
+    function: FunctionId,
+    stop: Option<Stop>,
+    printed: Vec<u8>,
+    objects: Objects,
+    result: Datum,
+    /// As they are afterwards: each root, then each object of the input.
+    state: Vec<Option<Datum>>,
+}
+
+impl Subject<'_> {
+    /// Runs any function that takes the subject's arguments. Nothing if the run is one that is left out: it is too
+    /// long, it overflows, or it stops where CPython would go on.
+    pub fn outcome(&self, function: FunctionId, input: &Input, steps: u64) -> Option<Outcome> {
+        let (program, stdin, mut printed) = (self.analysis.program, self.stdin(input), Vec::new());
+        let mut stdin = stdin.as_bytes();
+        let console = Console { input: &mut stdin, output: &mut printed };
+        let mut machine = Machine::new(program, console, Limits { steps, depth: CALL_DEPTH });
+        let (live, arguments) = self.prepare(&mut machine, input);
+        let result = self.evaluate_defaults(&mut machine).and_then(|()| machine.run(function, arguments.clone()));
+        self.steps.set(self.steps.get() + (steps - machine.limits.steps) + 20 + 4 * live.len() as u64);
+        let (result, stop) = match result {
+            Ok(value) => (value, None),
+            Err(Stop::Abort(abort))
+                if abort.kind == CheckKind::Overflow || (abort.silu_only && program[abort.span.file].is_python()) =>
+            {
+                return None;
+            }
+            Err(Stop::Exhausted(..) | Stop::Io(_)) => return None,
+            Err(stop) => (Value::None, Some(stop)),
+        };
+        let roots = self.roots.iter().map(|(root, _)| match root {
+            Root::Parameter(index) => Some(arguments[*index].clone()),
+            Root::Global(global) => machine.globals[global.index()].clone(),
+            Root::CommandLine => Some(machine.arguments.clone()),
+            Root::Stdin => None,
+        });
+        let values: Vec<Option<Value>> = roots.chain(live.into_iter().map(Some)).collect();
+        let (objects, mut data) = Objects::capture(&Vec::from_iter(values.iter().flatten().cloned().chain([result])));
+        let (result, mut data) = (data.pop().expect("the result is last"), data.into_iter());
+        let state = values.iter().map(|value| value.as_ref().and_then(|_| data.next())).collect();
+        Some(Outcome { function, stop, printed, objects, result, state })
+    }
+
+    /// How the run ends, and what else sets it apart from the other.
+    pub fn describe(&self, outcome: &Outcome, other: &Outcome) -> String {
+        let program = self.analysis.program;
+        let show = |datum, ty| {
+            let text = repr(program, &outcome.objects, datum, ty, SHOWN_DEPTH);
+            shortened(&text.unwrap_or("an object with other contents".into()))
+        };
+        let function = &program[outcome.function];
+        let mut parts = vec![match &outcome.stop {
+            None if other.stop.is_none() && outcome.same(other, [&outcome.result, &other.result]) => "returns".into(),
+            None => format!("returns {}", show(&outcome.result, &function.result)),
+            Some(Stop::Abort(abort)) => {
+                let lead = if abort.kind == CheckKind::Raise { "" } else { "aborts: " };
+                format!("{lead}{} at line {}", abort.summary, program.position(abort.span).line)
+            }
+            Some(Stop::Exit(_, Some(message))) => format!("exits with {}", shortened(&str_literal(message.chars()))),
+            Some(Stop::Exit(status, None)) => format!("exits with status {status}"),
+            Some(Stop::Exhausted(..) | Stop::Io(_)) => unreachable!("such a run has no outcome"),
+        }];
+        if outcome.printed != other.printed {
+            parts
+                .push(format!("prints {}", shortened(&str_literal(String::from_utf8_lossy(&outcome.printed).chars()))));
+        }
+        for (index, (root, ty)) in self.roots.iter().enumerate().filter(|it| !outcome.same_state(other, it.0)) {
+            let name = match root {
+                Root::Parameter(index) => function.locals[*index].name.as_deref().unwrap_or("_"),
+                Root::Global(global) => &program[*global].name,
+                Root::CommandLine | Root::Stdin => "sys.argv",
+            };
+            let value = outcome.state[index].as_ref().map_or("unset".into(), |datum| format!("as {}", show(datum, ty)));
+            parts.push(format!("leaves {name} {value}"));
+        }
+        parts.join(", ")
+    }
+}
+
+fn shortened(text: &str) -> String {
+    text.char_indices().nth(SHOWN_LENGTH).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]))
+}
+
+impl Outcome {
+    pub fn returns(&self) -> bool {
+        self.stop.is_none()
+    }
+
+    pub fn is_like(&self, other: &Outcome) -> bool {
+        let ends_alike = match (&self.stop, &other.stop) {
+            (None, None) => self.same(other, [&self.result, &other.result]),
+            (Some(Stop::Abort(a)), Some(Stop::Abort(b))) => {
+                a.kind == b.kind && (a.kind != CheckKind::Raise || a.class == b.class)
+            }
+            (Some(Stop::Exit(a, first)), Some(Stop::Exit(b, second))) => a == b && first == second,
+            _ => false,
+        };
+        let mut pairs = self.state.iter().zip(&other.state);
+        let known = pairs.clone().filter_map(|(a, b)| Some([a.as_ref()?, b.as_ref()?]));
+        ends_alike
+            && self.printed == other.printed
+            && self.all_same(other, known.collect())
+            && pairs.all(|(a, b)| a.is_some() == b.is_some())
+    }
+
+    fn same_state(&self, other: &Outcome, index: usize) -> bool {
+        match (&self.state[index], &other.state[index]) {
+            (Some(a), Some(b)) => self.same(other, [a, b]),
+            (a, b) => a == b,
+        }
+    }
+
+    fn same(&self, other: &Outcome, pair: [&Datum; 2]) -> bool {
+        self.all_same(other, vec![pair])
+    }
+
+    /// By contents, through any cycles. The two zeros differ, NaN equals itself, and only a set has no order.
+    fn all_same<'o>(&'o self, other: &'o Outcome, mut pending: Vec<[&'o Datum; 2]>) -> bool {
+        let mut seen = FxHashSet::default();
+        while let Some(pair) = pending.pop() {
+            let [first, second]: [Vec<&Datum>; 2] = match pair {
+                [Datum::Scalar(Constant::Float(a)), Datum::Scalar(Constant::Float(b))] => {
+                    if a.to_bits() != b.to_bits() && !(a.is_nan() && b.is_nan()) {
+                        return false;
+                    }
+                    continue;
+                }
+                [Datum::Scalar(a), Datum::Scalar(b)] if a == b => continue,
+                [Datum::Tuple(a), Datum::Tuple(b)] => [a, b].map(|items| items.iter().collect()),
+                [Datum::Object(a), Datum::Object(b)] if !seen.insert((*a, *b)) => continue,
+                [Datum::Object(a), Datum::Object(b)] => match [&self.objects.0[*a], &other.objects.0[*b]] {
+                    [Object::Table(a), Object::Table(b)] if a.iter().chain(b).all(|entry| entry.1 == Datum::NONE) => {
+                        [a, b].map(|entries| {
+                            let mut keys = Vec::from_iter(entries.iter().map(|entry| &entry.0));
+                            keys.sort_by_cached_key(|key| format!("{key:?}"));
+                            keys
+                        })
+                    }
+                    [Object::Record(a, _), Object::Record(b, _)] if a != b => return false,
+                    [a, b] if std::mem::discriminant(a) == std::mem::discriminant(b) => [a, b].map(contents),
+                    _ => return false,
+                },
+                _ => return false,
+            };
+            if first.len() != second.len() {
+                return false;
+            }
+            pending.extend(first.into_iter().zip(second).map(<[_; 2]>::from));
+        }
+        true
+    }
+}

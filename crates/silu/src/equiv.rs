@@ -1,0 +1,142 @@
+//! Compares two functions.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Serialize;
+use silu_ir::{FunctionId, Origin, Program};
+use silu_prover::{Comparison, Equivalence};
+use silu_smt::Solver;
+
+use crate::program::analysable;
+use crate::{Diagnostic, Error, Event, Location, SCHEMA, with_large_stack, z3};
+
+/// How to compare. Start from the default and set what differs.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct EquivOptions {
+    /// How many iterations to search through where no proof is found. The default is 8.
+    pub unroll: usize,
+    /// It also scales the solver's budget of work. The default is 10 seconds.
+    pub timeout: Duration,
+    /// Is told if Z3 has to be fetched.
+    pub notify: fn(Event),
+}
+
+impl Default for EquivOptions {
+    fn default() -> Self {
+        Self { unroll: 8, timeout: Duration::from_secs(10), notify: |_| {} }
+    }
+}
+
+/// What is known of two functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum EquivVerdict {
+    /// Proved alike on every input that meets the first one's preconditions, overflow aside.
+    Equivalent,
+    /// They differ on an input that was replayed in the interpreter.
+    Differs,
+    /// Alike within some number of iterations, but not proved.
+    Bounded,
+    /// Neither proved nor refuted.
+    Unknown,
+    /// One of them is outside what the prover can analyse.
+    Skipped,
+}
+
+/// The result of [`equiv`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct EquivReport {
+    schema: u32,
+    /// The conclusion.
+    pub verdict: EquivVerdict,
+    /// For `Bounded`, `Unknown` and `Skipped`: why.
+    pub reason: Option<String>,
+    /// For `Differs`: Python source for each function, to be run in its module's namespace. Otherwise empty.
+    pub replay: Vec<String>,
+    /// The standard input for each replay.
+    pub stdin: String,
+    /// What each replay does, such as "returns 3".
+    pub outcomes: Vec<String>,
+}
+
+impl EquivReport {
+    /// As `silu equiv` exits.
+    pub fn exit_code(&self) -> u8 {
+        match self.verdict {
+            EquivVerdict::Equivalent => 0,
+            EquivVerdict::Differs => 1,
+            EquivVerdict::Bounded | EquivVerdict::Unknown | EquivVerdict::Skipped => 3,
+        }
+    }
+
+    fn new(verdict: EquivVerdict, reason: Option<String>) -> Self {
+        Self { schema: SCHEMA, verdict, reason, replay: Vec::new(), stdin: String::new(), outcomes: Vec::new() }
+    }
+}
+
+/// Proves that two functions, each given by its file and its `name` or `Class.method`, behave alike, or finds an input
+/// that tells them apart.
+pub fn equiv(first: (&Path, &str), second: (&Path, &str), options: &EquivOptions) -> Result<EquivReport, Error> {
+    with_large_stack(|| {
+        // Beside a `.si` file, a `.py` file has 64-bit ints too.
+        let is_python = |file: &Path| file.extension().is_some_and(|extension| extension == "py");
+        let is_for_compiling = is_python(first.0) != is_python(second.0);
+        let lowering = silu_front::Options { for_prover: true, is_for_compiling, ..Default::default() };
+        let load = |file| analysable(silu_front::lower_file(file, lowering)?);
+        let is_one_file = first.0.canonicalize().is_ok_and(|file| second.0.canonicalize().is_ok_and(|it| it == file));
+        let (program, other) = (load(first.0)?, (!is_one_file).then(|| load(second.0)).transpose()?);
+        let other = other.as_ref().unwrap_or(&program);
+        let sides = [(&program, named(&program, first)?), (other, named(other, second)?)];
+        if let Some(reason) = sides.into_iter().find_map(why_skipped) {
+            return Ok(EquivReport::new(EquivVerdict::Skipped, Some(reason)));
+        }
+        let comparison = Comparison::new(sides).ok_or_else(|| signatures_differ(sides))?;
+        let mut solver = Solver::new(z3::find(&options.notify)?);
+        Ok(match comparison.decide(options.unroll, options.timeout, &mut solver) {
+            Equivalence::Equivalent => EquivReport::new(EquivVerdict::Equivalent, None),
+            Equivalence::Differs(found) => EquivReport {
+                replay: found.replays.into(),
+                stdin: found.stdin,
+                outcomes: found.outcomes.into(),
+                ..EquivReport::new(EquivVerdict::Differs, None)
+            },
+            Equivalence::Bounded(depth) => {
+                let reason = format!("no difference within {depth} iteration{}", if depth == 1 { "" } else { "s" });
+                EquivReport::new(EquivVerdict::Bounded, Some(reason))
+            }
+            Equivalence::Unknown(reason) => EquivReport::new(EquivVerdict::Unknown, Some(reason)),
+        })
+    })
+}
+
+fn named(program: &Program, (file, name): (&Path, &str)) -> Result<FunctionId, Error> {
+    let is_match = |id: &FunctionId| {
+        matches!(program[*id].origin, Origin::TopLevel | Origin::Method(_)) && program[*id].name == name
+    };
+    program.function_ids().filter(is_match).last().ok_or_else(|| {
+        let message = format!("there is no function named '{name}'");
+        Error::Source(vec![Diagnostic { location: Location::whole(file), message }])
+    })
+}
+
+fn why_skipped((program, id): (&Program, FunctionId)) -> Option<String> {
+    let skip = program[id].skip.as_ref()?;
+    let (file, line) = (program[skip.span.file].path.display(), program.position(skip.span).line);
+    Some(format!("{}: {} ({file}:{line})", program[id].name, skip.reason))
+}
+
+fn signatures_differ(sides: [(&Program, FunctionId); 2]) -> Error {
+    let [first, second] = sides.map(|(program, id)| {
+        let parameters = program[id].parameters().iter().map(|parameter| program.type_name(&parameter.ty));
+        format!("({}) -> {}", Vec::from_iter(parameters).join(", "), program.type_name(&program[id].result))
+    });
+    let [one, other] = sides.map(|(program, id)| &program[id].name);
+    Error::Usage(match first == second {
+        true => format!("the signatures differ: both are {first}, but a class there has other fields in each file"),
+        false => format!("the signatures differ: {one}{first} and {other}{second}"),
+    })
+}
