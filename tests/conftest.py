@@ -80,7 +80,7 @@ class Silu:
             "HOME": str(folder / ".home"),
             "SILU_Z3": Z3,
             "SILU_OFFLINE": "1",
-        }
+        } | {name: value for name, value in os.environ.items() if name == "LLVM_PROFILE_FILE"}
 
     def write(self, name: str, *parts: str | bytes) -> Path:
         path = self.folder / name

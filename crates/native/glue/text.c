@@ -126,7 +126,8 @@ OUTLINE Text $text_any_slice(Text text, int64_t first, int64_t count, int64_t st
     if (count == 0) return SHORT(0, 0, 0);
     if (step == 1 && count == $text_len(text)) return $text_retain(text), text;
     $RawStr bytes = $text_view(&text);
-    if ($rawutf8_is_ascii(&($Utf8){.bytes = &bytes, .count = $text_len(text)})) return $text_pick(&bytes, first, count, step, count);
+    if ($rawutf8_is_ascii(&($Utf8){.bytes = &bytes, .count = $text_len(text)}))
+        return $text_pick(&bytes, first, count, step, count);
     if (step != 1) return $text_wide_stepped(text, first, count, step);
     int64_t start = $text_offset(text, first);
     return $text_pick(&bytes, start, $text_offset(text, first + count) - start, 1, count);
@@ -165,8 +166,8 @@ OUTLINE Text $text_concat(Text left, Text right) {
 
 /* Takes over `left`, and grows it in place if nothing else holds it. */
 INLINE Text $text_append(Text left, Text right) {
-    if (!IS_SHORT(left) && IS_SHORT(right) && LONG(left)->count == 1 && LONG(left)->len + SHORT_SIZE(right) <= LONG(left)->cap)
-        return $text_grown(left, right);
+    bool is_simple = !IS_SHORT(left) && IS_SHORT(right) && LONG(left)->count == 1;
+    if (is_simple && LONG(left)->len + SHORT_SIZE(right) <= LONG(left)->cap) return $text_grown(left, right);
     return $text_any_append(left, right);
 }
 

@@ -20,7 +20,11 @@ use self::literal::c_string;
 use self::types::Scope;
 use crate::unit::Unit;
 
-const PRELUDE: &str = concat!(include_str!("../../../../runtime/host.c"), include_str!("../../glue/text.h"));
+const PRELUDE: &str = concat!(
+    include_str!("../../../../runtime/host.c"),
+    include_str!("../../glue/numbers.h"),
+    include_str!("../../glue/text.h")
+);
 
 struct Emitter<'a> {
     user: &'a Unit,
