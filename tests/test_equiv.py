@@ -59,7 +59,7 @@ def observe(path, replay: str, stdin: str = "") -> str:
 
 @pytest.mark.parametrize(("path", "name", "verdict"), PAIRS, ids=[f"{it[1]}_{it[2]}" for it in PAIRS])
 def test_pair(silu, path, name, verdict):
-    quickly = ["--timeout", "2"] if verdict == "bounded" else []
+    quickly = ["--unroll", "2", "--timeout", "4"] if verdict == "bounded" else []
     run = silu.run("equiv", "--format", "json", *quickly, f"{path}:{name}", f"{path}:{name}_{verdict}")
     assert (run.json["verdict"], run.status) == (verdict, STATUS[verdict]), run.stdout
     assert len({observe(path, replay) for replay in run.json["replay"]}) == (2 if verdict == "differs" else 0)
@@ -95,6 +95,7 @@ def test_text(silu):
     ("source", "reason"),
     [
         ("require(n < 0 < n)\n    return n", "no input meets the preconditions"),
+        ("while True:\n        pass", "lets both end"),
         ("return 2**n", "does not replay"),
     ],
 )

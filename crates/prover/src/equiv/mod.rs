@@ -19,10 +19,9 @@ use self::lockstep::Lockstep;
 use self::model::Pair;
 use self::product::{Premises, Product};
 use crate::analysis::Analysis;
-use crate::encoding::is_vacuous;
 use crate::exec::{Settings, Strategy};
 use crate::infer::Tier;
-use crate::search::{Effort, REPLAY_STEPS, Search};
+use crate::search::{Effort, REPLAY_STEPS};
 use crate::session::Session;
 use crate::witness::{Generator, Input, Outcome, Root, Subject, from_model, shrink, small_model_conditions};
 use crate::{Options, Prover, Verdict};
@@ -82,11 +81,12 @@ impl Comparison {
             generator: Generator::new(&subject),
             session: Session::new(solver, timeout),
             admitted: Vec::new(),
+            has_compared: false,
             depth: None,
             has_stray_model: false,
         };
         match ladder.climb(unroll) {
-            Err(Conclusion::Proved) => ladder.unless_vacuous(&concrete),
+            Err(Conclusion::Proved) => ladder.unless_vacuous(),
             Err(Conclusion::Refuted(input)) => Equivalence::Differs(ladder.difference(&linked, input)),
             Ok(()) => ladder.doubt(),
         }
@@ -130,6 +130,8 @@ struct Ladder<'a, 's> {
     session: Session<'s>,
     /// Some inputs that meet the preconditions.
     admitted: Vec<Input>,
+    /// Both functions have run to an end on some input.
+    has_compared: bool,
     /// There is no difference within this many turns of each loop.
     depth: Option<usize>,
     has_stray_model: bool,
@@ -171,6 +173,7 @@ impl<'a> Ladder<'a, '_> {
         self.admitted.extend((self.admitted.len() < 32).then(|| input.clone()));
         let [first, second] = self.pair.sides;
         let outcomes = [self.subject.outcome(first, input, steps)?, self.subject.outcome(second, input, steps)?];
+        self.has_compared = true;
         (!outcomes[0].is_like(&outcomes[1])).then_some(outcomes)
     }
 
@@ -277,13 +280,19 @@ impl<'a> Ladder<'a, '_> {
         if all_hold { Err(Conclusion::Proved) } else { Ok(()) }
     }
 
-    fn unless_vacuous(&mut self, concrete: &Analysis) -> Equivalence {
-        let (subject, settings) = (Subject::new(concrete, self.admission), self.settings(Strategy::Cut, true));
-        self.session.allow(1.0);
-        if self.admitted.is_empty() && is_vacuous(&Search::new(&subject, None, settings), settings, &mut self.session) {
-            return Equivalence::Unknown("no input meets the preconditions".into());
+    /// A function that always overflows, for one, would be like any other.
+    fn unless_vacuous(&mut self) -> Equivalence {
+        let settings = self.settings(Strategy::Cut, true);
+        let product = (!self.has_compared).then(|| Product::new(self.symbolic, settings, self.pair, self.premises));
+        let Some(mut product) = product.flatten() else { return Equivalence::Equivalent };
+        let query = Query { assertions: product.runs.map(|run| run.ends).into(), seeds: 2, ..Query::default() };
+        self.session.allow(0.2);
+        match self.session.solve_exactly(&mut product.executor.terms, query) {
+            Answer::Unsatisfiable => {
+                Equivalence::Unknown("no input meets the preconditions and lets both end without overflow".into())
+            }
+            Answer::Satisfiable(_) | Answer::Unknown(_) => Equivalence::Equivalent,
         }
-        Equivalence::Equivalent
     }
 
     fn doubt(&self) -> Equivalence {

@@ -19,8 +19,21 @@ pub struct Pair {
 }
 
 pub fn have_one_signature(first: &Function, second: &Function) -> bool {
-    let [a, b] = [first, second].map(|function| function.parameters().iter().map(|parameter| &parameter.ty));
+    let [a, b] = [first, second].map(|function| real_parameters(function).map(|(_, ty)| ty));
     a.eq(b) && first.result == second.result
+}
+
+/// Each with its position. A nested function also gets a `None` for each function that it names, in no useful order.
+pub fn real_parameters(function: &Function) -> impl Iterator<Item = (usize, &Type)> {
+    let all = function.parameters().iter().map(|parameter| &parameter.ty).enumerate();
+    all.filter(|(_, ty)| function.origin != Origin::Nested || **ty != Type::None)
+}
+
+/// The arguments of one function, as another of its signature takes them.
+pub fn passed_on<T: Clone>([from, to]: [&Function; 2], arguments: &[T], none: T) -> Vec<T> {
+    let mut passed = vec![none; to.parameter_count];
+    real_parameters(from).zip(real_parameters(to)).for_each(|(from, to)| passed[to.0] = arguments[from.0].clone());
+    passed
 }
 
 /// The two functions, then the recursive helpers that only one of them calls, each with its likeliest counterpart.
@@ -56,7 +69,8 @@ fn add_caller(program: &mut Program, graph: &CallGraph, sides: [FunctionId; 2]) 
     }
     for callee in sides {
         let dest = temporary(&mut caller.locals, program[callee].result.clone());
-        caller.body.insert(0, Stmt::Call { dest, callee, args: args.clone(), span: caller.span });
+        let args = passed_on([&program[sides[0]], &program[callee]], &args, Operand::Constant(Constant::None));
+        caller.body.insert(0, Stmt::Call { dest, callee, args, span: caller.span });
     }
     add(program, caller)
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use silu_ir::{CheckKind, FunctionId, Op, Stmt, Type};
 use silu_smt::{Interval, Node, Sort, Term};
 
-use super::model::Pair;
+use super::model::{Pair, passed_on, real_parameters};
 use crate::analysis::Analysis;
 use crate::exec::heap::Heap;
 use crate::exec::layout::Value;
@@ -73,7 +73,9 @@ impl<'a> Product<'a> {
             // The heaps are apart, and objects that are made alike get equal numbers.
             executor.cells.top = top;
             let first_cut = executor.cuts.len();
-            let returned = executor.run_side(id, side, &inputs.arguments, state.clone()).ok()?;
+            let arguments =
+                passed_on([pair.sides[0], id].map(|id| &analysis.program[id]), &inputs.arguments, [].into());
+            let returned = executor.run_side(id, side, &arguments, state.clone()).ok()?;
             let returned = returned.map(|(state, result)| (state.path.condition(), state.heap, result));
             highest = highest.max(executor.cells.top);
             let calls = executor.calls.replace(Vec::new()).expect("the runs are paired");
@@ -149,9 +151,7 @@ impl<'a> Product<'a> {
         if writes {
             likeness.old_state();
         }
-        for (index, parameter) in analysis.program[a.callee].parameters().iter().enumerate() {
-            likeness.values(&parameter.ty, [&a.arguments[index], &b.arguments[index]]);
-        }
+        compare_arguments(&mut likeness, analysis, [a, b]);
         footprints.iter().flat_map(|footprint| &footprint.globals).for_each(|global| likeness.global(*global));
         command_line.iter().for_each(|list| likeness.values(&Type::List(Type::Str.into()), [&[*list]; 2]));
         likeness.difference()
@@ -163,9 +163,7 @@ impl<'a> Product<'a> {
         let mut likeness = Likeness::new(&mut self.executor, heaps, Purpose::Assumption);
         if footprints.iter().any(|footprint| footprint.changes_old_state()) {
             likeness.state(|store| footprints.iter().any(|footprint| footprint.writes.contains_key(store)));
-            for (index, parameter) in callee.parameters().iter().enumerate() {
-                likeness.values(&parameter.ty, [&a.arguments[index], &b.arguments[index]]);
-            }
+            compare_arguments(&mut likeness, analysis, [a, b]);
         }
         let same_state = likeness.sameness();
         let mut likeness = Likeness::new(&mut self.executor, heaps, Purpose::Assumption);
@@ -188,6 +186,11 @@ impl<'a> Product<'a> {
         let facts = Vec::from_iter(found.into_iter().filter_map(|term| terms.commutes(term)).chain([self.lemmas]));
         self.lemmas = terms.and(&facts);
     }
+}
+
+fn compare_arguments(likeness: &mut Likeness, analysis: &Analysis, [a, b]: [&Call; 2]) {
+    let [first, second] = [a, b].map(|call| real_parameters(&analysis.program[call.callee]));
+    first.zip(second).for_each(|((i, ty), (j, _))| likeness.values(ty, [&a.arguments[i], &b.arguments[j]]));
 }
 
 fn tests_identity(analysis: &Analysis, id: FunctionId) -> bool {

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 use silu_interp::{Console, Datum, Limits, Machine, Object, Objects, Stop, Value};
 use silu_ir::text::str_literal;
-use silu_ir::{CheckKind, Constant, FunctionId};
+use silu_ir::{CheckKind, Constant, Construction, FunctionId};
 
 use super::{CALL_DEPTH, Input, Root, Subject, contents, repr};
 
 /// Values are shown to this depth and length.
-const SHOWN_DEPTH: usize = 6;
+const SHOWN_DEPTH: usize = 10;
 const SHOWN_LENGTH: usize = 200;
 
 pub struct Outcome {
@@ -57,10 +57,12 @@ impl Subject<'_> {
 
     /// How the run ends, and what else sets it apart from the other.
     pub fn describe(&self, outcome: &Outcome, other: &Outcome) -> String {
-        let program = self.analysis.program;
+        // Every object is shown by its fields, as a dataclass is.
+        let mut program = self.analysis.program.clone();
+        program.records.iter_mut().for_each(|record| record.construction = Construction::Dataclass);
         let show = |datum, ty| {
-            let text = repr(program, &outcome.objects, datum, ty, SHOWN_DEPTH);
-            shortened(&text.unwrap_or("an object with other contents".into()))
+            let text = repr(&program, &outcome.objects, datum, ty, SHOWN_DEPTH);
+            shortened(&text.unwrap_or("a value too deep to show".into()))
         };
         let function = &program[outcome.function];
         let mut parts = vec![match &outcome.stop {
@@ -86,6 +88,10 @@ impl Subject<'_> {
             };
             let value = outcome.state[index].as_ref().map_or("unset".into(), |datum| format!("as {}", show(datum, ty)));
             parts.push(format!("leaves {name} {value}"));
+        }
+        let differs_at = |index| !outcome.same_state(other, index);
+        if !(0..self.roots.len()).any(differs_at) && (self.roots.len()..outcome.state.len()).any(differs_at) {
+            parts.push("and differs in an object that its arguments no longer hold".into());
         }
         parts.join(", ")
     }
