@@ -93,7 +93,7 @@ class Checker:
         returning = {program: [run for run in runs if run.program is program and not run.error] for program in programs}
         aborting = [run for run in runs if run.error]
         # Compiled code has 64-bit ints even in a .py file.
-        commands = [("interpret", ABORTS_PER_BATCH), ("run", 1), ("run --prove", ABORTS_PER_BATCH)]
+        commands = [("interpret", ABORTS_PER_BATCH), ("run", 1), ("run --prove", 1)]
         for command, aborts in commands if suffix == ".si" else commands[:1]:
             self.bisect(programs, lambda some, how=command: self.execute(how, sum(map(returning.get, some), [])))
             # An abort ends the process, so each needs its own.
