@@ -80,6 +80,10 @@ def test_a_mistake_turns_a_proof_red(silu, scratch, mistake):
         ("require(n > 0 and n < 0)\n    assert n == 7", "no input meets"),
         ("ghost_n = raw.table(1, lambda i: effect(xs))", "mixes proof code"),
         ("assert formula(n) or True\n    print(formula(n))", "mixes proof code"),
+        ("assert partial(n) or True\n    assert n > 0", "mixes proof code"),
+        ("ghost_most = max(xs)\n    print(xs[0])", "mixes proof code"),
+        ("assert (n := 1) > 0\n    print(10 // n)", "mixes proof code"),
+        ("assert xs[-1] == xs[-1]", "mixes proof code"),
         ("require(n > 0)\n    wrong(n)", "calls 'wrong', which is not proved"),
         ("subject(n, xs)", "no recursion"),
     ],
@@ -90,6 +94,7 @@ def test_an_unsound_argument_is_no_proof(silu, body, reason):
         "from silu import raw\n",
         "def effect(xs: list[int]) -> int:\n    xs.append(1)\n    return 1\n",
         "@raw.spec\ndef formula(n: int) -> bool:\n    return n > 0\n",
+        "@raw.spec\ndef partial(n: int) -> bool:\n    if n > 0:\n        return True\n",
         "def wrong(n: int) -> None:\n    assert n > 0\n",
         f"def subject(n: int, xs: list[int]) -> None:\n    {body}\n",
     )

@@ -27,6 +27,8 @@ pub struct Encoding<'a> {
     pub returns: Term,
     pub system: System,
     pub invariants: Invariants,
+    /// For now, queries leave out what loops have seen.
+    pub ignores_universals: bool,
     /// The checks that were found unreachable in this run.
     pub proved: BTreeSet<Site>,
 }
@@ -62,6 +64,7 @@ impl<'a> Encoding<'a> {
             inputs,
             goals,
             invariants: Invariants::default(),
+            ignores_universals: false,
             proved: BTreeSet::new(),
         })
     }
@@ -74,7 +77,14 @@ impl<'a> Encoding<'a> {
         let mut assertions = self.system.assumptions(&mut self.executor, &self.invariants, goals);
         assertions.push(self.executor.terms.or(goals));
         let wanted = goals.iter().copied().chain(self.executor.reads.iter().map(|read| read.0)).collect();
-        Query { assertions, theory, wanted, wants_applications: true, ..Query::default() }
+        Query {
+            assertions,
+            theory,
+            wanted,
+            wants_applications: true,
+            ignores_universals: self.ignores_universals,
+            ..Query::default()
+        }
     }
 
     /// The checks that fail on no outline of a path. In a long function that settles most of them with a small query.

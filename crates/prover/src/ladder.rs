@@ -14,8 +14,13 @@ use crate::search::{Effort, Search};
 use crate::session::Session;
 
 const FIRST_LOOK: Effort = Effort { inputs: 48, size: 4, steps_each: 1_500, steps: 20_000 };
+/// For a function that does much work whatever its input.
+const PATIENT_LOOK: Effort = Effort { inputs: 2, size: 0, steps_each: 10_000_000, steps: 10_000_000 };
 const SECOND_LOOK: Effort = Effort { inputs: 600, size: 12, steps_each: 6_000, steps: 250_000 };
 const DEEP_LOOK: Effort = Effort { inputs: 3_000, size: 20_000, steps_each: 1_500_000, steps: 25_000_000 };
+
+/// With this many, universal facts make each query slow, so they wait until scalar invariants have been tried.
+const MANY_CUTS: usize = 6;
 
 /// Just past the number of bits in an int.
 const FAR: usize = 66;
@@ -39,7 +44,8 @@ pub struct Ladder<'a, 's> {
 }
 
 impl<'a, 's> Ladder<'a, 's> {
-    pub fn new(options: &'a Options, settings: Settings<'a>, search: Search<'a>, session: Session<'s>) -> Self {
+    pub fn new(options: &'a Options, settings: Settings<'a>, search: Search<'a>, mut session: Session<'s>) -> Self {
+        session.longest_query = Some(options.timeout.mul_f64(0.4));
         Self {
             options,
             settings,
@@ -59,8 +65,12 @@ impl<'a, 's> Ladder<'a, 's> {
         }
         let mut proof = self.encode(self.settings);
         self.fuzz(&FIRST_LOOK);
+        if self.search.is_slow {
+            self.fuzz(&PATIENT_LOOK);
+        }
         let has_cuts = proof.as_ref().is_some_and(|proof| !proof.executor.cuts.is_empty());
         if let Some(proof) = &mut proof {
+            proof.ignores_universals = proof.executor.cuts.len() >= MANY_CUTS;
             let settled = proof.decide_in_outline(&self.remaining(), &mut self.session);
             self.open.iter_mut().for_each(|open| open.retain(|site| !settled.contains(site)));
             self.decide(proof, QUICK);
@@ -68,6 +78,9 @@ impl<'a, 's> Ladder<'a, 's> {
         self.fuzz(&SECOND_LOOK);
         if let Some(proof) = &mut proof {
             self.infer(proof, Method::Templates(Tier::Scalars), 0.15);
+            if std::mem::take(&mut proof.ignores_universals) && !self.is_finished() {
+                self.decide(proof, QUICK);
+            }
             self.infer(proof, Method::Templates(Tier::Items), 0.3);
             self.decide(proof, if has_cuts { Persistence { smaller_models: 3, ..QUICK } } else { THOROUGH });
         }

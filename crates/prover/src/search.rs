@@ -31,6 +31,8 @@ pub struct Search<'a> {
     seeds: Vec<Input>,
     /// Some run got past the preconditions.
     pub is_admitted: bool,
+    /// Every run so far was cut short.
+    pub is_slow: bool,
     pub failures: BTreeMap<Site, Failure>,
 }
 
@@ -49,6 +51,7 @@ impl<'a> Search<'a> {
             generator: Generator::new(subject),
             seeds: Vec::new(),
             is_admitted: false,
+            is_slow: true,
             failures: BTreeMap::new(),
         }
     }
@@ -57,6 +60,7 @@ impl<'a> Search<'a> {
     pub fn attempt(&mut self, input: Input, steps: u64) -> Run {
         let run = self.subject.run(&input, steps);
         let failure = run.failure();
+        self.is_slow &= matches!(run.result, Err(Stop::Exhausted(..)));
         self.is_admitted |= matches!(run.result, Ok(_) | Err(Stop::Exit(..)))
             || failure.as_ref().is_some_and(|site| site.kind == CheckKind::Raise);
         match failure.filter(|site| self.settings.checks(site.kind)) {

@@ -14,6 +14,8 @@ pub struct Session<'s> {
     pub work: u64,
     /// Queries stop once this much is spent.
     limit: u64,
+    /// Z3 sometimes stalls without counting work. One query is then given up, in time for the steps that remain.
+    pub longest_query: Option<Duration>,
     /// Why the solver is no longer asked.
     pub trouble: Option<Reason>,
 }
@@ -23,7 +25,7 @@ impl<'s> Session<'s> {
         solver.spent = 0;
         solver.deadline = Instant::now() + timeout;
         let work = (timeout.as_secs_f64() * WORK_PER_SECOND) as u64;
-        Self { solver, work, limit: work, trouble: None }
+        Self { solver, work, limit: work, longest_query: None, trouble: None }
     }
 
     pub fn spent(&self) -> u64 {
@@ -84,7 +86,14 @@ impl<'s> Session<'s> {
             Theory::Floats => self.work / 2,
         };
         query.work = most.min(self.limit - self.spent());
+        let (deadline, longest) = (self.deadline(), self.longest_query.filter(|_| query.theory != Theory::Floats));
+        self.solver.deadline = longest.map_or(deadline, |longest| deadline.min(Instant::now() + longest));
         let answer = self.solver.solve(terms, &query);
+        self.solver.deadline = deadline;
+        if matches!(answer, Answer::Unknown(Reason::Timeout)) && !self.is_late() {
+            self.solver.spent += query.work;
+            return Answer::Unknown(Reason::GaveUp);
+        }
         if let Answer::Unknown(reason @ (Reason::Timeout | Reason::Broken(_))) = &answer {
             self.trouble = Some(reason.clone());
         }

@@ -38,3 +38,22 @@ def third() -> int:
 
 CHANGED_AT_TOP.clear()
 unsupported()
+
+
+class Marker:
+    def __init__(self, n: int) -> None:
+        self.n = n
+
+
+MARKERS = [Marker(1)]
+
+
+# expect: abort assertion
+# witness: is_unmarked(MARKERS[0])
+def is_unmarked(marker: Marker) -> None:
+    assert marker not in MARKERS
+
+
+# expect: ok
+def new_is_unmarked() -> None:
+    assert Marker(1) not in MARKERS

@@ -8,6 +8,9 @@ use std::collections::BTreeMap;
 /// Builtins whose work does not grow with a program's data.
 const BRIEF: [&str; 6] = ["int__str", "float__str", "format_int", "format_float", "repr__int", "repr__float"];
 
+/// In bytes. Optimising straight code that runs once gains nothing, and at this length takes seconds.
+const LONG: usize = 20_000;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Call {
     Plain,
@@ -58,8 +61,10 @@ impl Functions {
         let (mut prototypes, mut definitions) = (String::new(), String::new());
         for (name, text) in &self.texts {
             let linkage = ["static inline ", "static ", "INLINE ", "OUTLINE ", "PURE ", "RARE "];
+            let is_long_table =
+                heat.get(name.as_str()) == Some(&Heat::Once) && text.len() > LONG && !text.contains("for (");
             let text = match linkage.iter().find_map(|linkage| text.strip_prefix(linkage)) {
-                Some(rest) if !heat.contains_key(name.as_str()) || text.starts_with("RARE") => format!("RARE {rest}"),
+                Some(rest) if !heat.contains_key(name.as_str()) || is_long_table => format!("RARE {rest}"),
                 _ => text.clone(),
             };
             let (head, _) = text.split_once(" {\n").expect("a function has a body");

@@ -115,7 +115,11 @@ impl Flow<'_> {
                         link == Link::Whole && function.locals[dest.index()].name.is_some() && !function.is_library();
                     self.reach(id, *dest, link);
                 }
-                Op::Same => self.escapes |= !function.is_library(),
+                // An argument may be this very record, and `in` would then find it.
+                Op::Same => {
+                    let compared = super::types_within(self.program, [&function.type_of(&args[0])]);
+                    self.escapes |= !function.is_library() || compared.iter().any(|ty| matches!(ty, Type::Record(_)))
+                }
                 Op::NewList | Op::NewTuple | Op::NewRecord if link == Link::Whole => self.escapes = true,
                 Op::Slice | Op::Concat | Op::Repeat | Op::CopyTable if !shares_items(&args[0]) => {}
                 _ => self.reach(id, *dest, Link::Part),

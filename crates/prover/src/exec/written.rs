@@ -4,7 +4,7 @@
 //! outside a list gives some fixed value. It has that one meaning both where it is proved and where it is assumed.
 
 use silu_ir::proof::{Collector, Comprehension, Dialect, GHOST_PREFIX};
-use silu_ir::{CheckKind, Effect, Label, Op, Stmt, Type};
+use silu_ir::{CheckKind, Constant, Effect, Label, Op, Operand, Stmt, Type};
 use silu_smt::{Interval, Sort, Substitution, Symbol, Term};
 
 use super::calls::Returned;
@@ -25,11 +25,26 @@ impl<'a> Executor<'a, '_> {
         match stmt {
             Stmt::Block { label, .. } => *label == Label::GHOST || Comprehension::in_stmt(stmt).is_some(),
             Stmt::Loop { .. } => !frame.function.is_library() || frame.duty == Duty::Evaluate,
+            _ if frame.duty == Duty::Evaluate && self.is_beyond_formulas(stmt, frame) => true,
             Stmt::Assign { op: Op::FromEnd | Op::Slice, .. } | Stmt::Check(_) | Stmt::Effect { .. } | Stmt::Halt(_) => {
                 frame.duty == Duty::Evaluate
             }
             _ => false,
         }
+    }
+
+    /// What would lose paths, assume what was not shown, change a variable that runs, or not mean what it says.
+    fn is_beyond_formulas(&self, stmt: &Stmt, frame: &Frame) -> bool {
+        let name = stmt.dest().and_then(|dest| frame.function.locals[dest.index()].name.as_ref());
+        let assigns_variable =
+            frame.function.dialect == Dialect::Raw && name.is_some_and(|it| !it.starts_with(GHOST_PREFIX));
+        assigns_variable
+            || match (stmt, stmt.operands()) {
+                (Stmt::Check(_), [Operand::Constant(Constant::Bool(false))]) => true,
+                (Stmt::Assign { op: Op::FromEnd, .. }, [Operand::Constant(Constant::Int(..0)), _]) => true,
+                (Stmt::Call { callee, .. }, _) => self.analysis.is_summarized(*callee),
+                _ => false,
+            }
     }
 
     pub(super) fn written_stmt(
@@ -41,6 +56,7 @@ impl<'a> Executor<'a, '_> {
     ) -> Step {
         let types: Vec<Type> = stmt.operands().iter().map(|operand| frame.function.type_of(operand)).collect();
         match (stmt, &types[..]) {
+            _ if frame.duty == Duty::Evaluate && self.is_beyond_formulas(stmt, frame) => return Err(Stop::Impure),
             _ if let Some(comprehension) = Comprehension::in_stmt(stmt) => {
                 self.comprehension(&comprehension, &mut state, frame)?
             }
@@ -103,7 +119,7 @@ impl<'a> Executor<'a, '_> {
     }
 
     fn comprehension(&mut self, each: &Comprehension<'a>, state: &mut State, frame: &Frame<'a>) -> Step<()> {
-        let start = self.operand(&silu_ir::Operand::Local(each.counter), state, frame)[0];
+        let start = self.operand(&Operand::Local(each.counter), state, frame)[0];
         let stop = self.operand(each.stop, state, frame)[0];
         let range = if self.terms.range(start).low >= 0 { Interval::NATURAL } else { Interval::ALL };
         let counter = self.terms.declare(Symbol { is_position: true, ..Symbol::new(Sort::Int, 0, range) });
