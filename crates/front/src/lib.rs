@@ -6,8 +6,10 @@
 //! A program is first lowered with static types alone, which is all that the prover gets. Only if that leaves a problem
 //! is it lowered again with dynamic values.
 
+mod amend;
 mod annotation;
 mod classes;
+mod directives;
 mod dynamic;
 mod fault;
 mod finish;
@@ -28,6 +30,8 @@ use std::path::{Path, PathBuf};
 
 use silu_ir::{CheckKind, Program, SourceFile, Span, Stmt};
 
+pub use self::amend::{Amended, with_precondition};
+pub use self::directives::Ignores;
 pub use self::read::{FileSystem, InMemory, Loader};
 use self::world::World;
 

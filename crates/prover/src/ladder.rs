@@ -118,6 +118,31 @@ impl<'a, 's> Ladder<'a, 's> {
         verdict
     }
 
+    /// The accepted checks that fail. A verdict speaks only of the others.
+    pub fn accepted(&self) -> Vec<Finding> {
+        self.search.findings(|site, _| self.search.is_accepted(site))
+    }
+
+    /// Whether every check that is not accepted is proved, and some input returns. It stops at the first failure, and
+    /// takes only the cheap steps.
+    pub fn proves_quickly(&mut self) -> bool {
+        let is_refuted = |search: &Search| search.failures.keys().any(|site| !(search.accepts)(site));
+        self.search.fuzz(&FIRST_LOOK, is_refuted);
+        self.search.fuzz(&SECOND_LOOK, |search| search.has_returned || is_refuted(search));
+        if !self.search.has_returned || is_refuted(&self.search) {
+            return false;
+        }
+        let Some(mut proof) = self.encode(self.settings) else { return false };
+        self.open.iter_mut().for_each(|open| open.retain(|site| !(self.search.accepts)(site)));
+        self.decide(&mut proof, QUICK);
+        for tier in [Tier::Scalars, Tier::Items] {
+            if !is_refuted(&self.search) {
+                self.infer(&mut proof, Method::Templates(tier), 0.4);
+            }
+        }
+        self.is_finished() && !is_refuted(&self.search)
+    }
+
     /// Top-level code that reads no input has only one run.
     fn run_if_closed(&mut self) -> Option<Verdict> {
         let subject = self.search.subject;
@@ -253,10 +278,9 @@ impl<'a, 's> Ladder<'a, 's> {
         let (program, open) = (subject.analysis.program, Vec::from_iter(self.remaining()));
         // A failure that CPython would not have is reported only where Silu's own rules apply, and there is no other.
         let has_finding = self.search.has_finding();
-        let listed = self.search.failures.iter().filter(|(_, failure)| failure.in_python.is_some() == has_finding);
-        let mut findings: Vec<Finding> = listed.map(|(site, _)| self.search.finding(site)).collect();
-        findings.sort_by_key(|finding| (finding.site.span, finding.site.kind, finding.replay.len()));
-        findings.dedup_by_key(|finding| (finding.site.span, finding.site.kind));
+        let findings = self
+            .search
+            .findings(|site, failure| failure.in_python.is_some() == has_finding && !self.search.is_accepted(site));
         match findings.first() {
             Some(Finding { site, replay, .. }) if site.silu_only && program[site.span.file].is_python() => {
                 let (line, replay) = (program.position(site.span).line, replay.replace('\n', "; "));
@@ -264,7 +288,7 @@ impl<'a, 's> Ladder<'a, 's> {
                     "{} at line {line} for {replay}, where Python goes on in a way that is not modelled",
                     site.summary
                 );
-                return Verdict::Unknown(reason, vec![site.clone()]);
+                return Verdict::Unknown(reason, findings.iter().map(|it| it.site.clone()).chain(open).collect());
             }
             Some(_) => return Verdict::Abort(findings),
             None => {}

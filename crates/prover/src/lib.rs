@@ -36,7 +36,7 @@ use self::exec::{Settings, Strategy};
 pub use self::explore::{Ending, Example, Exploration, ExploredPath};
 use self::ladder::Ladder;
 pub use self::report::{Explanation, Finding, Report, Role, Verdict};
-use self::search::Search;
+use self::search::{Search, Sites};
 use self::session::Session;
 use self::witness::Subject;
 
@@ -58,6 +58,7 @@ pub struct Prover<'p> {
     analysis: Analysis<'p>,
     as_python: Option<Analysis<'p>>,
     options: Options,
+    accepts: Sites<'p>,
     reports: Vec<OnceLock<Report>>,
 }
 
@@ -69,8 +70,14 @@ impl<'p> Prover<'p> {
             analysis: Analysis::new(program),
             as_python: as_python.map(Analysis::new),
             options,
+            accepts: &|_| false,
             reports: vec![OnceLock::new(); program.functions.len()],
         }
+    }
+
+    /// Failures of these checks are reported apart, and the other checks get the same effort as if there were none.
+    pub fn accepting(self, accepts: Sites<'p>) -> Self {
+        Self { accepts, ..self }
     }
 
     /// The entry file's functions and methods in source order, then the top-level code if it does more than define things.
@@ -101,6 +108,7 @@ impl<'p> Prover<'p> {
             let verdict = Verdict::Skipped(skip.reason.clone(), skip.span);
             return Report {
                 verdict,
+                accepted: Vec::new(),
                 raises: Vec::new(),
                 overflow_unchecked: false,
                 explanations: Vec::new(),
@@ -113,26 +121,20 @@ impl<'p> Prover<'p> {
         let (proved, mut raises) = if is_raw { Default::default() } else { self.proved_callees(id, solver) };
         let (started, _span) = (Instant::now(), tracing::info_span!("verify", function = function.name).entered());
         let Options { checks_overflow, checks_raise, .. } = *options;
-        let settings = Settings {
-            strategy: Strategy::Cut,
-            checks_overflow,
-            checks_raise,
-            assumes_limits: checks_overflow,
-            deadline: started + options.timeout,
-            proved: &proved,
-        };
         let subject = Subject::new(&self.analysis, id);
         let in_python = self.as_python.as_ref().and_then(|analysis| subject.moved_to(analysis));
-        let (search, session) =
+        let settings = self.settings(&proved);
+        let (mut search, session) =
             (Search::new(&subject, in_python.as_ref(), settings), Session::new(solver, options.timeout));
-        let (verdict, explanations) = match unproved {
-            Some(reason) => (Verdict::Unknown(reason, Vec::new()), Vec::new()),
-            None if is_raw => (deduce::verify(settings, search, session), Vec::new()),
+        let (verdict, accepted, explanations) = match unproved {
+            Some(reason) => (Verdict::Unknown(reason, Vec::new()), Vec::new(), Vec::new()),
+            None if is_raw => (deduce::verify(settings, search, session), Vec::new(), Vec::new()),
             None => {
+                search.accepts = self.accepts;
                 let mut ladder = Ladder::new(options, settings, search, session);
-                let verdict = ladder.climb();
+                let (verdict, accepted) = (ladder.climb(), ladder.accepted());
                 raises.extend(ladder.raises);
-                (verdict, ladder.explanations)
+                (verdict, accepted, ladder.explanations)
             }
         };
         let raises = raises.into_iter().filter(|_| !checks_raise).collect();
@@ -140,6 +142,7 @@ impl<'p> Prover<'p> {
         let overflow_unchecked = !checks_overflow && self.analysis.traits[id.index()].may_overflow;
         Report {
             verdict,
+            accepted,
             raises,
             overflow_unchecked,
             explanations,
@@ -162,6 +165,22 @@ impl<'p> Prover<'p> {
         unproved.map(|callee| format!("calls '{}', which is not proved", program[*callee].name))
     }
 
+    /// A cheap test that no check but an accepted one can fail, and that some input returns. False proves nothing.
+    pub fn proves_quickly(&self, function: FunctionId, solver: &mut Solver) -> bool {
+        let (subject, proved) = (Subject::new(&self.analysis, function), BTreeSet::new());
+        let settings = self.settings(&proved);
+        let mut search = Search::new(&subject, None, settings);
+        search.accepts = self.accepts;
+        self.analysis.program[function].dialect != Dialect::Raw
+            && Ladder::new(&self.options, settings, search, Session::new(solver, self.options.timeout)).proves_quickly()
+    }
+
+    fn settings<'a>(&self, proved: &'a BTreeSet<FunctionId>) -> Settings<'a> {
+        let Options { checks_overflow, checks_raise, timeout, .. } = self.options;
+        let (strategy, deadline) = (Strategy::Cut, Instant::now() + timeout);
+        Settings { strategy, checks_overflow, checks_raise, assumes_limits: checks_overflow, deadline, proved }
+    }
+
     /// The large callees that are proved, and what they may raise.
     fn proved_callees(&self, root: FunctionId, solver: &mut Solver) -> (BTreeSet<FunctionId>, BTreeSet<Site>) {
         let Analysis { program, graph, traits, .. } = &self.analysis;
@@ -175,7 +194,7 @@ impl<'p> Prover<'p> {
             let stands_alone = matches!(program[id].origin, Origin::TopLevel | Origin::Method(_))
                 && graph.group_index(id) != graph.group_index(root);
             match stands_alone.then(|| self.verify(id, solver)) {
-                Some(report @ Report { verdict: Verdict::Ok, .. }) => {
+                Some(report @ Report { verdict: Verdict::Ok, .. }) if report.accepted.is_empty() => {
                     proved.insert(id);
                     raises.extend(report.raises.iter().cloned());
                 }

@@ -8,7 +8,10 @@ use crate::exec::Site;
 
 #[derive(Clone, Debug)]
 pub struct Report {
+    /// Of the checks that are not in `accepted`.
     pub verdict: Verdict,
+    /// The failures that the author has accepted.
+    pub accepted: Vec<Finding>,
     /// The `raise` statements that may be reached, when those are not checked.
     pub raises: Vec<Site>,
     pub overflow_unchecked: bool,

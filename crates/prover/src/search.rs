@@ -14,6 +14,9 @@ pub const REPLAY_STEPS: u64 = 3_000_000;
 const SHRINK_STEPS: u64 = 1_500_000;
 const MAX_SEEDS: usize = 32;
 
+/// A set of checks, as a test.
+pub type Sites<'a> = &'a (dyn Fn(&Site) -> bool + Sync);
+
 /// How hard to look: so many inputs, up to this size, each for so many steps and all for so many.
 pub struct Effort {
     pub inputs: usize,
@@ -33,6 +36,10 @@ pub struct Search<'a> {
     pub is_admitted: bool,
     /// Every run so far was cut short.
     pub is_slow: bool,
+    /// Some run returned.
+    pub has_returned: bool,
+    /// The checks whose failure is no reason to stop proving the others.
+    pub accepts: Sites<'a>,
     pub failures: BTreeMap<Site, Failure>,
 }
 
@@ -52,6 +59,8 @@ impl<'a> Search<'a> {
             seeds: Vec::new(),
             is_admitted: false,
             is_slow: true,
+            has_returned: false,
+            accepts: &|_| false,
             failures: BTreeMap::new(),
         }
     }
@@ -61,6 +70,7 @@ impl<'a> Search<'a> {
         let run = self.subject.run(&input, steps);
         let failure = run.failure();
         self.is_slow &= matches!(run.result, Err(Stop::Exhausted(..)));
+        self.has_returned |= run.result.is_ok();
         self.is_admitted |= matches!(run.result, Ok(_) | Err(Stop::Exit(..)))
             || failure.as_ref().is_some_and(|site| site.kind == CheckKind::Raise);
         match failure.filter(|site| self.settings.checks(site.kind)) {
@@ -108,7 +118,21 @@ impl<'a> Search<'a> {
     }
 
     pub fn has_finding(&self) -> bool {
-        self.failures.values().any(|failure| failure.in_python.is_some())
+        self.failures.iter().any(|(site, failure)| failure.in_python.is_some() && !self.is_accepted(site))
+    }
+
+    /// Whether a check that was found to fail is accepted at the place where it is reported.
+    pub fn is_accepted(&self, site: &Site) -> bool {
+        (self.accepts)(self.failures[site].in_python.as_ref().unwrap_or(site))
+    }
+
+    /// The failures that pass the test, in source order.
+    pub fn findings(&self, is_listed: impl Fn(&Site, &Failure) -> bool) -> Vec<Finding> {
+        let listed = self.failures.iter().filter(|(site, failure)| is_listed(site, failure));
+        let mut findings: Vec<Finding> = listed.map(|(site, _)| self.finding(site)).collect();
+        findings.sort_by_key(|finding| (finding.site.span, finding.site.kind, finding.replay.len()));
+        findings.dedup_by_key(|finding| (finding.site.span, finding.site.kind));
+        findings
     }
 
     pub fn finding(&self, site: &Site) -> Finding {

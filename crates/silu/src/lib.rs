@@ -31,6 +31,7 @@ mod equiv;
 mod files;
 mod program;
 mod report;
+mod suggest;
 mod symbolic;
 mod verify;
 mod z3;

@@ -1,8 +1,9 @@
 //! What `verify` returns.
 
 use serde::Serialize;
+use silu_front::Ignores;
 use silu_ir::{CheckKind, FunctionId, Program, Stmt};
-use silu_prover::{Role, Site};
+use silu_prover::{Finding, Role, Site};
 
 use crate::{Diagnostic, Error, Location, SCHEMA};
 
@@ -31,13 +32,15 @@ pub struct FunctionReport {
     pub location: Location,
     /// The conclusion.
     pub verdict: Verdict,
-    /// Why, for any verdict but `Ok` and `Abort`.
+    /// Why, for any verdict but `Ok` and `Abort`. Where every abort is ignored, why the other checks are not proved.
     pub reason: Option<String>,
+    /// Every check that is not proved has a `# silu: ignore` comment, so the verdict does not affect the exit code.
+    pub ignored: bool,
     /// The time that it took.
     pub seconds: f64,
     /// Each check that was found to fail.
     pub aborts: Vec<Abort>,
-    /// For `Bounded` and `Unknown`, the checks that are not proved.
+    /// The checks that are not proved, where there is a `reason`.
     pub open_checks: Vec<Check>,
     /// The verdict is for the inputs that meet these.
     pub preconditions: Vec<String>,
@@ -76,6 +79,8 @@ pub struct Check {
     /// Where it is. A broken precondition is at the call.
     #[serde(flatten)]
     pub location: Location,
+    /// A `# silu: ignore` comment accepts it.
+    pub ignored: bool,
 }
 
 /// A check that fails, and how to make it.
@@ -91,6 +96,8 @@ pub struct Abort {
     pub replay: String,
     /// The standard input for `replay`.
     pub stdin: String,
+    /// A condition that some input meets, and that as the function's `require` is proved to rule this abort out.
+    pub require: Option<String>,
 }
 
 /// Facts that a proof found to hold at one place.
@@ -131,12 +138,17 @@ impl Report {
         self.functions.iter().filter(|function| function.verdict == verdict).count()
     }
 
+    /// How many functions have this verdict once ignored checks are set aside.
+    pub fn count_unignored(&self, verdict: Verdict) -> usize {
+        self.functions.iter().filter(|function| function.unignored_verdict() == Some(verdict)).count()
+    }
+
     /// The status that `silu verify` exits with. With `strict`, a skipped function counts as undecided.
     pub fn exit_code(&self, strict: bool) -> u8 {
-        let undecided = self.count(Verdict::Bounded)
-            + self.count(Verdict::Unknown)
-            + if strict { self.count(Verdict::Skipped) } else { 0 };
-        match (self.errors.len(), self.count(Verdict::Abort), undecided, self.count(Verdict::Ok)) {
+        let count = |verdict| self.count_unignored(verdict);
+        let skipped = count(Verdict::Skipped);
+        let undecided = count(Verdict::Bounded) + count(Verdict::Unknown) + if strict { skipped } else { 0 };
+        match (self.errors.len(), count(Verdict::Abort), undecided, self.functions.len() - skipped) {
             (1.., ..) => 2,
             (_, 1.., ..) => 1,
             (.., 0, 1..) => 0,
@@ -151,25 +163,32 @@ impl Check {
             kind: site.kind.name(),
             message: site.summary.to_string(),
             location: Location::new(&program[site.span.file], site.span),
+            ignored: false,
         }
     }
 }
 
 impl FunctionReport {
-    pub(crate) fn new(program: &Program, id: FunctionId, found: &silu_prover::Report) -> Self {
+    /// What counts towards the exit code: nothing if the function is `ignored`, and `Unknown` if its aborts are but its
+    /// other checks are not all proved.
+    pub fn unignored_verdict(&self) -> Option<Verdict> {
+        match self.verdict {
+            _ if self.ignored => None,
+            Verdict::Abort if self.aborts.iter().all(|abort| abort.check.ignored) => Some(Verdict::Unknown),
+            verdict => Some(verdict),
+        }
+    }
+
+    pub(crate) fn new(program: &Program, id: FunctionId, found: &silu_prover::Report, ignores: &Ignores) -> Self {
         use silu_prover::Verdict as Found;
         let function = &program[id];
-        let checks = |sites: &[Site]| sites.iter().map(|site| Check::new(program, site)).collect::<Vec<_>>();
-        let (mut aborts, mut open_checks) = (Vec::new(), Vec::new());
+        let check = |site: &Site| Check { ignored: ignores.cover(site.span, site.kind), ..Check::new(program, site) };
+        let checks = |sites: &[Site]| sites.iter().map(check).collect::<Vec<_>>();
+        let (mut findings, mut open_checks) = (Vec::from_iter(&found.accepted), Vec::new());
         let (verdict, reason) = match &found.verdict {
             Found::Ok => (Verdict::Ok, None),
-            Found::Abort(findings) => {
-                aborts.extend(findings.iter().cloned().map(|it| Abort {
-                    check: Check::new(program, &it.site),
-                    condition: it.condition,
-                    replay: it.replay,
-                    stdin: it.stdin,
-                }));
+            Found::Abort(others) => {
+                findings.extend(others);
                 (Verdict::Abort, None)
             }
             Found::Bounded(depth, open) => {
@@ -186,9 +205,13 @@ impl FunctionReport {
                     .collect();
                 names.dedup();
                 let plural = if *depth == 1 { "" } else { "s" };
+                let other = if findings.is_empty() { "" } else { "other " };
                 (
                     Verdict::Bounded,
-                    Some(format!("no abort within {depth} iteration{plural} — not proved: {}", names.join(", "))),
+                    Some(format!(
+                        "no {other}abort within {depth} iteration{plural} — not proved: {}",
+                        names.join(", ")
+                    )),
                 )
             }
             Found::Unknown(reason, open) => {
@@ -199,6 +222,15 @@ impl FunctionReport {
                 (Verdict::Skipped, Some(format!("{reason} (line {})", program.position(*span).line)))
             }
         };
+        let ignored = match verdict {
+            Verdict::Ok => !findings.is_empty(),
+            Verdict::Bounded | Verdict::Unknown => !open_checks.is_empty() && open_checks.iter().all(|it| it.ignored),
+            Verdict::Abort | Verdict::Skipped => false,
+        };
+        findings.sort_by_key(|finding| finding.site.span);
+        let aborts = Vec::from_iter(findings.into_iter().cloned().map(|Finding { site, condition, replay, stdin }| {
+            Abort { check: check(&site), condition, replay, stdin, require: None }
+        }));
         let mut preconditions = Vec::new();
         silu_ir::walk(&function.requires, &mut |stmt| {
             if let Stmt::Check(check) = stmt
@@ -220,8 +252,9 @@ impl FunctionReport {
         Self {
             name: function.name.clone(),
             location: Location::new(&program[function.span.file], function.span),
-            verdict,
+            verdict: if aborts.is_empty() { verdict } else { Verdict::Abort },
             reason,
+            ignored,
             seconds: (found.time.as_secs_f64() * 1e4).round() / 1e4,
             aborts,
             open_checks,

@@ -5,11 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use silu_front::Ignores;
 use silu_ir::{FunctionId, Program};
-use silu_prover::Prover;
+use silu_prover::{Prover, Site, Verdict};
 use silu_smt::Solver;
 
 use crate::program::analysable;
+use crate::suggest::Suggester;
 use crate::{Diagnostic, Error, FunctionReport, Location, Report, files, large_stack_thread, with_large_stack, z3};
 
 /// Files are loaded this many at a time, which bounds memory and still keeps the workers busy.
@@ -123,7 +125,25 @@ struct Run<'a> {
 struct Task<'a> {
     program: &'a Program,
     prover: &'a Prover<'a>,
+    ignores: &'a Ignores<'a>,
+    suggester: Suggester<'a>,
     function: FunctionId,
+}
+
+impl<'a> Task<'a> {
+    /// The report, and the solver's transcript if one is kept.
+    fn run(&self, solver: &mut Solver) -> (FunctionReport, Option<&'a str>) {
+        let found = self.prover.verify(self.function, solver);
+        let mut report = FunctionReport::new(self.program, self.function, found, self.ignores);
+        if let Verdict::Abort(findings) = &found.verdict {
+            let transcript = solver.transcript.take();
+            let suggestions = self.suggester.preconditions(self.function, findings, solver);
+            solver.transcript = transcript;
+            let reported = report.aborts.iter_mut().filter(|abort| !abort.check.ignored);
+            reported.zip(suggestions).for_each(|(abort, condition)| abort.require = condition);
+        }
+        (report, found.transcript.as_deref())
+    }
 }
 
 impl Run<'_> {
@@ -136,12 +156,11 @@ impl Run<'_> {
         let VerifyOptions { unroll, timeout, check_overflow, check_raise, assume_leading_asserts, explain, .. } =
             *self.options;
         let mut programs = Vec::new();
+        let front = silu_front::Options { assume_leading_asserts, for_prover: true, ..crate::program::not_to_run() };
         for file in files {
-            let options =
-                silu_front::Options { assume_leading_asserts, for_prover: true, ..crate::program::not_to_run() };
-            let lowered = silu_front::lower_file(file, options);
+            let lowered = silu_front::lower_file(file, front);
             match lowered.map_err(Error::from).and_then(analysable) {
-                Ok(program) => programs.push((silu_front::as_python_runs(&program, options), program)),
+                Ok(program) => programs.push((silu_front::as_python_runs(&program, front), program)),
                 Err(error) => self.fail(error.diagnostics()),
             }
         }
@@ -152,16 +171,20 @@ impl Run<'_> {
             checks_raise: check_raise,
             explain,
         };
-        let provers: Vec<Prover> =
-            programs.iter().map(|(lenient, program)| Prover::new(program, lenient.as_ref(), options.clone())).collect();
+        let ignores: Vec<Ignores> = programs.iter().map(|(_, program)| Ignores::of(program)).collect();
+        let accepts = Vec::from_iter(ignores.iter().map(|it| move |site: &Site| it.cover(site.span, site.kind)));
+        let provers = Vec::from_iter(programs.iter().zip(&accepts).map(|((lenient, program), accepts)| {
+            Prover::new(program, lenient.as_ref(), options.clone()).accepting(accepts)
+        }));
         let mut tasks = Vec::new();
-        for ((_, program), prover) in programs.iter().zip(&provers) {
+        for (((_, program), prover), ignores) in programs.iter().zip(&provers).zip(&ignores) {
             let mut targets = prover.targets();
             targets
                 .retain(|id| self.options.functions.is_empty() || self.options.functions.contains(&program[*id].name));
             let names: Vec<&str> = targets.iter().map(|id| program[*id].name.as_str()).collect();
             (self.notify)(Event::Queued { files: self.file_count, names: &names });
-            tasks.extend(targets.into_iter().map(|function| Task { program, prover, function }));
+            let suggester = Suggester { program, front, prover: &options };
+            tasks.extend(targets.into_iter().map(|function| Task { program, prover, ignores, suggester, function }));
         }
         if tasks.is_empty() { Ok(()) } else { self.run_tasks(&tasks) }
     }
@@ -181,9 +204,7 @@ impl Run<'_> {
                     solver.transcript = keeps_transcripts.then(String::new);
                     let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                         .map_while(|index| Some((index, tasks.get(index)?)));
-                    claimed.into_iter().try_for_each(|(index, task)| {
-                        sender.send((index, task.prover.verify(task.function, &mut solver)))
-                    })
+                    claimed.into_iter().try_for_each(|(index, task)| sender.send((index, task.run(&mut solver))).ok())
                 };
                 large_stack_thread()
                     .spawn_scoped(scope, work)
@@ -193,8 +214,8 @@ impl Run<'_> {
             let (mut finished, mut reported) = (vec![None; tasks.len()], 0);
             for (index, found) in receiver {
                 finished[index] = Some(found);
-                while let Some(Some(found)) = finished.get(reported) {
-                    self.record(&tasks[reported], found)?;
+                while let Some((function, transcript)) = finished.get_mut(reported).and_then(Option::take) {
+                    self.record(function, transcript)?;
                     reported += 1;
                 }
             }
@@ -202,10 +223,9 @@ impl Run<'_> {
         })
     }
 
-    fn record(&mut self, task: &Task, found: &silu_prover::Report) -> Result<(), Error> {
-        let function = FunctionReport::new(task.program, task.function, found);
+    fn record(&mut self, function: FunctionReport, transcript: Option<&str>) -> Result<(), Error> {
         if let Some((folder, transcript)) =
-            self.options.transcripts.as_ref().zip(found.transcript.as_ref().filter(|text| !text.is_empty()))
+            self.options.transcripts.as_ref().zip(transcript.filter(|text| !text.is_empty()))
         {
             std::fs::create_dir_all(folder)
                 .map_err(|cause| Error::Usage(format!("cannot create {}: {cause}", folder.display())))?;

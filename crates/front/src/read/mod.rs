@@ -66,7 +66,7 @@ pub fn parse_annotation(text: &str) -> Option<ruff_python_ast::Expr> {
     ruff_python_parser::parse_expression(&format!("({text})")).ok().map(Parsed::into_expr)
 }
 
-fn parse_checked(text: &str) -> Result<Parsed<ModModule>, Rejection> {
+pub fn parse_checked(text: &str) -> Result<Parsed<ModModule>, Rejection> {
     limits::check(text)?;
     let options = ParseOptions::from(Mode::Module).with_target_version(NEWEST_SYNTAX);
     let parsed = ruff_python_parser::parse_unchecked(text, options).try_into_module().expect("parsed as a module");

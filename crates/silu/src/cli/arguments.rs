@@ -4,7 +4,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+
+use crate::settings;
 
 const MAX_TIMEOUT_SECONDS: f64 = 1e6;
 
@@ -49,6 +53,8 @@ pub enum Command {
     },
     /// Print a program's intermediate representation
     Ir { file: PathBuf },
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 /// What `verify` and `symbolic` share.
@@ -81,6 +87,15 @@ pub struct Verify {
     /// Exit with 3 if any function is skipped
     #[arg(long)]
     pub strict: bool,
+    /// Exit with 0 in place of 3, so that only an abort or an error fails
+    #[arg(long)]
+    pub allow_undecided: bool,
+    /// Which functions the text lists [default: findings for a folder, all for files]
+    #[arg(long)]
+    pub show: Option<Show>,
+    /// Take no defaults from [tool.silu] in pyproject.toml
+    #[arg(long)]
+    pub no_config: bool,
     /// Show the invariants and summaries that each proof needs
     #[arg(long)]
     pub explain: bool,
@@ -158,6 +173,12 @@ pub enum OptionalCheck {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Show {
+    Findings,
+    All,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum VerifyFormat {
     Text,
     Json,
@@ -183,7 +204,31 @@ pub fn parse() -> Result<Arguments, clap::Error> {
     if words.get(1).is_some_and(names_file) {
         words.insert(1, "run".into());
     }
-    Arguments::try_parse_from(words)
+    match Arguments::try_parse_from(&words)? {
+        Arguments { command: Command::Verify(verify) } if !verify.no_config => with_settings(words, &verify.paths[0]),
+        arguments => Ok(arguments),
+    }
+}
+
+/// Parses `silu verify` again, with the project's settings for the flags that it lacks.
+fn with_settings(mut words: Vec<OsString>, path: &std::path::Path) -> Result<Arguments, clap::Error> {
+    let refuse = |why: String| clap::Error::raw(ErrorKind::InvalidValue, silu::internal::visible(&why) + "\n");
+    let Some(settings) = settings::find(path).map_err(refuse)? else { return Arguments::try_parse_from(words) };
+    let matches = Arguments::command().try_get_matches_from(&words)?;
+    let source = |key: &str| matches.subcommand()?.1.value_source(&key.replace('-', "_"));
+    let lacking = settings.flags.iter().filter(|(key, _)| source(key) != Some(ValueSource::CommandLine));
+    words.splice(2..2, lacking.map(|(_, flag)| flag.into()));
+    Arguments::try_parse_from(words).map_err(|error| refuse(format!("{}: {}", settings.file.display(), gist(&error))))
+}
+
+pub fn gist(error: &clap::Error) -> String {
+    error.to_string().lines().next().unwrap_or("").trim_start_matches("error: ").into()
+}
+
+pub fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "silu", &mut script);
+    String::from_utf8_lossy(&script).into()
 }
 
 fn function_in_file(text: &str) -> Result<(PathBuf, String), String> {

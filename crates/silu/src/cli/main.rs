@@ -4,7 +4,9 @@ mod arguments;
 mod compile;
 mod equiv;
 mod pytest;
+mod settings;
 mod signals;
+mod summary;
 mod symbolic;
 mod terminal;
 mod verify;
@@ -25,8 +27,7 @@ fn main() -> ExitCode {
         Ok(arguments) => arguments,
         Err(error) => {
             if error.use_stderr() && arguments::asks_for_json() {
-                let message = error.to_string().lines().next().unwrap_or("").trim_start_matches("error: ").into();
-                terminal::print_json(&silu::Report::of_error(&Error::Usage(message)));
+                terminal::print_json(&silu::Report::of_error(&Error::Usage(arguments::gist(&error))));
             }
             error.exit()
         }
@@ -56,6 +57,10 @@ fn run(command: Command) -> Result<u8, Error> {
         },
         Command::Ir { file } => {
             terminal::print(&silu::ir(&file)?);
+            Ok(0)
+        }
+        Command::Completions { shell } => {
+            terminal::print(&arguments::completions(shell));
             Ok(0)
         }
         Command::Interpret { command_line } => {

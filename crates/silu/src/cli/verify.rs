@@ -9,13 +9,14 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use silu::internal::{str_literal, visible};
 use silu::{Check, Error, Event, FunctionReport, Report, Verdict, VerifyOptions};
 
-use crate::arguments::{OptionalCheck, Verify, VerifyFormat};
+use crate::arguments::{OptionalCheck, Show, Verify, VerifyFormat};
 use crate::terminal::{self, BAD, DOUBTFUL, GOOD, QUIET, STRONG, excerpt, styled};
-use crate::workflow;
+use crate::{summary, workflow};
 
 /// A run shorter than this shows no progress bar.
 const LONG_WORK: Duration = Duration::from_millis(700);
 const MAX_NAME_WIDTH: usize = 32;
+const UNDECIDED: u8 = 3;
 
 pub fn run(arguments: &Verify) -> Result<u8, Error> {
     let mut options = VerifyOptions::default();
@@ -34,7 +35,11 @@ pub fn run(arguments: &Verify) -> Result<u8, Error> {
         ProgressStyle::with_template("{bar:30} {pos}/{len} functions, {elapsed}").expect("the template is valid"),
     );
     bar.set_length(0);
-    let printer = Mutex::new(Printer { is_text: arguments.format == VerifyFormat::Text, ..Printer::default() });
+    let is_survey =
+        arguments.paths.iter().any(|path| path.is_dir()) && options.functions.is_empty() && !options.explain;
+    let only_findings = arguments.show.map_or(is_survey, |show| show == Show::Findings);
+    let printer =
+        Mutex::new(Printer { is_text: arguments.format == VerifyFormat::Text, only_findings, ..Printer::default() });
     let (finished, waiting) = std::sync::mpsc::channel::<()>();
     let result = std::thread::scope(|scope| {
         let bar = &bar;
@@ -66,21 +71,28 @@ pub fn run(arguments: &Verify) -> Result<u8, Error> {
             Report::of_error(&error)
         }
     };
+    let counts = summary::counts(&report, started.elapsed());
     match arguments.format {
-        VerifyFormat::Text => terminal::print(&summary(&report, started.elapsed())),
+        VerifyFormat::Text => printer.into_inner().expect("no printer panics").finish(&report, &counts),
         VerifyFormat::Json => terminal::print_json(&report),
         VerifyFormat::Sarif => terminal::print_json(&workflow::sarif(&report)),
-        VerifyFormat::Github => terminal::print(&(workflow::github(&report) + &summary(&report, started.elapsed()))),
+        VerifyFormat::Github => terminal::print(&(workflow::github(&report) + &counts)),
     }
-    Ok(report.exit_code(arguments.strict))
+    Ok(match report.exit_code(arguments.strict) {
+        UNDECIDED if arguments.allow_undecided => 0,
+        status => status,
+    })
 }
 
 #[derive(Default)]
 struct Printer {
     is_text: bool,
+    /// Aborts are shown as they come, undecided functions at the end, and the rest only counted.
+    only_findings: bool,
     names_files: bool,
     /// The width of the column of names, for each function still to come.
     widths: VecDeque<usize>,
+    /// Of the last function that was shown.
     file: Option<PathBuf>,
 }
 
@@ -91,50 +103,80 @@ impl Printer {
                 let width =
                     names.iter().map(|name| name.chars().count()).filter(|width| *width <= MAX_NAME_WIDTH).max();
                 self.widths.extend(names.iter().map(|_| width.unwrap_or(0)));
-                self.names_files = files > 1;
+                self.names_files = files > 1 || self.only_findings;
             }
             Event::Verified(function) if self.is_text => {
-                let file = &function.location.file;
-                if self.names_files && self.file.as_ref() != Some(file) {
-                    let gap = if self.file.replace(file.clone()).is_some() { "\n" } else { "" };
-                    terminal::print(&format!("{gap}{}\n", styled(STRONG, &file.to_string_lossy())));
+                let width = self.widths.pop_front().unwrap_or(0);
+                if !self.only_findings {
+                    self.print(function, &describe(function, width));
+                } else if function.unignored_verdict() == Some(Verdict::Abort) {
+                    self.print(function, &describe(function, 0));
                 }
-                terminal::print(&describe(function, self.widths.pop_front().unwrap_or(0)));
             }
             Event::Failed(error) => terminal::print_error(error),
             _ => terminal::announce_fetch(event),
         }
     }
+
+    fn print(&mut self, function: &FunctionReport, text: &str) {
+        let file = &function.location.file;
+        let previous = self.file.replace(file.clone());
+        if self.names_files && previous.as_ref() != Some(file) {
+            let gap = if previous.is_some() { "\n" } else { "" };
+            terminal::print(&format!("{gap}{}\n", styled(STRONG, &file.to_string_lossy())));
+        }
+        terminal::print(text);
+    }
+
+    fn finish(mut self, report: &Report, counts: &str) {
+        let mut reasons = String::new();
+        if self.only_findings {
+            for function in &report.functions {
+                if matches!(function.unignored_verdict(), Some(Verdict::Bounded | Verdict::Unknown)) {
+                    self.print(function, &format!("{}    {}", visible(&function.name), headline(function)));
+                }
+            }
+            reasons = summary::reasons_for_skipping(report);
+        }
+        terminal::print(&format!("{}{counts}{reasons}", if self.file.is_some() { "\n" } else { "" }));
+    }
+}
+
+/// The verdict, apart from any aborts. It is empty when those are all there is to say.
+fn headline(function: &FunctionReport) -> String {
+    let Some(reason) = &function.reason else {
+        return match function.verdict {
+            Verdict::Ok => format!("{} — no abort reachable{}\n", styled(GOOD, "ok"), visible(&conditions(function))),
+            _ => String::new(),
+        };
+    };
+    match function.verdict {
+        _ if function.ignored => format!("{} — {}\n", styled(QUIET, "ignored"), visible(reason)),
+        Verdict::Bounded => format!("{}\n", styled(DOUBTFUL, reason)),
+        Verdict::Skipped => format!("{} — {}\n", styled(QUIET, "skipped"), visible(reason)),
+        _ => format!("{} — {}\n", styled(DOUBTFUL, "unknown"), visible(reason)),
+    }
 }
 
 fn describe(function: &FunctionReport, width: usize) -> String {
     let name = format!("{:width$}    ", visible(&function.name));
-    let reason = function.reason.as_deref().unwrap_or("");
-    let mut text = match function.verdict {
-        Verdict::Ok => format!("{name}{} — no abort reachable{}\n", styled(GOOD, "ok"), visible(&conditions(function))),
-        Verdict::Abort => String::new(),
-        Verdict::Bounded => format!("{name}{}\n", styled(DOUBTFUL, reason)),
-        Verdict::Unknown => format!("{name}{} — {}\n", styled(DOUBTFUL, "unknown"), visible(reason)),
-        Verdict::Skipped => format!("{name}{} — {}\n", styled(QUIET, "skipped"), visible(reason)),
-    };
+    let mut text = String::new();
     for abort in &function.aborts {
         let (check, stdin) = (&abort.check, str_literal(abort.stdin.chars()));
-        let headline = format!(
-            "{} at {} under [{}]",
-            check.message,
-            check.location.line_beside(&function.location),
-            abort.condition
-        );
-        let notes = [("witness", abort.replay.as_str()), ("stdin", if abort.stdin.is_empty() { "" } else { &stdin })];
+        let place = check.location.line_beside(&function.location);
+        let what = visible(&format!("{} at {place} under [{}]", check.message, abort.condition));
+        if check.ignored {
+            text += &format!("{name}{}: {what}\n", styled(QUIET, "ignored"));
+            continue;
+        }
+        let help = abort.require.as_ref().map_or(String::new(), |it| format!("require({it}) would rule this out"));
+        let notes =
+            [("witness", &*abort.replay), ("stdin", if abort.stdin.is_empty() { "" } else { &stdin }), ("help", &help)];
         let notes: Vec<_> = notes.into_iter().filter(|note| !note.1.is_empty()).collect();
-        text += &format!(
-            "{name}{}: {}\n{}",
-            styled(BAD, "possible abort"),
-            visible(&headline),
-            excerpt(&check.location, &notes)
-        );
+        text += &format!("{name}{}: {what}\n{}", styled(BAD, "possible abort"), excerpt(&check.location, &notes));
     }
-    for check in &function.open_checks {
+    text.extend(Some(headline(function)).filter(|line| !line.is_empty()).map(|line| format!("{name}{line}")));
+    for check in function.open_checks.iter().filter(|check| !check.ignored) {
         text += &excerpt(&check.location, &[("not proved", &check.message), ("help", advice(check))]);
     }
     for explanation in &function.explanation {
@@ -182,29 +224,4 @@ fn advice(check: &Check) -> &'static str {
         "key" => "assert, inside the loop, that the key is present; or require it of the arguments",
         _ => "assert, inside the loop, the fact that rules this out; or require it of the arguments",
     }
-}
-
-fn summary(report: &Report, time: Duration) -> String {
-    let plural = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    let counts = [
-        (Verdict::Ok, "ok"),
-        (Verdict::Abort, ""),
-        (Verdict::Bounded, "bounded"),
-        (Verdict::Unknown, "unknown"),
-        (Verdict::Skipped, "skipped"),
-    ];
-    let counts =
-        counts.into_iter().map(|(verdict, word)| (report.count(verdict), word)).filter(|(count, _)| *count > 0);
-    let mut parts: Vec<String> = counts
-        .map(|(count, word)| if word.is_empty() { plural(count, "possible abort") } else { format!("{count} {word}") })
-        .collect();
-    parts.extend((!report.errors.is_empty()).then(|| plural(report.errors.len(), "error")));
-    let (optional, never): (Vec<&str>, Vec<&str>) =
-        report.not_checked.iter().partition(|name| matches!(**name, "overflow" | "raise"));
-    let optional = if optional.is_empty() { String::new() } else { format!("{} (see --check), ", optional.join(", ")) };
-    let (gap, counts) = (
-        if report.functions.is_empty() { "" } else { "\n" },
-        if parts.is_empty() { "Nothing to verify".into() } else { parts.join(", ") },
-    );
-    format!("{gap}{counts} in {:.2} s. Not checked: {optional}{}.\n", time.as_secs_f64(), never.join(", "))
 }
