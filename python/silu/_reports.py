@@ -1,0 +1,129 @@
+"""The command's JSON as dataclasses, field for field."""
+
+import dataclasses
+import types
+import typing
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int
+    column: int
+
+
+@dataclass(frozen=True)
+class Diagnostic(Place):
+    """Something wrong with a file. `line` is 0 when the whole file is meant."""
+
+    message: str
+
+
+@dataclass(frozen=True)
+class Check(Place):
+    """An operation that can fail."""
+
+    kind: str
+    message: str
+    ignored: bool
+
+
+@dataclass(frozen=True)
+class Abort(Check):
+    """A check that fails when `replay` is run in the module's namespace, with `stdin` as its input."""
+
+    condition: str
+    replay: str
+    stdin: str
+    require: str | None
+
+
+@dataclass(frozen=True)
+class Explanation(Place):
+    """Facts that a proof found to hold at one place."""
+
+    kind: Literal["invariant", "entry", "summary"]
+    function: str
+    facts: list[str]
+
+
+@dataclass(frozen=True)
+class FunctionReport(Place):
+    """What is known about one function, method or `<module>`."""
+
+    name: str
+    verdict: Literal["ok", "abort", "bounded", "unknown", "skipped"]
+    reason: str | None
+    ignored: bool
+    seconds: float
+    aborts: list[Abort]
+    open_checks: list[Check]
+    preconditions: list[str]
+    raises: list[Check]
+    overflow_unchecked: bool
+    explanation: list[Explanation]
+
+
+@dataclass(frozen=True)
+class Report:
+    """The verdicts for some files, and the status that `silu verify` exits with."""
+
+    functions: list[FunctionReport]
+    errors: list[Diagnostic]
+    not_checked: list[str]
+    exit_code: int
+
+
+@dataclass(frozen=True)
+class SymbolicPath:
+    """One way through a function."""
+
+    condition: str
+    forks: list[str]
+    outcome: Literal["return", "abort", "raise", "cut"]
+    returns: str | None
+    check: Check | None
+    replay: str | None
+    stdin: str
+    value: str | None
+    exception: str | None
+
+
+@dataclass(frozen=True)
+class DeadBranch(Place):
+    """A condition that never has the value `never`."""
+
+    condition: str
+    never: bool
+
+
+@dataclass(frozen=True)
+class FunctionPaths(Place):
+    """The paths through one function. `complete` is false when a bound cut something off."""
+
+    name: str
+    complete: bool
+    paths: list[SymbolicPath]
+    dead_branches: list[DeadBranch]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class SymbolicReport:
+    """The paths through each function of a file."""
+
+    functions: list[FunctionPaths]
+
+
+def decode(hint: Any, value: Any) -> Any:
+    """The JSON value as an instance of the annotation."""
+    origin = typing.get_origin(hint)
+    if origin is list:
+        return [decode(typing.get_args(hint)[0], item) for item in value]
+    if origin in (types.UnionType, typing.Union) and value is not None:
+        return decode(typing.get_args(hint)[0], value)
+    if isinstance(hint, type) and dataclasses.is_dataclass(hint):
+        return hint(**{field.name: decode(field.type, value[field.name]) for field in dataclasses.fields(hint)})
+    return value
