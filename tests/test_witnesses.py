@@ -88,3 +88,26 @@ def test_top_level_code_is_verified_as_module(silu):
 def test_definitions_alone_make_no_module(silu):
     silu.write("f.si", '"""About."""\nimport math\nSIZE = 3\ndef f() -> int:\n    return 9 // SIZE\n')
     assert silu.verify("f.si").verdicts == {"f": "ok"}
+
+
+def test_witness_does_not_repeat_one_long_row(silu):
+    walk = """\
+def walk(grid: list[list[int]]) -> bool:
+    marks = [-1 for _ in range(len(grid))]
+    marks[0] = 0
+    queue = [0]
+    while queue:
+        at = queue.pop(0)
+        if grid[at][at]:
+            return False
+        for other in range(len(grid)):
+            if grid[at][other] and marks[other] == marks[at]:
+                return False
+            if grid[at][other] and marks[other] == -1:
+                marks[other] = 1 - marks[at]
+                queue.append(other)
+    return True
+"""
+    silu.write("f.py", walk)
+    aborts = silu.verify("f.py", "--timeout", "2").functions["walk"]["aborts"]
+    assert max(len(abort["replay"]) for abort in aborts) < 200

@@ -5,6 +5,7 @@
 //! whenever the query has one. The converse can fail, which is why models are only ever hints.
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use num_traits::One;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -65,7 +66,8 @@ struct Grounder<'a> {
     text_keys: Vec<(SymbolId, Term)>,
 }
 
-pub fn ground(terms: &mut Terms, cache: &mut Cache, query: &Query) -> Grounded {
+/// No instances are added after the deadline.
+pub fn ground(terms: &mut Terms, cache: &mut Cache, query: &Query, deadline: Instant) -> Grounded {
     let mut grounder = Grounder {
         terms,
         theory: query.theory,
@@ -85,7 +87,7 @@ pub fn ground(terms: &mut Terms, cache: &mut Cache, query: &Query) -> Grounded {
         grounder.assert(assertion);
     }
     if !query.ignores_universals {
-        grounder.instantiate(cache, query.seeds);
+        grounder.instantiate(cache, query.seeds, deadline);
     }
     query.wanted.iter().for_each(|term| grounder.visit(*term));
     grounder.relate_text_keys();
@@ -192,7 +194,7 @@ impl Grounder<'_> {
         }
     }
 
-    fn instantiate(&mut self, cache: &mut Cache, seeds: usize) {
+    fn instantiate(&mut self, cache: &mut Cache, seeds: usize, deadline: Instant) {
         let seeds: Vec<Term> = (0..seeds).map(|seed| self.terms.int(seed)).collect();
         let (mut done, size) = (FxHashSet::default(), self.out.terms.len());
         let rounds =
@@ -200,6 +202,9 @@ impl Grounder<'_> {
         for growth in rounds {
             let mut instances = Vec::new();
             for (quantifier, origin) in self.quantifiers.clone() {
+                if Instant::now() > deadline {
+                    return;
+                }
                 let [variable, _] = self.terms.operands(quantifier, Op::ForAll).expect("it is a quantifier");
                 let seeds = seeds.iter().copied().filter(|_| self.terms.sort(variable) == Sort::Int).collect();
                 let values = [seeds, self.matches(cache, quantifier, origin)].concat().into_iter();

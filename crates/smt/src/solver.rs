@@ -178,7 +178,7 @@ impl Solver {
         }
         let started = Instant::now();
         self.switch_to(terms);
-        let grounded = ground(terms, &mut self.cache, query);
+        let grounded = ground(terms, &mut self.cache, query, self.deadline);
         self.spent += WORK_PER_TERM * grounded.terms.len() as u64;
         let answer = self.ask(terms, query, &grounded).unwrap_or_else(|trouble| Answer::Unknown(self.abandon(trouble)));
         let outcome = match &answer {

@@ -14,7 +14,7 @@ use crate::exec::heap::Part;
 use crate::exec::layout::{part_range, width};
 use crate::exec::{Executor, Inputs};
 
-/// An input with more items than this in all is not built.
+/// An input with more items than this in all is not built. A shared text or list counts each time that it occurs.
 const MAX_ITEMS: usize = 200_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -180,7 +180,9 @@ impl Reader<'_, '_, '_> {
             Some(ModelValue::Int(number)) if *number < BigInt::from(-1) => number,
             _ => return Some(Vec::new()),
         };
-        if !self.texts.contains_key(number) {
+        if let Some(known) = self.texts.get(number) {
+            self.items_left = self.items_left.checked_sub(known.len())?;
+        } else {
             let count = self.count(self.get(Head::TextLength, identity, &[]), 2)?;
             let codes = self.by_position(Head::TextCode, identity, count).into_iter();
             let mut text: Vec<char> = codes
@@ -200,6 +202,11 @@ impl Reader<'_, '_, '_> {
     fn object(&mut self, ty: &Type, reference: Option<&ModelValue>) -> Option<Datum> {
         let identity = (ty.clone(), reference.cloned());
         if let Some(known) = self.objects.get(&identity) {
+            if let Datum::Object(index) = known
+                && let Object::List(items) = &self.input.objects.0[*index]
+            {
+                self.items_left = self.items_left.checked_sub(items.len())?;
+            }
             return Some(known.clone());
         }
         let (index, datum) = (self.input.objects.0.len(), self.input.objects.add(Object::List(Vec::new())));
