@@ -118,3 +118,9 @@ def test_errors(silu, second, message):
     silu.write("p.si", "def f(n: int) -> int:\n    return n\ndef g(s: str) -> int:\n    return 0\n")
     run = silu.run("equiv", "--format", "json", "p.si:f", second)
     assert (run.status, message in run.stderr, len(run.json["errors"])) == (2, True, 1)
+
+
+def test_wrapper_in_the_signature_is_skipped(silu):
+    same = "def {}(q: deque[int]) -> None:\n    q.extend([1])\n"
+    silu.write("f.py", "from collections import deque\n", same.format("f"), same.format("g"))
+    assert silu.run("equiv", "f.py:f", "f.py:g", "--format", "json").json["verdict"] == "skipped"

@@ -158,3 +158,34 @@ def test_emitted_tests_find_imported_files(silu):
     assert silu.run("symbolic", "app/main.si", "--emit-tests", "test_paths.py").status == 0
     run = python("-m", "pytest", "-q", "test_paths.py", cwd=silu.folder)
     assert "2 passed" in run.stdout, run.stdout
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from shop.money.parts import share",
+        "from ..money.parts import share",
+        "from ..money import share",
+        "from beside_shop import share",
+    ],
+)
+def test_verify_follows_imports_from_inside_a_package(silu, line):
+    share = "def share(n: int) -> int:\n    return 100 // n\n"
+    silu.write("src/shop/__init__.py", "import shop.orders.split\n")
+    silu.write("src/shop/money/__init__.py", "from .parts import share\n")
+    silu.write("src/shop/money/parts.py", share)
+    silu.write("src/beside_shop.py", share)
+    silu.write("src/shop/orders/__init__.py", "")
+    callers = "def one(n: int) -> int:\n    return share(n)\ndef two(n: int) -> int:\n    return share(abs(n) + 1)\n"
+    silu.write("src/shop/orders/split.py", line, "\n", callers)
+    assert silu.verify("src/shop/orders/split.py").verdicts == {"one": "abort", "two": "ok"}
+    silu.folder /= "src/shop/orders"
+    assert silu.verify("split.py").verdicts == {"one": "abort", "two": "ok"}
+
+
+def test_file_hides_a_standard_module_as_in_python(silu):
+    silu.write("f.py", "import string\ndef f() -> str:\n    return string.digits[9]\n")
+    silu.write("string/notes.txt", "")
+    assert silu.verify("f.py").verdicts == {"f": "ok"}
+    silu.write("string.py", "digits = '01'\n")
+    assert silu.verify("f.py").verdicts == {"f": "abort"}

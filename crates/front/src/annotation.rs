@@ -13,6 +13,7 @@ use crate::scope::Binding;
 use crate::slots::LOOSE;
 use crate::ty::Ty;
 use crate::world::{World, dynamic};
+use crate::wrappers::{Wrapper, class_named};
 
 /// Aliases can refer to themselves, or double in size with each one.
 const MAX_ANNOTATION_PARTS: usize = 300;
@@ -84,7 +85,16 @@ impl World<'_> {
         };
         if arguments.iter().any(|argument| argument.is_ellipsis_literal_expr()) {
             let is_tuple = matches!(name.as_str(), "tuple" | "typing.Tuple");
-            return if is_tuple && self.is_dynamic { Ok(Ty::Dynamic) } else { Err(unsupported(self)) };
+            return match arguments[..] {
+                _ if is_tuple && self.is_dynamic => Ok(Ty::Dynamic),
+                [item, _] if is_tuple => self.annotation(item, context).map(|item| Wrapper::Tuple.of(Ty::list(item))),
+                _ => Err(unsupported(self)),
+            };
+        }
+        if let Some(class) = class_named(&name) {
+            self.admit_wrapper(class, context.span)?;
+            let arguments = arguments.iter().map(|it| self.annotation(it, context)).collect::<Lowering<Vec<_>>>()?;
+            return self.wrapper_annotation(class, &arguments, context.span)?.ok_or_else(|| unsupported(self));
         }
         let in_library = crate::library::contains(context.span.file);
         let stand_in = if name == "range" { "range_" } else { &name };

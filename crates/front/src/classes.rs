@@ -162,6 +162,7 @@ impl<'a> World<'a> {
                 Some(annotation) => {
                     let annotated =
                         self.annotation(annotation, &Context::new(file, annotation, &format!("field '{name}'")))?;
+                    let annotated = self.with_class_of_value(annotated, annotation, file, &def.body);
                     self.declared(annotated, true, file, None)
                 }
                 None => self.slots.fresh(),

@@ -8,6 +8,7 @@ use silu_ir::{
     Stmt, Type,
 };
 
+use crate::caches::Caches;
 use crate::fault::{Fault, FaultKind};
 use crate::lower::Output;
 use crate::names::Mentions;
@@ -54,10 +55,15 @@ pub fn finish(mut world: World) -> Lowered {
 
     let any_failed = faults.iter().any(Option::is_some);
     let mut doubts = Doubts::default();
-    let records = records(&mut world, &unseen, any_failed, &mut doubts);
+    let mut records = records(&mut world, &unseen, any_failed, &mut doubts);
     let mut globals = globals(&mut world, &unseen, any_failed, &mut doubts);
+    records.extend(world.slots.wrappers.records());
     for (function, fault) in functions.iter_mut().zip(&mut faults) {
         *fault = fault.take().or_else(|| doubts.touching(function, &records, &globals));
+    }
+    let caches = Caches { functions: &functions, graph: &graph, records: &records, globals: &globals };
+    for (id, fault) in (0..).map(FunctionId).zip(&mut faults) {
+        *fault = fault.take().or_else(|| caches.fault(&world, id));
     }
     spread_skips(&mut functions, &mut faults, &graph);
     erase_skipped(&mut functions, &mut globals);

@@ -134,12 +134,12 @@ impl<'a> World<'a> {
         match stmt {
             Stmt::Import(import) => Vec::from_iter(import.names.iter().map(|alias| {
                 let bound = if alias.asname.is_some() { alias.name.as_str() } else { imported_name(alias) };
-                let kind = if KNOWN_MODULES.contains(&bound) { Binding::Builtin } else { Binding::Module };
+                let kind = if self.modules.is_known(bound) { Binding::Builtin } else { Binding::Module };
                 imported(imported_name(alias), refusal(alias).unwrap_or(kind(bound.into())), false)
             })),
             Stmt::ImportFrom(import) => {
                 let source = module.source_of(import).unwrap_or_default();
-                let member = |world: &Self, name: &str| match KNOWN_MODULES.contains(&source.as_str()) {
+                let member = |world: &Self, name: &str| match world.modules.is_known(&source) {
                     true => Binding::Builtin(format!("{source}.{name}")),
                     false => world.member(&source, name),
                 };

@@ -8,6 +8,7 @@
 
 mod amend;
 mod annotation;
+mod caches;
 mod classes;
 mod directives;
 mod dynamic;
@@ -25,10 +26,11 @@ mod slots;
 mod tidy;
 mod ty;
 mod world;
+mod wrappers;
 
 use std::path::{Path, PathBuf};
 
-use silu_ir::{CheckKind, Program, SourceFile, Span, Stmt};
+use silu_ir::{CheckKind, Construction, Program, Record, SourceFile, Span, Stmt};
 
 pub use self::amend::{Amended, with_precondition};
 pub use self::directives::Ignores;
@@ -90,7 +92,9 @@ pub fn lower_text(path: &Path, text: &str, options: Options) -> Result<Lowered, 
 
 /// The text is the entry file's. The files that it imports come from the loader, by their paths beside `path`.
 pub fn lower_with(path: &Path, text: &str, loader: &dyn Loader, options: Options) -> Result<Lowered, ReadError> {
-    let modules = modules::Modules::load(read::parse(path, text)?, loader);
+    // A file that is run is a script, whatever folder it is in.
+    let package = options.for_prover.then(|| read::package_of(path)).flatten();
+    let modules = modules::Modules::load(read::parse(path, text)?, loader, package);
     let mut world = World::new(&modules, options, None);
     world.lower_all();
     let mut lowered = finish::finish(world);
@@ -101,7 +105,11 @@ pub fn lower_with(path: &Path, text: &str, loader: &dyn Loader, options: Options
         lowered.problems.iter_mut().for_each(|problem| problem.is_type_error = false);
         lowered.problems.extend(mistakes);
     } else if !options.for_prover && !lowered.problems.is_empty() {
-        lowered = lower_dynamic(&modules, options);
+        let dynamic = lower_dynamic(&modules, options);
+        // Then the thing to mend is whatever kept the types from being static.
+        if !dynamic.problems.iter().any(|problem| problem.message.contains(wrappers::NEEDS_STATIC_TYPES)) {
+            lowered = dynamic;
+        }
     }
     if let Err(fault) = silu_ir::validate(&lowered.program) {
         panic!("lowering {} gave ill-formed IR {fault}", path.display());
@@ -130,7 +138,14 @@ pub fn as_python_runs(program: &Program, options: Options) -> Option<Program> {
             differs |= matches!(stmt, Stmt::Check(check) if check.silu_only && check.kind == CheckKind::None)
         });
     }
-    differs.then(|| lower_again(program, Options { lets_none_through: true, ..options }))?.map(|it| it.program)
+    let lenient = differs.then(|| lower_again(program, Options { lets_none_through: true, ..options }))??.program;
+    // Wrappers are numbered as they turn up, which may be in another order.
+    let is_alike = |(a, b): (&Record, &Record)| {
+        !matches!(a.construction, Construction::Wrapper { .. })
+            || (&a.spelling, &a.fields[0].ty) == (&b.spelling, &b.fields[0].ty)
+    };
+    (program.records.len() <= lenient.records.len() && program.records.iter().zip(&lenient.records).all(is_alike))
+        .then_some(lenient)
 }
 
 /// Lowers the same files under other options.

@@ -20,10 +20,24 @@ macro_rules! embed {
 
 /// These are the first files of every program.
 pub static FILES: LazyLock<Vec<ParsedFile>> = LazyLock::new(|| {
-    embed!("dynamic", "format", "lists", "numbers", "raw", "slices", "sorting", "streams", "strings", "tables")
-        .into_iter()
-        .map(|(name, text)| parse(Path::new(name), text).expect("the library parses"))
-        .collect()
+    embed!(
+        "collections",
+        "dynamic",
+        "format",
+        "lists",
+        "math",
+        "numbers",
+        "raw",
+        "slices",
+        "sorting",
+        "streams",
+        "strings",
+        "tables",
+        "text"
+    )
+    .into_iter()
+    .map(|(name, text)| parse(Path::new(name), text).expect("the library parses"))
+    .collect()
 });
 
 pub fn function(name: &str) -> Option<(FileId, &'static StmtFunctionDef)> {

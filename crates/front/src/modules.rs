@@ -11,9 +11,28 @@ use silu_ir::{FileId, SourceFile};
 
 use crate::library;
 use crate::names::bound_in;
-use crate::read::{Loader, ParsedFile, parse};
+use crate::read::{Loader, Package, ParsedFile, parse};
 
-pub const KNOWN_MODULES: [&str; 6] = ["math", "sys", "typing", "dataclasses", "__future__", "silu"];
+pub const KNOWN_MODULES: [&str; 12] = [
+    "math",
+    "sys",
+    "typing",
+    "dataclasses",
+    "__future__",
+    "silu",
+    "bisect",
+    "collections",
+    "collections.abc",
+    "functools",
+    "heapq",
+    "string",
+];
+/// The known modules that a file beside the program does not hide.
+const UNHIDDEN_MODULES: &[&str] = KNOWN_MODULES.split_at(6).0;
+
+/// A file in a package may reach all the rest of it, and each is lowered with what it imports. This keeps the time for a
+/// whole package linear.
+const MAX_PACKAGE_BYTES: usize = 200_000;
 
 /// CPython has these built in or already loaded, so a file of the same name is not what it would import.
 const PRELOADED_MODULES: &str = "__main__ abc atexit builtins codecs encodings errno faulthandler gc genericpath io \
@@ -51,11 +70,20 @@ enum State {
 }
 
 impl Modules {
-    pub fn load(entry: ParsedFile, loader: &dyn Loader) -> Self {
+    /// The packages around the entry file are taken as imported already, so their own code is left out.
+    pub fn load(entry: ParsedFile, loader: &dyn Loader, package: Option<Package>) -> Self {
         let modules = Modules { files: Vec::new(), rejected: Vec::new(), states: FxHashMap::default() };
-        let mut search = Search { loader, entry: entry.source.path.clone(), modules };
-        search.follow_imports("__main__", "", entry);
+        let path = entry.source.path.clone();
+        let mut search =
+            Search { loader, entry: path, root: None, in_root: Vec::new(), bytes_left: usize::MAX, modules };
+        let name = package.map_or(String::new(), |package| search.enter(package));
+        search.follow_imports("__main__", &name, entry);
         search.modules
+    }
+
+    /// Whether this is a module of Python's that is modelled, and that no file hides.
+    pub fn is_known(&self, name: &str) -> bool {
+        KNOWN_MODULES.contains(&name) && !self.states.contains_key(top_of(name))
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (FileId, &Module)> {
@@ -100,10 +128,26 @@ impl Module {
 struct Search<'l> {
     loader: &'l dyn Loader,
     entry: PathBuf,
+    /// The folder that holds the entry file's outermost package, and the top-level modules that were found there.
+    root: Option<PathBuf>,
+    in_root: Vec<String>,
+    bytes_left: usize,
     modules: Modules,
 }
 
 impl Search<'_> {
+    /// Returns the package's name.
+    fn enter(&mut self, Package { root, names }: Package) -> String {
+        let (package, stem) = (names.join("."), self.entry.file_stem().unwrap_or_default().to_string_lossy());
+        self.modules.states.extend((1..=names.len()).map(|depth| (names[..depth].join("."), State::Folder)));
+        let (name, is_package) =
+            if stem == "__init__" { (package.clone(), true) } else { (format!("{package}.{stem}"), false) };
+        self.modules.states.insert(name, State::Running { is_package });
+        (self.root, self.bytes_left) = (Some(root), MAX_PACKAGE_BYTES);
+        self.in_root.push(names[0].clone());
+        package
+    }
+
     fn follow_imports(&mut self, name: &str, package: &str, parsed: ParsedFile) -> FileId {
         let (runs, refusals) = Default::default();
         let mut module = Module { name: name.into(), package: package.into(), parsed, runs, refusals };
@@ -196,8 +240,27 @@ impl Search<'_> {
         self.modules.states.get(name).cloned()
     }
 
+    /// Looks beside the entry file, and then beside its package.
     fn find(&mut self, name: &str, parent: &str) -> Option<State> {
-        let stem = self.entry.parent().unwrap_or(Path::new("")).join(name.replace('.', "/"));
+        let (beside, is_known) =
+            (self.entry.parent().unwrap_or(Path::new("")).to_path_buf(), KNOWN_MODULES.contains(&name));
+        let Some(root) = self.root.clone() else {
+            return self.find_in(&beside, name, parent).filter(|state| !(is_known && matches!(state, State::Folder)));
+        };
+        if is_known {
+            return None;
+        }
+        if !self.in_root.iter().any(|top| top == top_of(name)) {
+            match self.find_in(&beside, name, parent) {
+                None if parent.is_empty() => self.in_root.push(name.into()),
+                found => return found,
+            }
+        }
+        self.find_in(&root, name, parent)
+    }
+
+    fn find_in(&mut self, folder: &Path, name: &str, parent: &str) -> Option<State> {
+        let stem = folder.join(name.replace('.', "/"));
         let extensions = if self.entry.extension().is_some_and(|it| it == "py") { ["py", "si"] } else { ["si", "py"] };
         for (stem, package) in [(stem.join("__init__"), name), (stem.clone(), parent)] {
             for path in extensions.map(|extension| stem.with_extension(extension)) {
@@ -221,6 +284,9 @@ impl Search<'_> {
     }
 
     fn parse(&mut self, path: &Path, text: &str) -> Result<ParsedFile, String> {
+        let too_much =
+            || format!("a file in a package is followed into at most {} kB of imports", MAX_PACKAGE_BYTES / 1000);
+        self.bytes_left = self.bytes_left.checked_sub(text.len()).ok_or_else(too_much)?;
         parse(path, text).map_err(|error| {
             let line = error.place.as_ref().map_or(1, |(file, span)| file.position(span.start).line);
             self.modules.rejected.extend(error.place.map(|(file, _)| file));
@@ -230,7 +296,11 @@ impl Search<'_> {
 }
 
 fn is_reserved(name: &str) -> bool {
-    PRELOADED_MODULES.split(' ').chain(KNOWN_MODULES).any(|reserved| name.split('.').next() == Some(reserved))
+    PRELOADED_MODULES.split(' ').chain(UNHIDDEN_MODULES.iter().copied()).any(|reserved| top_of(name) == reserved)
+}
+
+fn top_of(name: &str) -> &str {
+    name.split('.').next().unwrap_or(name)
 }
 
 fn circular(name: &str) -> String {

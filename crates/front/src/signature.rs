@@ -10,7 +10,7 @@ use crate::annotation::Context;
 use crate::fault::{Fault, Lowering};
 use crate::read::span_in;
 use crate::ty::Ty;
-use crate::world::{GlobalEntry, Source, World};
+use crate::world::{GlobalEntry, Routine, Source, World};
 
 pub struct Signature<'a> {
     pub parameters: Vec<Parameter<'a>>,
@@ -90,14 +90,18 @@ impl<'a> World<'a> {
         let mut parameters = Vec::new();
         for (parameter, passing) in parameters_of(def) {
             let (name, span) = (parameter.name().as_str(), span_in(file, parameter.name().range));
+            // Every call of a nested function is in sight, so its arguments can give the types.
+            let is_inferred =
+                origin == Origin::Nested && parameter.annotation().is_none() && self.ignores_annotations(file);
             let ty = match (origin, parameter.annotation()) {
+                _ if is_inferred => self.slots.fresh(),
                 (Origin::Method(record), _) if parameters.is_empty() => self.usable_class(record, span)?,
                 (_, Some(annotation)) => annotated(self, annotation, &format!("parameter '{name}'"))?,
                 (_, None) if self.options.unannotated_is_int => Ty::Int,
                 (_, None) if self.is_dynamic => Ty::Dynamic,
                 (_, None) => return Err(Fault::outside(span, format!("parameter '{name}' has no annotation"))),
             };
-            let ty = self.declared(ty, true, file, None);
+            let ty = if is_inferred { ty } else { self.declared(ty, true, file, None) };
             let default = match parameter.default() {
                 Some(value) if origin == Origin::Nested && !is_literal(value) => {
                     let owner = self.routine(id).nesting.parent.filter(|_| self.is_dynamic);
@@ -116,13 +120,66 @@ impl<'a> World<'a> {
         if matches!(origin, Origin::Method(_)) && parameters.is_empty() {
             return Err(Fault::type_error(self.routine(id).span, "a method needs a `self` parameter"));
         }
-        let result = match &def.returns {
-            Some(annotation) => {
-                annotated(self, annotation, "the result").map(|ty| self.declared(ty, false, file, None))?
-            }
-            None => self.slots.fresh(),
+        self.with_result(id, def, parameters)
+    }
+
+    fn with_result(
+        &mut self,
+        id: FunctionId,
+        def: &StmtFunctionDef,
+        parameters: Vec<Parameter<'a>>,
+    ) -> Lowering<Signature<'a>> {
+        let Some(annotation) = def.returns.as_deref() else {
+            return Ok(Signature { parameters, result: self.slots.fresh(), result_is_declared: false });
         };
-        Ok(Signature { parameters, result, result_is_declared: def.returns.is_some() })
+        let (file, type_arguments) = (self.routine(id).span.file, self.routine(id).type_arguments.clone());
+        let mut context = Context::new(file, annotation, "the result");
+        context.type_arguments = &type_arguments;
+        let annotated = self.annotation(annotation, &context);
+        let head = annotation.as_subscript_expr().map_or(annotation, |generic| &generic.value);
+        let is_one_of = |names: &str| names.split(' ').any(|name| self.is_builtin(file, head, name));
+        let mentions = |class| self.text(span_in(file, def.range)).contains(class);
+        let (is_inferred, result_is_declared) = match annotated {
+            _ if !self.ignores_annotations(file) => (false, true),
+            Ok(Ty::Dict(..)) => (mentions("defaultdict") || mentions("Counter"), true),
+            Ok(_) => (false, true),
+            Err(_) if is_one_of("object typing.Any") => (true, false),
+            Err(_) => (is_one_of("dict list set tuple typing.Dict typing.List typing.Set typing.Tuple"), true),
+        };
+        let result = if is_inferred { self.slots.fresh() } else { self.declared(annotated?, false, file, None) };
+        Ok(Signature { parameters, result, result_is_declared })
+    }
+
+    /// The function as CPython would run it on arguments of these types: it converts no number to fit an annotation.
+    pub fn variant(&mut self, id: FunctionId, signature: &Signature<'a>, arguments: &[&Ty]) -> Lowering<FunctionId> {
+        let Routine { ref name, origin, span, source, .. } = *self.routine(id);
+        let (Source::Def(def), Origin::TopLevel | Origin::Method(_)) = (source, origin) else { return Ok(id) };
+        if !self.ignores_annotations(span.file) || def.name.as_str() == "__init__" || self.is_cached(id) {
+            return Ok(id);
+        }
+        let (name, mut parameters, mut differs) = (name.clone(), signature.parameters.clone(), false);
+        for (parameter, argument) in parameters.iter_mut().zip(arguments) {
+            let Some(declared) = self.slots.read(&parameter.ty).filter(|ty| ty.members()[0].is_number()) else {
+                continue;
+            };
+            let numbers = || argument.members().iter().filter(|ty| ty.is_number());
+            if numbers().any(|number| !declared.members().contains(number)) {
+                let absent = declared.members().iter().filter(|ty| **ty == Ty::None);
+                (parameter.ty, differs) = (Ty::union(numbers().chain(absent).cloned().collect()), true);
+            }
+        }
+        if !differs {
+            return Ok(id);
+        }
+        let types = parameters.iter().map(|parameter| self.resolve(&parameter.ty, span, "this parameter"));
+        let key = (id, types.collect::<Lowering<Vec<_>>>()?);
+        if !self.variants.contains_key(&key) {
+            // Like a nested function, it is verified only through its callers.
+            let variant = self.add_routine(name, Origin::Nested, span, source);
+            self.routine_mut(variant).signature = self.with_result(variant, def, parameters).map(Rc::new);
+            self.variants.insert(key.clone(), variant);
+        }
+        Ok(self.variants[&key])
     }
 
     fn refuse_unusual(&self, id: FunctionId, def: &StmtFunctionDef) -> Lowering<()> {
@@ -131,7 +188,9 @@ impl<'a> World<'a> {
         if crate::library::contains(routine.span.file) {
             return Ok(());
         }
-        for decorator in &def.decorator_list {
+        // Only the prover can do without the cache: a program may need it to finish.
+        let is_left_out = |it: &&_| self.options.for_prover && self.is_cache(routine.span.file, it);
+        for decorator in def.decorator_list.iter().filter(|it| !is_left_out(it)) {
             let callee = decorator.expression.as_call_expr().map(|call| &call.func);
             let is_spec =
                 self.options.allows_raw && self.is_builtin(routine.span.file, &decorator.expression, "silu.raw.spec");

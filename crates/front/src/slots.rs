@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use silu_ir::{FunctionId, Type};
 
 use crate::ty::Ty;
+use crate::wrappers::{Wrapper, Wrappers};
 
 /// A type with more parts than this is growing without end, as in `x = (x, x)`.
 const MAX_TYPE_PARTS: usize = 400;
@@ -49,6 +50,7 @@ pub struct Slots {
     pub reader: FunctionId,
     /// The functions that need another pass.
     pub stale: BTreeSet<FunctionId>,
+    pub wrappers: Wrappers,
     allows_dynamic: bool,
     /// While a container is handed to a declared type, which then decides even for items that were dynamic.
     is_handing_over: bool,
@@ -56,9 +58,18 @@ pub struct Slots {
 
 impl Slots {
     pub fn new(allows_dynamic: bool) -> Self {
-        let (sites, stale, container_slots) = Default::default();
+        let (sites, stale, container_slots, wrappers) = Default::default();
         let slots = vec![Slot { forward: Some(Ty::Dynamic), ..Slot::default() }];
-        Self { slots, sites, container_slots, reader: FunctionId(0), stale, allows_dynamic, is_handing_over: false }
+        Self {
+            slots,
+            sites,
+            container_slots,
+            reader: FunctionId(0),
+            stale,
+            wrappers,
+            allows_dynamic,
+            is_handing_over: false,
+        }
     }
 
     pub fn fresh(&mut self) -> Ty {
@@ -169,6 +180,7 @@ impl Slots {
             Ty::Set(_) => Type::Set(part(0)),
             Ty::Tuple(_) => Type::Tuple(parts.into()),
             Ty::Record(record) => Type::Record(record),
+            Ty::Wrapper(wrapper, _) => Type::Record(self.wrappers.id(wrapper, parts[0].clone())),
             Ty::Union(_) => Type::Union(parts.into()),
             Ty::None => Type::None,
             Ty::Dynamic if self.allows_dynamic => Type::Dynamic,
@@ -225,6 +237,9 @@ impl Slots {
                 Some(member) if self.unify(member, added) => {}
                 Some(_) => return Ty::Dynamic,
             }
+        }
+        if members.iter().any(|member| matches!(member, Ty::Wrapper(Wrapper::Tuple, _))) {
+            members.retain(|member| !matches!(member, Ty::Tuple(_)));
         }
         Ty::union(members)
     }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use silu_ir::{RecordId, Type};
 
 use crate::slots::SlotId;
+use crate::wrappers::Wrapper;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Ty {
@@ -18,6 +19,8 @@ pub enum Ty {
     Set(Rc<Ty>),
     Tuple(Rc<[Ty]>),
     Record(RecordId),
+    /// Around this list or dict.
+    Wrapper(Wrapper, Rc<Ty>),
     /// Ordered by [`Ty::shape`], which differs for each member.
     Union(Rc<[Ty]>),
     None,
@@ -60,7 +63,7 @@ impl Ty {
     /// The types directly inside this one.
     pub fn parts(&self) -> Vec<&Ty> {
         match self {
-            Ty::List(item) | Ty::Set(item) => vec![item],
+            Ty::List(item) | Ty::Set(item) | Ty::Wrapper(_, item) => vec![item],
             Ty::Dict(key, value) => vec![key, value],
             Ty::Tuple(parts) | Ty::Union(parts) => parts.iter().collect(),
             _ => Vec::new(),
@@ -80,6 +83,7 @@ impl Ty {
             Ty::Set(_) => (7, 0),
             Ty::Tuple(items) => (8, items.len()),
             Ty::Record(record) => (9, record.index()),
+            Ty::Wrapper(wrapper, _) => (9, usize::MAX - wrapper.ordinal()),
             Ty::Union(members) => (10, members.len()),
             Ty::None => (11, 0),
             Ty::Dynamic => (12, 0),
@@ -93,6 +97,10 @@ impl Ty {
 
     pub fn is_reference(&self) -> bool {
         matches!(self, Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Record(_))
+    }
+
+    pub fn is_wrapper(&self) -> bool {
+        matches!(self, Ty::Wrapper(..))
     }
 
     pub fn is_sequence(&self) -> bool {
@@ -111,6 +119,7 @@ impl Ty {
             Ty::Dict(..) => "dict",
             Ty::Set(_) => "set",
             Ty::Tuple(_) => "tuple",
+            Ty::Wrapper(wrapper, _) => wrapper.name(),
             Ty::None => "NoneType",
             Ty::Record(_) | Ty::Union(_) | Ty::Dynamic | Ty::Slot(_) => "object",
         }

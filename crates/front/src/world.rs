@@ -36,6 +36,8 @@ pub struct World<'a> {
     pub routines: Vec<Routine<'a>>,
     /// Routines made on demand: instances of builtins, and the operations on each record.
     pub instances: FxHashMap<(&'a str, Vec<Type>), FunctionId>,
+    /// Functions lowered again for numbers of another type than their annotations name.
+    pub variants: FxHashMap<(FunctionId, Vec<Type>), FunctionId>,
 }
 
 /// A function of the IR, before and while it is lowered.
@@ -107,7 +109,10 @@ impl<'a> World<'a> {
             globals: Vec::new(),
             routines: Vec::new(),
             instances: FxHashMap::default(),
+            variants: FxHashMap::default(),
         };
+        let statements = modules.iter().flat_map(|(_, module)| module.parsed.body());
+        world.slots.wrappers.first_id = statements.filter(|stmt| stmt.is_class_def_stmt()).count();
         let rebound = crate::imports::assigned_from_outside(modules);
         for (file, module) in modules.iter() {
             world.main = world.declare_module(file, module, &rebound);
@@ -169,6 +174,9 @@ impl<'a> World<'a> {
     pub fn declared(&mut self, annotated: Ty, is_input: bool, file: FileId, slot: Option<Ty>) -> Ty {
         let mut admits = match annotated {
             _ if is_input || library::contains(file) => Vec::new(),
+            _ if self.ignores_annotations(file) && annotated.members().iter().any(Ty::is_number) => {
+                vec![Ty::Bool, Ty::Int, Ty::Float]
+            }
             Ty::Float if self.is_python(file) => vec![Ty::Int, Ty::Bool],
             Ty::Int => vec![Ty::Bool],
             _ => Vec::new(),
@@ -180,6 +188,12 @@ impl<'a> World<'a> {
         let slot = slot.unwrap_or_else(|| self.slots.fresh());
         self.slots.declare(&slot, &annotated, admits);
         slot
+    }
+
+    /// Whether the types of locals and results are inferred where their annotations do not fit, as befits code that
+    /// CPython runs.
+    pub fn ignores_annotations(&self, file: FileId) -> bool {
+        self.options.for_prover && self.is_python(file) && !self.is_dynamic
     }
 
     pub fn is_python(&self, file: FileId) -> bool {
@@ -200,7 +214,10 @@ impl<'a> World<'a> {
     /// The type as an annotation would spell it, for a message.
     pub fn type_name(&mut self, ty: &Ty) -> String {
         match self.slots.resolve(ty) {
-            Ok(resolved) => resolved.name(&|record| self.classes[record.index()].name.into()),
+            Ok(resolved) => resolved.name(&|record| match self.slots.wrappers.get(record) {
+                Some((wrapper, _)) => wrapper.name().into(),
+                None => self.classes[record.index()].name.into(),
+            }),
             Err(_) => self.slots.read(ty).map_or("object", |ty| ty.builtin_name()).into(),
         }
     }

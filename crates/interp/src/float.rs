@@ -17,6 +17,7 @@ pub fn float_op(op: FloatOp, a: f64, b: f64) -> f64 {
         FloatOp::FloorDiv => floor_divide(a, b).0,
         FloatOp::Mod => floor_divide(a, b).1,
         FloatOp::Pow => a.powf(b),
+        FloatOp::Atan2 => a.atan2(b),
     }
 }
 
@@ -36,6 +37,15 @@ fn floor_divide(a: f64, b: f64) -> (f64, f64) {
     (if quotient == 0.0 { 0f64.copysign(a / b) } else { whole }, remainder)
 }
 
+// Rust lacks these, or has formulas of its own that round differently from the C library that CPython calls.
+unsafe extern "C" {
+    safe fn asinh(x: f64) -> f64;
+    safe fn acosh(x: f64) -> f64;
+    safe fn atanh(x: f64) -> f64;
+    safe fn erf(x: f64) -> f64;
+    safe fn erfc(x: f64) -> f64;
+}
+
 pub fn math_function(function: MathFunction, x: f64) -> f64 {
     match function {
         MathFunction::Negate => -x,
@@ -48,6 +58,21 @@ pub fn math_function(function: MathFunction, x: f64) -> f64 {
         MathFunction::Log10 => x.log10(),
         MathFunction::Sin => x.sin(),
         MathFunction::Cos => x.cos(),
+        MathFunction::Tan => x.tan(),
+        MathFunction::Asin => x.asin(),
+        MathFunction::Acos => x.acos(),
+        MathFunction::Atan => x.atan(),
+        MathFunction::Sinh => x.sinh(),
+        MathFunction::Cosh => x.cosh(),
+        MathFunction::Tanh => x.tanh(),
+        MathFunction::Asinh => asinh(x),
+        MathFunction::Acosh => acosh(x),
+        MathFunction::Atanh => atanh(x),
+        MathFunction::Log1p => x.ln_1p(),
+        MathFunction::Expm1 => x.exp_m1(),
+        MathFunction::Exp2 => x.exp2(),
+        MathFunction::Erf => erf(x),
+        MathFunction::Erfc => erfc(x),
     }
 }
 

@@ -163,6 +163,7 @@ pub enum FloatOp {
     FloorDiv,
     Mod,
     Pow,
+    Atan2,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -177,6 +178,21 @@ pub enum MathFunction {
     Log10,
     Sin,
     Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
+    Log1p,
+    Expm1,
+    Exp2,
+    Erf,
+    Erfc,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

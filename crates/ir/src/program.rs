@@ -108,6 +108,11 @@ pub enum Construction {
     /// The constructor takes the fields in order.
     Dataclass,
     Init(FunctionId),
+    /// A builtin class such as `deque`, around the list or dict in its first field. The record's spelling has `{}`
+    /// where that goes. With `copies` the constructor copies it, so nothing else can refer to it.
+    Wrapper {
+        copies: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -167,6 +172,16 @@ impl Program {
 
     pub fn text(&self, span: Span) -> &str {
         &self[span.file].text[span.start as usize..span.end as usize]
+    }
+}
+
+impl Record {
+    /// How source names a field of this object. A wrapper stands for what it holds.
+    pub fn member(&self, object: &str, field: usize) -> String {
+        match self.construction {
+            Construction::Wrapper { .. } if field == 0 => object.into(),
+            _ => format!("{object}.{}", self.fields[field].name),
+        }
     }
 }
 

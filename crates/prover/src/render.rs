@@ -263,7 +263,7 @@ impl<'a> Renderer<'a> {
             }
             Some(Meaning::Cell(store, part)) if !args.is_empty() => match (store, part, self.object(args[0])) {
                 (Store::Field(record, field), Part::Leaf(leaf), object) => {
-                    format!("{object}.{}{}", self.program[*record].fields[*field].name, leaf.suffix)
+                    self.program[*record].member(&object, *field) + &leaf.suffix
                 }
                 (_, Part::Leaf(leaf), object) => format!("{object}[{}]{}", keys(), leaf.suffix),
                 (_, Part::Has, object) if args.len() == 2 => {

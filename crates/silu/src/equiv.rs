@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::Serialize;
-use silu_ir::{FunctionId, Origin, Program};
+use silu_ir::{Construction, FunctionId, Origin, Program, Type};
 use silu_prover::{Comparison, Equivalence};
 use silu_smt::Solver;
 
@@ -124,9 +124,34 @@ fn named(program: &Program, (file, name): (&Path, &str)) -> Result<FunctionId, E
 }
 
 fn why_skipped((program, id): (&Program, FunctionId)) -> Option<String> {
-    let skip = program[id].skip.as_ref()?;
+    let Some(skip) = &program[id].skip else {
+        let class = wrapper_seen_from_outside(program, id)?;
+        return Some(format!("{}: comparing a {class} is not supported", program[id].name));
+    };
     let (file, line) = (program[skip.span.file].path.display(), program.position(skip.span).line);
     Some(format!("{}: {} ({file}:{line})", program[id].name, skip.reason))
+}
+
+/// Such a class is a record in the IR, but Python does not compare it as one.
+fn wrapper_seen_from_outside(program: &Program, id: FunctionId) -> Option<&str> {
+    let parameters = program[id].parameters().iter().map(|parameter| &parameter.ty);
+    let globals = program.globals.iter().map(|global| &global.ty);
+    let (mut pending, mut seen) = (Vec::from_iter(parameters.chain(globals).chain([&program[id].result])), Vec::new());
+    while let Some(ty) = pending.pop() {
+        match ty {
+            Type::Record(record) if matches!(program[*record].construction, Construction::Wrapper { .. }) => {
+                return Some(&program[*record].name);
+            }
+            Type::Record(record) if !seen.contains(record) => {
+                seen.push(*record);
+                pending.extend(program[*record].fields.iter().map(|field| &field.ty));
+            }
+            Type::List(item) | Type::Dict(_, item) => pending.push(item),
+            Type::Tuple(parts) | Type::Union(parts) => pending.extend(parts.iter()),
+            _ => {}
+        }
+    }
+    None
 }
 
 fn signatures_differ(sides: [(&Program, FunctionId); 2]) -> Error {

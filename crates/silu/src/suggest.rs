@@ -86,7 +86,7 @@ fn negation(comparison: &str) -> Option<String> {
         (" > ", " <= "),
     ];
     if comparison.len() > MAX_LENGTH
-        || ["not ", " or ", " if "].iter().any(|it| comparison.replace(" not ", " ").contains(it))
+        || ["not ", " or ", " if ", "float("].iter().any(|it| comparison.replace(" not ", " ").contains(it))
     {
         return None;
     }

@@ -8,16 +8,21 @@ use silu_ir::{Function, Integers, Origin, Program};
 use silu_prover::{Options, Prover, Verdict};
 
 const PROGRAM: &str = include_str!("../../../tests/programs/library.si");
+/// These use the builtins whose contracts are tested but not proved.
+const MORE_PROGRAMS: [&str; 2] = [
+    include_str!("../../../tests/programs/standard_modules.si"),
+    include_str!("../../../tests/programs/wrapped_containers.si"),
+];
 
 /// `docs/runtime.md` says what each of these would take.
 const ONLY_TESTED: &str = "float_text huge_logarithm int_text integer_root occurrences round_decimal set_become \
     set_difference set_intersection set_union sorted_by sorted_items split_on without_positions";
 
 /// With 64-bit ints, and with unbounded ones.
-fn programs() -> [Program; 2] {
+fn programs(text: &str) -> [Program; 2] {
     ["library.si", "library.py"].map(|name| {
         let options = silu_front::Options { checks_library: true, ..Default::default() };
-        let lowered = silu_front::lower_text(Path::new(name), PROGRAM, options).expect("it parses");
+        let lowered = silu_front::lower_text(Path::new(name), text, options).expect("it parses");
         assert!(lowered.problems.is_empty(), "{:?}", lowered.problems);
         lowered.program
     })
@@ -25,7 +30,7 @@ fn programs() -> [Program; 2] {
 
 #[test]
 fn builtins_keep_their_contracts_on_small_arguments() {
-    for program in programs() {
+    for program in MORE_PROGRAMS.into_iter().chain([PROGRAM]).flat_map(programs) {
         let (mut input, mut output) = (std::io::empty(), Vec::new());
         let console = Console { input: &mut input, output: &mut output };
         let mut machine = Machine::new(&program, console, Limits { steps: u64::MAX, depth: 100 });
@@ -41,7 +46,7 @@ fn builtins_are_proved_to_keep_their_contracts() {
     let prove = || {
         let mut solver = silu_smt::Solver::new(std::env::var_os("SILU_Z3").unwrap_or("z3".into()).into());
         let (mut proved, mut open) = (std::collections::BTreeSet::new(), Vec::new());
-        for program in programs() {
+        for program in programs(PROGRAM) {
             for id in program.function_ids() {
                 let Function { name, origin, .. } = &program[id];
                 if *origin != (Origin::Library { summarized: true }) || ONLY_TESTED.split(' ').any(|it| it == name) {

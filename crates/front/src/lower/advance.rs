@@ -77,6 +77,17 @@ impl<'a> Body<'_, 'a> {
                 );
                 self.advance(keys, done).and_then(|key| self.viewed(table, *view, key))
             }
+            Iteration::Deque { items, deque, changes } => {
+                // Only backwards does CPython look for the end before it looks for a change.
+                if let Iteration::Reversed { position, .. } = &**items {
+                    let more = self.test(&zero, Comparison::Less, position);
+                    self.exit_unless(&more, done, None)?;
+                }
+                let current = self.changes_of(deque);
+                let unchanged = self.test(&current, Comparison::Equal, changes);
+                self.check(&unchanged, Failure::new(CheckKind::Iteration, "deque mutated during iteration"));
+                self.advance(items, done)
+            }
             Iteration::Dynamic(cursor) => self.advance_dynamic(cursor, done),
             Iteration::Enumerate(inner, _) | Iteration::Map(inner, _) | Iteration::StarMap(inner, _) => {
                 self.advance(inner, done).and_then(|item| self.adapt(iteration, item))

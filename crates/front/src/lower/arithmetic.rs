@@ -64,6 +64,7 @@ impl Body<'_, '_> {
         let is_tuple = |ty: &Ty| matches!(ty, Ty::Tuple(_)) || self.world.stands_for(ty) == Some("tuple");
         let is_repeatable = [&left, &right].map(|it| it.ty.is_sequence() || is_tuple(&it.ty));
         match (&left.ty, op, &right.ty) {
+            (a, _, b) if a.is_wrapper() || b.is_wrapper() => self.combine_wrapped(&left, op, &right),
             (Ty::List(_), Operator::Add, Ty::List(_)) if self.differ_in_items(&left, &right) => {
                 self.merged(Container::List, &[&left, &right])
             }
@@ -101,7 +102,7 @@ impl Body<'_, '_> {
             (Ty::Set(_), Operator::BitOr, Ty::Set(_)) => self.library("set_union", &[left, right]),
             (Ty::Set(_), Operator::BitAnd, Ty::Set(_)) => self.library("set_intersection", &[left, right]),
             (Ty::Set(_), Operator::Sub, Ty::Set(_)) => self.library("set_difference", &[left, right]),
-            (Ty::Str | Ty::Bytes, Operator::Mod, _) => self.unsupported("`%` formatting"),
+            (Ty::Str | Ty::Bytes, Operator::Mod, _) => self.percent_format(&left, &right),
             (Ty::Set(_), Operator::BitXor, Ty::Set(_)) => {
                 let (ours, theirs) =
                     (self.binary(&left, Operator::Sub, &right)?, self.binary(&right, Operator::Sub, &left)?);
@@ -202,7 +203,7 @@ impl Body<'_, '_> {
             FloatOp::FloorDiv => self.check_divisor(&right, "float floor division by zero"),
             FloatOp::Mod => self.check_divisor(&right, "float modulo"),
             FloatOp::Pow => return self.library("float_power", &[left, right]),
-            FloatOp::Add | FloatOp::Sub | FloatOp::Mul => {}
+            FloatOp::Add | FloatOp::Sub | FloatOp::Mul | FloatOp::Atan2 => {}
         }
         Ok(self.op(Op::Float(op), &[&left, &right], Ty::Float))
     }

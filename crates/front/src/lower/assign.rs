@@ -10,6 +10,7 @@ use super::emit::{Failure, Value};
 use crate::fault::{Fault, Lowering};
 use crate::scope::Binding;
 use crate::ty::Ty;
+use crate::wrappers::Wrapper;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn assign(&mut self, targets: &'a [Expr], value: &'a Expr) -> Lowering<()> {
@@ -186,6 +187,7 @@ impl<'a> Body<'_, 'a> {
                 return result;
             }
             match (&left.ty, op) {
+                (Ty::Wrapper(Wrapper::Counter, _), _) => return body.unsupported("an in-place operator on a Counter"),
                 (Ty::Dict(..), Operator::BitOr) => body.extend(&left, &Arg::Value(right.clone()))?,
                 (Ty::Set(_), Operator::BitXor) if matches!(right.ty, Ty::Set(_)) => {
                     let added = body.binary(right, Operator::Sub, &left)?;

@@ -43,6 +43,7 @@ impl<'a> Body<'_, 'a> {
             "math.e" => Value::float(std::f64::consts::E),
             "math.inf" => Value::float(f64::INFINITY),
             "math.nan" => Value::float(f64::NAN),
+            _ if let Some(text) = super::standard::string_constant(name) => Value::text(&text),
             "sys.maxsize" => Value::int(i64::MAX),
             "sys.argv" => self.op(Op::Arguments, &[], Ty::list(Ty::Str)),
             "typing.TYPE_CHECKING" => Value::bool(false),
@@ -79,7 +80,8 @@ impl<'a> Body<'_, 'a> {
             "print" => self.print(call),
             "len" => self.length(call),
             "min" | "max" => self.extreme(name, call),
-            "sum" => self.sum(call),
+            "sum" => self.sum(call, Operator::Add),
+            "math.prod" if call.positional.len() == 1 => self.sum(call, Operator::Mult),
             "sorted" => self.sort(call, false),
             "all" | "any" => {
                 let ([iterable], []) = self.arguments(call, name, [""], [])?;
@@ -127,6 +129,7 @@ impl<'a> Body<'_, 'a> {
                     (self.argument(&value)?, self.argument(&spec.unwrap_or(Arg::Value(Value::text(""))))?);
                 self.library("format_computed", &[value, spec])
             }
+            "format" => self.format_builtin(call),
             "divmod" | "pow" if call.positional.len() == 2 && call.keywords.is_empty() => {
                 let (left, right) = (self.argument(&call.positional[0])?, self.argument(&call.positional[1])?);
                 if name == "pow" {
@@ -171,6 +174,11 @@ impl<'a> Body<'_, 'a> {
                 iterable.iter().try_for_each(|iterable| self.extend(&items, iterable))?;
                 self.library("tuple_from", &[items])
             }
+            "tuple" => self.construct_wrapper(name, call, hint),
+            "collections.deque" | "collections.Counter" | "collections.defaultdict" | "typing.Counter" => {
+                self.construct_wrapper(name.rsplit('.').next().unwrap_or(name), call, hint)
+            }
+            _ if let Some(result) = self.call_standard(name, call, hint) => result,
             "range" | "enumerate" | "zip" | "map" | "reversed" => {
                 self.unsupported(format!("keeping `{name}(...)` as a value"))
             }
@@ -187,7 +195,7 @@ impl<'a> Body<'_, 'a> {
                 let receiver = self.operand_of_type(receiver.clone(), &Ty::Str)?;
                 self.call_method(&receiver, method, &Call::default())
             }
-            (Some(("math" | "sys", _)), _)
+            (Some(("bisect" | "heapq" | "math" | "sys", _)), _)
                 if let Some(function) = crate::library::function(&name.replace('.', "__")) =>
             {
                 self.call_generic(function, call)
@@ -204,10 +212,13 @@ impl<'a> Body<'_, 'a> {
         let Some(first) = call.positional.first() else {
             return self.unsupported(format!("`{name}` without a positional argument"));
         };
-        let (first, rest) = (
-            self.argument(first)?,
-            Call { positional: call.positional[1..].to_vec(), keywords: call.keywords.clone() },
-        );
+        let first = match first {
+            Arg::Expr(expr) if name != "abs" && self.world.is_python(self.span.file) => {
+                self.real_argument(expr, name)?
+            }
+            _ => self.argument(first)?,
+        };
+        let rest = Call { positional: call.positional[1..].to_vec(), keywords: call.keywords.clone() };
         self.by_type_of(&first, (name, stem), &rest)
     }
 
@@ -264,7 +275,7 @@ impl<'a> Body<'_, 'a> {
         self.dispatch(container, |body, container| match &container.ty {
             _ if let Some(length) = body.special(&container, "__len__", &[]) => body.operand_of_type(length?, &Ty::Int),
             Ty::Tuple(items) => Ok(Value::int(items.len() as i64)),
-            Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Str | Ty::Bytes => Ok(body.len(&container)),
+            Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Str | Ty::Bytes | Ty::Wrapper(..) => Ok(body.len(&container)),
             ty => body.inapplicable(format!("object of type '{}' has no len()", body.world.class_name(ty))),
         })
     }
@@ -330,10 +341,11 @@ impl<'a> Body<'_, 'a> {
         )
     }
 
-    fn sum(&mut self, call: &Call<'a>) -> Lowering<Value> {
+    /// `sum`, or with another operator `math.prod`.
+    fn sum(&mut self, call: &Call<'a>, op: Operator) -> Lowering<Value> {
         let ([iterable], [start]) = self.arguments(call, "sum", [""], ["start"])?;
         let iteration = self.open(&iterable)?;
-        let start = self.argument(&start.unwrap_or(Arg::Value(Value::int(0))))?;
+        let start = self.argument(&start.unwrap_or(Arg::Value(Value::int((op == Operator::Mult).into()))))?;
         let start = self.promote(start);
         if start.ty == Ty::Str {
             return self.type_error("sum() can't sum strings");
@@ -350,8 +362,7 @@ impl<'a> Body<'_, 'a> {
                 body.world.slots.widen(&slot, seed);
                 let ty = body.known(&slot, "this sum")?;
                 let running = total.insert(body.temporary(ty));
-                let added =
-                    body.binary(running, Operator::Add, &item).and_then(|added| body.hand_over(added, &slot))?;
+                let added = body.binary(running, op, &item).and_then(|added| body.hand_over(added, &slot))?;
                 body.op_into(running, Op::Copy, &[&added]);
                 if running.ty == Ty::Float {
                     body.op_into(&any_item, Op::Copy, &[&Value::bool(true)]);

@@ -119,7 +119,10 @@ impl<'a> Body<'_, 'a> {
             message: format!("calls '{name}', which is skipped"),
         };
         let signature = self.world.routine(callee).signature.clone().map_err(|_| skipped())?;
-        let mut arguments = self.bind(&name, &signature.parameters, call)?;
+        let values = self.evaluate_arguments(&name, &signature.parameters, call)?;
+        let callee = self.world.variant(callee, &signature, &Vec::from_iter(values.iter().map(|value| &value.ty)))?;
+        let signature = self.world.routine(callee).signature.clone()?;
+        let mut arguments = self.hand_over_each(values, &signature.parameters)?;
         for (owner, name) in self.world.routine(callee).nesting.captures.clone() {
             arguments.push(self.load_enclosing(owner, name)?);
         }
@@ -134,15 +137,29 @@ impl<'a> Body<'_, 'a> {
         result
     }
 
-    /// Evaluates the arguments in the order written, and returns a converted value for each parameter.
+    /// A converted value for each parameter.
     pub(super) fn bind(&mut self, callee: &str, parameters: &[Parameter<'a>], call: &Call<'a>) -> Lowering<Vec<Value>> {
+        self.evaluate_arguments(callee, parameters, call).and_then(|values| self.hand_over_each(values, parameters))
+    }
+
+    fn hand_over_each(&mut self, values: Vec<Value>, parameters: &[Parameter<'a>]) -> Lowering<Vec<Value>> {
+        values.into_iter().zip(parameters).map(|(value, parameter)| self.hand_over(value, &parameter.ty)).collect()
+    }
+
+    /// In the order written. Returns a value for each parameter.
+    fn evaluate_arguments(
+        &mut self,
+        callee: &str,
+        parameters: &[Parameter<'a>],
+        call: &Call<'a>,
+    ) -> Lowering<Vec<Value>> {
         let slots: Vec<Slot> = parameters.iter().map(|it| (it.name, it.passing, it.default.is_some())).collect();
         let mut values = vec![None; parameters.len()];
         for (index, argument) in self.match_arguments(callee, &slots, call)? {
             values[index] = Some(self.argument_for(&argument, &parameters[index].ty)?);
         }
-        let converted = parameters.iter().zip(values).map(|(parameter, value)| {
-            let value = match (value, parameter.default) {
+        let completed = parameters.iter().zip(values).map(|(parameter, value)| {
+            Ok(match (value, parameter.default) {
                 (Some(value), _) => value,
                 (None, Some(DefaultValue::Literal(file, literal))) => self.in_file(file, |body| body.expr(literal))?,
                 (None, Some(DefaultValue::Enclosing(owner, variable, _))) => self.load_enclosing(owner, variable)?,
@@ -162,10 +179,9 @@ impl<'a> Body<'_, 'a> {
                     self.call_builtin(name, &Call::default(), &parameter.ty)?
                 }
                 (None, None) => unreachable!("matching found an argument for each parameter without a default"),
-            };
-            self.hand_over(value, &parameter.ty)
+            })
         });
-        converted.collect()
+        completed.collect()
     }
 
     /// Each argument, in the order written, with the index of its parameter.

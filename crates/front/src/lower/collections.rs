@@ -14,6 +14,7 @@ use super::iterate::{Iteration, View};
 use crate::fault::Lowering;
 use crate::slots::{LOOSE, Role};
 use crate::ty::Ty;
+use crate::wrappers::Wrapper;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Container {
@@ -43,6 +44,11 @@ impl<'a> Body<'_, 'a> {
                 Container::Dict => Ty::Dict(item.clone(), item),
                 Container::Set => Ty::Set(item),
             };
+        }
+        if let Some(Ty::Wrapper(Wrapper::Sequence, list)) =
+            self.world.slots.read(hint).as_ref().map(|it| &it.members()[0])
+        {
+            return self.container_type(kind, list);
         }
         let is_wanted = |ty: &&Ty| Container::of(ty) == Some(kind);
         if let Some(hinted) =
@@ -112,7 +118,7 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn new_list(&mut self, values: Vec<Value>, ty: Ty) -> Lowering<Value> {
+    pub(super) fn new_list(&mut self, values: Vec<Value>, ty: Ty) -> Lowering<Value> {
         values.iter().for_each(|value| self.world.slots.widen(ty.parts()[0], &value.ty));
         let values =
             values.into_iter().map(|value| self.hand_over(value, ty.parts()[0])).collect::<Lowering<Vec<_>>>()?;

@@ -12,7 +12,7 @@ use crate::fault::{Fault, FaultKind, Lowering};
 use crate::ty::Ty;
 
 /// Every int up to this size is exactly a float.
-const EXACT_FLOAT_LIMIT: u64 = 1 << 53;
+pub const EXACT_FLOAT_LIMIT: u64 = 1 << 53;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn compare(&mut self, left: &Value, op: CmpOp, right: &Value) -> Lowering<Value> {
@@ -71,6 +71,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn equal_members(&mut self, left: Value, right: Value) -> Lowering<Value> {
+        if left.ty.is_wrapper() || right.ty.is_wrapper() {
+            return self.compare_wrapped(&left, CmpOp::Eq, &right);
+        }
         if let Some(answer) = self.special_of_either(&left, ["__eq__"; 2], &right) {
             return self.truth(&answer?);
         }
@@ -125,6 +128,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn ordered(&mut self, left: &Value, op: CmpOp, right: &Value) -> Lowering<Value> {
+        if (left.ty.is_wrapper() || right.ty.is_wrapper()) && left.ty != Ty::None && right.ty != Ty::None {
+            return self.compare_wrapped(left, op, right);
+        }
         let methods = match op {
             CmpOp::Lt => ["__lt__", "__gt__"],
             CmpOp::LtE => ["__le__", "__ge__"],
@@ -185,6 +191,7 @@ impl<'a> Body<'_, 'a> {
         }
         self.dispatch(left, |body, left| {
             body.dispatch(right, |body, right| match &left.ty {
+                ty if ty.is_wrapper() || right.ty.is_wrapper() => body.unsupported("`is` on such a container"),
                 ty if ty.shape() != right.ty.shape() => Ok(Value::bool(false)),
                 Ty::None => Ok(Value::bool(true)),
                 ty if body.world.stands_for(ty) == Some("tuple") => body.unsupported("`is` on values of type tuple"),
@@ -226,6 +233,10 @@ impl<'a> Body<'_, 'a> {
         self.dispatch(container, |body, container| match &container.ty {
             _ if let Some(answer) = body.special(&container, "__contains__", std::slice::from_ref(item)) => {
                 body.truth(&answer?)
+            }
+            Ty::Wrapper(..) => {
+                let container = body.contents(&container);
+                body.contains(&container, item)
             }
             Ty::List(_) => body.library("list_contains", &[container, item.clone()]),
             Ty::Str => {

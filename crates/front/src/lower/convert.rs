@@ -3,6 +3,7 @@
 use silu_ir::{CheckKind, Comparison, Integers, Op, Type};
 
 use super::Body;
+use super::compare::EXACT_FLOAT_LIMIT;
 use super::dynamic::Outline;
 use super::emit::{Arm, Failure, Value};
 use crate::fault::{Fault, FaultKind, Lowering};
@@ -76,7 +77,15 @@ impl Body<'_, '_> {
                         .unsupported("a bool in a parameter, field or container that is declared to hold numbers");
                 }
                 Some(Ty::Int) => body.promote(member),
+                Some(Ty::Float)
+                    if receiver == Receiver::Declared
+                        && body.world.ignores_annotations(body.span.file)
+                        && member.as_int().is_none_or(|known| known.unsigned_abs() > EXACT_FLOAT_LIMIT) =>
+                {
+                    body.library("same_as_float", &[member])?
+                }
                 Some(Ty::Float) => body.as_float(member)?,
+                None if let Some(wrapper) = body.as_wrapper(&member, &target) => wrapper?,
                 Some(Ty::Tuple(types)) => {
                     let items = body.tuple_items(&member)?.into_iter().zip(types.iter());
                     let items =
@@ -227,6 +236,9 @@ impl Body<'_, '_> {
     /// A class with special methods may well support an operation that plain records do not.
     fn doubt_overloads(&self, ty: &Ty, fault: Fault) -> Fault {
         match (ty, fault.kind) {
+            (Ty::Wrapper(wrapper, _), FaultKind::Inapplicable(_)) => {
+                Fault::unsupported(fault.span, format!("this use of a {}", wrapper.name()))
+            }
             (Ty::Record(record), FaultKind::Inapplicable("TypeError"))
                 if let Some(method) = self.world.classes[record.index()].special_method(self.world.is_dynamic) =>
             {

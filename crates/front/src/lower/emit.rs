@@ -184,7 +184,8 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn len(&mut self, container: &Value) -> Value {
-        self.op(Op::Len, &[container], Ty::Int)
+        let container = self.contents(container);
+        self.op(Op::Len, &[&container], Ty::Int)
     }
 
     /// For counters that cannot overflow.

@@ -54,6 +54,7 @@ impl<'a> Body<'_, 'a> {
                 body.binary(&left, binary.op, &right)
             }
             Expr::BoolOp(chain) => body.first_decisive(chain.op, &chain.values, hint),
+            Expr::Compare(test) if let Some(holds) = body.exact_type_test(test) => holds,
             Expr::Compare(chain) => {
                 body.expr(&chain.left).and_then(|left| body.comparisons(left, &chain.ops, &chain.comparators))
             }

@@ -12,7 +12,7 @@ use super::emit::Value;
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::ty::Ty;
 
-enum SpecPart {
+pub enum SpecPart {
     Char(char),
     Field(Value),
 }
@@ -54,6 +54,7 @@ impl<'a> Body<'_, 'a> {
         }
         self.dispatch(value, |body, value| match &value.ty {
             Ty::None => Ok(Value::text("None")),
+            Ty::Wrapper(wrapper, _) => body.repr_of_wrapper(*wrapper, &value),
             Ty::Record(record) => body.repr_of_record(*record, value),
             Ty::Tuple(types) => {
                 let mut parts = vec![Value::text("(")];
@@ -96,10 +97,12 @@ impl<'a> Body<'_, 'a> {
         Ok(self.concatenate(parts))
     }
 
-    fn replacement_field(&mut self, field: &'a ast::InterpolatedElement) -> Lowering<Value> {
-        let value = self.expr(&field.expression)?;
+    pub(super) fn spec_parts(
+        &mut self,
+        spec: impl Iterator<Item = &'a InterpolatedStringElement>,
+    ) -> Lowering<Vec<SpecPart>> {
         let mut parts = Vec::new();
-        for element in field.format_spec.iter().flat_map(|spec| &spec.elements) {
+        for element in spec {
             match element {
                 InterpolatedStringElement::Literal(literal) => parts.extend(literal.value.chars().map(SpecPart::Char)),
                 InterpolatedStringElement::Interpolation(inner) => {
@@ -112,6 +115,12 @@ impl<'a> Body<'_, 'a> {
                 }
             }
         }
+        Ok(parts)
+    }
+
+    fn replacement_field(&mut self, field: &'a ast::InterpolatedElement) -> Lowering<Value> {
+        let value = self.expr(&field.expression)?;
+        let parts = self.spec_parts(field.format_spec.iter().flat_map(|spec| &spec.elements))?;
         let value = match field.conversion {
             ConversionFlag::Ascii => return self.unsupported("`!a`"),
             ConversionFlag::Repr => self.repr(&value)?,
@@ -119,6 +128,10 @@ impl<'a> Body<'_, 'a> {
             ConversionFlag::Str => self.str(&value)?,
             ConversionFlag::None => value,
         };
+        self.format_by(value, parts)
+    }
+
+    pub(super) fn format_by(&mut self, value: Value, parts: Vec<SpecPart>) -> Lowering<Value> {
         if parts.is_empty() {
             return self.str(&value);
         }

@@ -38,9 +38,11 @@ impl<'a> Body<'_, 'a> {
 
         let mut values = vec![None; parameters.len()];
         for (index, argument) in matched {
-            let wants_items = annotation_of(index).as_subscript_expr().is_some_and(|it| is_name(&it.value, "Items"));
-            values[index] =
-                Some(if wants_items { self.items_of(&argument, Some(&Ty::Str))? } else { self.argument(&argument)? });
+            let items = annotation_of(index).as_subscript_expr().filter(|it| is_name(&it.value, "Items"));
+            values[index] = Some(match items {
+                Some(items) => self.items_of(&argument, is_name(&items.slice, "str").then_some(&Ty::Str))?,
+                None => self.argument(&argument)?,
+            });
         }
         let values = values.into_iter().zip(&parameters).map(|(value, (parameter, _))| match value {
             Some(value) => Ok(value),
@@ -78,7 +80,7 @@ impl<'a> Body<'_, 'a> {
         let origin = Origin::Library { summarized: is_summarized && !self.world.is_dynamic };
         let id = self.world.add_routine(def.name.to_string(), origin, span_in(file, def.name.range), Source::Def(def));
         self.world.routine_mut(id).type_arguments =
-            bound.iter().zip(&key.1).map(|((name, _), ty)| (*name, ty.into())).collect();
+            bound.iter().zip(&key.1).map(|((name, _), ty)| (*name, self.world.slots.wrappers.restore(ty))).collect();
         self.world.define_signature(id);
         self.add_instance(key, id);
         Ok(id)
@@ -235,6 +237,22 @@ fn primitive_op(name: &str) -> Option<(Op, Ty)> {
         "log10" => (Op::Math(MathFunction::Log10), Ty::Float),
         "sin" => (Op::Math(MathFunction::Sin), Ty::Float),
         "cos" => (Op::Math(MathFunction::Cos), Ty::Float),
+        "tan" => (Op::Math(MathFunction::Tan), Ty::Float),
+        "asin" => (Op::Math(MathFunction::Asin), Ty::Float),
+        "acos" => (Op::Math(MathFunction::Acos), Ty::Float),
+        "atan" => (Op::Math(MathFunction::Atan), Ty::Float),
+        "sinh" => (Op::Math(MathFunction::Sinh), Ty::Float),
+        "cosh" => (Op::Math(MathFunction::Cosh), Ty::Float),
+        "tanh" => (Op::Math(MathFunction::Tanh), Ty::Float),
+        "asinh" => (Op::Math(MathFunction::Asinh), Ty::Float),
+        "acosh" => (Op::Math(MathFunction::Acosh), Ty::Float),
+        "atanh" => (Op::Math(MathFunction::Atanh), Ty::Float),
+        "log1p" => (Op::Math(MathFunction::Log1p), Ty::Float),
+        "expm1" => (Op::Math(MathFunction::Expm1), Ty::Float),
+        "exp2" => (Op::Math(MathFunction::Exp2), Ty::Float),
+        "erf" => (Op::Math(MathFunction::Erf), Ty::Float),
+        "erfc" => (Op::Math(MathFunction::Erfc), Ty::Float),
+        "atan2" => (Op::Float(FloatOp::Atan2), Ty::Float),
         "truncate" => (Op::FloatToInt(Rounding::TowardZero), Ty::Int),
         "round_down" => (Op::FloatToInt(Rounding::Down), Ty::Int),
         "round_up" => (Op::FloatToInt(Rounding::Up), Ty::Int),

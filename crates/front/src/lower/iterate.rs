@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{Comprehension, Expr, Operator};
 use ruff_text_size::Ranged;
-use silu_ir::{CheckKind, Op};
+use silu_ir::{CheckKind, Op, Type};
 
 use super::Body;
 use super::call::{Arg, Call};
@@ -14,6 +14,7 @@ use crate::names::bound_by;
 use crate::scope::Binding;
 use crate::slots::Role;
 use crate::ty::Ty;
+use crate::wrappers::Wrapper;
 
 /// An iteration that has been set up. Its locals say how far it has come.
 pub enum Iteration<'a> {
@@ -50,6 +51,12 @@ pub enum Iteration<'a> {
         view: View,
         size: Value,
         version: Value,
+    },
+    /// With the count of its changes at the start.
+    Deque {
+        items: Box<Iteration<'a>>,
+        deque: Value,
+        changes: Value,
     },
     Dynamic(Cursor),
     Pieces(super::pieces::Pieces),
@@ -132,6 +139,7 @@ impl<'w, 'a> Body<'w, 'a> {
         }
         let owner = self.dispatch(&owner, |body, owner| match owner.ty {
             Ty::Dict(..) => Ok(owner),
+            Ty::Wrapper(wrapper, _) if wrapper.is_dict() => Ok(body.contents(&owner)),
             _ => body.call_method(&owner, view.name(), &Call::default()),
         })?;
         match self.open_value(&owner)? {
@@ -177,6 +185,16 @@ impl<'w, 'a> Body<'w, 'a> {
                 let columns = self.library("transposed", &[rows])?;
                 self.open_value(&columns)?
             }
+            "zip" if let ([Arg::Expr(Expr::Starred(rows))], []) = (&call.positional[..], &call.keywords[..]) => {
+                let rows = self.gathered(&rows.value)?;
+                let ty = self.world.resolve(&rows.ty, self.span, "these rows")?;
+                if !matches!(&ty, Type::List(row) if matches!(**row, Type::List(_))) {
+                    return self.unsupported("`zip(*rows)` of anything but a list of lists");
+                }
+                let columns =
+                    self.library("columns", &[Value { ty: self.world.slots.wrappers.restore(&ty), ..rows }])?;
+                self.open_value(&columns)?
+            }
             "zip" if !call.positional.is_empty() => {
                 let all = call.positional.iter().map(|iterable| self.open(iterable)).collect::<Lowering<_>>()?;
                 let ([], [strict]) =
@@ -200,6 +218,11 @@ impl<'w, 'a> Body<'w, 'a> {
                 match self.open(&iterable)? {
                     Iteration::Sequence { sequence, .. } => {
                         Iteration::Reversed { position: self.len(&sequence), sequence }
+                    }
+                    Iteration::Deque { deque, changes, .. } => {
+                        let sequence = self.contents(&deque);
+                        let items = Box::new(Iteration::Reversed { position: self.len(&sequence), sequence });
+                        Iteration::Deque { items, deque, changes }
                     }
                     Iteration::Range { counter, stop, step } if step.as_int() == Some(1) => {
                         Iteration::Countdown { counter: self.copy(&stop), start: counter }
@@ -242,13 +265,19 @@ impl<'w, 'a> Body<'w, 'a> {
                     Ok(value)
                 }
             }
+            Ty::Wrapper(..) => Ok(body.contents(&value)),
             Ty::List(_) | Ty::Str | Ty::Bytes | Ty::Dict(..) | Ty::Set(_) | Ty::Tuple(_) => Ok(value),
             ty => body.inapplicable(format!("'{}' object is not iterable", body.world.class_name(ty))),
         })
     }
 
     pub(super) fn open_value(&mut self, value: &Value) -> Lowering<Iteration<'a>> {
-        let value = self.iterable(value)?;
+        let (whole, value) = (value, self.iterable(value)?);
+        if let deque @ Ty::Wrapper(Wrapper::Deque, _) = &whole.ty.members()[0] {
+            let deque = self.unwrap(whole, deque);
+            let (deque, items) = (self.snapshot(deque), Box::new(self.open_value(&value)?));
+            return Ok(Iteration::Deque { items, changes: self.changes_of(&deque), deque });
+        }
         match value.ty {
             Ty::Record(range) if self.view_of(&value.ty).is_none() => {
                 let [counter, stop, step] = [0, 1, 2].map(|field| self.field_at(&value, range, field));
@@ -286,6 +315,7 @@ impl<'w, 'a> Body<'w, 'a> {
                 self.name_counters(inner, &pair.elts[1]);
                 (counter, self.world.text(self.span_of(pair.elts[0].range())).to_string())
             }
+            (Iteration::Deque { items, .. }, _) => return self.name_counters(items, target),
             (Iteration::Zip(inner, _), Expr::Tuple(targets)) => {
                 return inner.iter().zip(targets).for_each(|(inner, target)| self.name_counters(inner, target));
             }

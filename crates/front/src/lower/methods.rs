@@ -60,6 +60,20 @@ impl<'a> Body<'_, 'a> {
                     None => self.no_attribute(&receiver.ty, name),
                 };
             }
+            (Ty::Wrapper(wrapper, _), _) => return self.call_wrapped(*wrapper, receiver, name, call),
+            (Ty::Str, "format") => return self.brace_format(receiver, call),
+            (
+                Ty::Set(_),
+                "difference"
+                | "intersection"
+                | "isdisjoint"
+                | "issubset"
+                | "issuperset"
+                | "symmetric_difference"
+                | "union",
+            ) if let ([Arg::Expr(other)], []) = (&call.positional[..], &call.keywords[..]) => {
+                return self.set_operation(receiver, name, other);
+            }
             (Ty::List(item), "append") | (Ty::Set(item), "add") => {
                 let ([value], []) = self.arguments(call, name, [""], [])?;
                 let value = self.argument_for(&value, item)?;

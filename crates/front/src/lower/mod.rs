@@ -23,9 +23,12 @@ mod pieces;
 mod proof;
 mod raw;
 mod records;
+mod standard;
 mod stmt;
 mod subscript;
+mod templates;
 mod variables;
+mod wrappers;
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::{Ranged, TextRange};
@@ -155,8 +158,8 @@ impl<'a> Body<'_, 'a> {
         self.span = self.span_of(def.name.range);
         self.fall_off_end(signature)?;
 
-        let postconditions =
-            def.decorator_list.iter().rev().filter_map(|decorator| decorator.expression.as_call_expr());
+        let contracts = Vec::from_iter(def.decorator_list.iter().filter(|it| !self.world.is_cache(self.span.file, it)));
+        let postconditions = contracts.iter().rev().filter_map(|decorator| decorator.expression.as_call_expr());
         // The library's contracts are for the prover, which never sees a program with dynamic values.
         if postconditions.clone().next().is_some() && !(self.world.is_dynamic && self.in_library()) {
             let code = std::mem::take(&mut self.code);

@@ -12,6 +12,7 @@ use crate::fault::{Fault, Lowering};
 use crate::scope::Binding;
 use crate::slots::Role;
 use crate::ty::Ty;
+use crate::wrappers::Wrapper;
 
 /// Names are bound only once the whole pattern has matched.
 type Captures<'a> = Vec<(&'a str, Value)>;
@@ -204,11 +205,15 @@ impl<'a> Body<'_, 'a> {
             let outline = Outline::on_first(format!("isinstance {classes:?}"), Ty::Bool);
             return self.outlined(outline, &[value], move |body, held| body.is_of_class(&held[0], classes.clone()));
         }
+        if matches!(value.ty.members()[0], Ty::Wrapper(Wrapper::Sequence, _)) {
+            return self.unsupported("asking for the class of a `Sequence`");
+        }
         let is_of = |member: &Ty, class: &Class| match class {
             Class::Record(record) => *member == Ty::Record(*record),
             Class::Builtin(name) => {
                 let own = self.world.stands_for(member).unwrap_or(member.builtin_name());
-                name == "object" || name == own || (name == "int" && *member == Ty::Bool)
+                let is_dict = matches!(member, Ty::Wrapper(wrapper, _) if wrapper.is_dict());
+                name == "object" || name == own || (name == "dict" && is_dict) || (name == "int" && *member == Ty::Bool)
             }
         };
         let found = classes.iter().flat_map(|class| value.ty.members().iter().filter(move |it| is_of(it, class)));

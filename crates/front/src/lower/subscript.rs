@@ -32,6 +32,7 @@ impl<'a> Body<'_, 'a> {
         }
         self.dispatch(container, |body, container| match (&container.ty, index) {
             (Ty::Record(_), _) if let Some(item) = body.special_item("get", &container, index, None) => item,
+            (Ty::Wrapper(wrapper, _), _) => body.get_wrapped(*wrapper, &container, index),
             (Ty::Dict(..), Index::Item(key)) => {
                 let key = body.present_key(&container, key)?;
                 body.lookup(&container, &key)
@@ -75,6 +76,7 @@ impl<'a> Body<'_, 'a> {
                 (Ty::Record(_), _) if let Some(done) = body.special_item("set", &container, index, Some(&value)) => {
                     drop(done?)
                 }
+                (Ty::Wrapper(..), _) => body.change_wrapped(&container, index, Some(value.clone()))?,
                 (Ty::Dict(..), Index::Item(key)) => body.put(&container, key.clone(), Some(value.clone()))?,
                 (Ty::List(item), Index::Item(index)) => {
                     body.world.slots.widen(item, &value.ty);
@@ -109,6 +111,7 @@ impl<'a> Body<'_, 'a> {
         let deleted = self.dispatch(container, |body, container| {
             match (&container.ty, index) {
                 (Ty::Record(_), _) if let Some(done) = body.special_item("del", &container, index, None) => drop(done?),
+                (Ty::Wrapper(..), _) => body.change_wrapped(&container, index, None)?,
                 (Ty::Dict(..), Index::Item(key)) => {
                     let key = body.present_key(&container, key)?;
                     body.effect(Effect::Remove, &[&container, &key]);
@@ -161,7 +164,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The checked position that an index means.
-    fn position(&mut self, sequence: &Value, index: &Value, message: &str) -> Lowering<Value> {
+    pub(super) fn position(&mut self, sequence: &Value, index: &Value, message: &str) -> Lowering<Value> {
         let complaint = match sequence.ty {
             Ty::Str => "string indices must be integers, not '{}'",
             Ty::Bytes => "byte indices must be integers or slices, not {}",

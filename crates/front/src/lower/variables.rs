@@ -92,13 +92,13 @@ impl<'a> Body<'_, 'a> {
             let is_imported = |binds: &Vec<Bind>| binds.iter().all(|bind| matches!(bind.how, How::Declare));
             let is_hoisted = self.world.is_dynamic && !self.variables.own.contains_key(bind.name);
             if let Some(binds) = by_name.remove(bind.name).filter(|binds| !(is_hoisted && is_imported(binds))) {
-                self.at(bind.range, |body| body.declare_variable(&binds))?;
+                self.at(bind.range, |body| body.declare_variable(&binds, &def.body))?;
             }
         }
         Ok(std::mem::take(&mut self.code))
     }
 
-    fn declare_variable(&mut self, binds: &[Bind<'a>]) -> Lowering<()> {
+    fn declare_variable(&mut self, binds: &[Bind<'a>], code: &[ast::Stmt]) -> Lowering<()> {
         let Bind { name, range, .. } = binds[0];
         let is_python = self.world.is_python(self.span.file);
         let passed = match self.variables.own.get(name) {
@@ -108,10 +108,13 @@ impl<'a> Body<'_, 'a> {
         let annotation = binds.iter().find_map(|bind| if let How::Annotate(ty) = bind.how { Some(ty) } else { None });
         let inferred = self.world.slots.at(range, Role::Variable);
         let ty = match (annotation.filter(|ty| !self.names_builtin(ty, "typing.Final")), &passed) {
-            (Some(annotation), _) => {
-                let annotated = self.local_annotation(annotation, &format!("'{name}'"))?;
-                self.world.declared(annotated, false, self.span.file, Some(inferred))
-            }
+            (Some(annotation), _) => match self.local_annotation(annotation, &format!("'{name}'")) {
+                Err(_) if self.world.ignores_annotations(self.span.file) => inferred,
+                annotated => {
+                    let annotated = self.world.with_class_of_value(annotated?, annotation, self.span.file, code);
+                    self.world.declared(annotated, false, self.span.file, Some(inferred))
+                }
+            },
             (None, Some(passed)) if !is_python && !self.world.options.lets_none_through => passed.ty.clone(),
             (None, _) => inferred,
         };

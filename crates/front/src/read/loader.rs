@@ -1,6 +1,6 @@
 //! Where the text of imported files comes from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use silu_ir::SourceFile;
 
@@ -34,4 +34,27 @@ impl Loader for InMemory<'_> {
     fn is_folder(&self, path: &Path) -> bool {
         self.0.iter().any(|file| file.path != path && file.path.starts_with(path))
     }
+}
+
+/// The folders with an `__init__.py` that a file is in.
+pub struct Package {
+    /// The folder that holds the outermost.
+    pub root: PathBuf,
+    /// Outermost first, and never empty.
+    pub names: Vec<String>,
+}
+
+pub fn package_of(file: &Path) -> Option<Package> {
+    let (mut root, mut names) = (file.parent().filter(|_| file.is_file())?.to_path_buf(), Vec::new());
+    while root.join("__init__.py").is_file() {
+        let absolute = root.join(".").canonicalize().ok()?;
+        let Some(name) = absolute.file_name().and_then(|name| name.to_str()).filter(|it| !it.contains(['.', '-']))
+        else {
+            break;
+        };
+        names.insert(0, name.to_string());
+        let is_named = root.file_name() == absolute.file_name();
+        root = if is_named { root.parent()?.into() } else { root.join("..") };
+    }
+    (!names.is_empty()).then_some(Package { root, names })
 }

@@ -13,7 +13,7 @@ use ruff_python_parser::{Mode, ParseOptions, Parsed};
 use ruff_text_size::{TextRange, TextSize};
 use silu_ir::{FileId, SourceFile, Span};
 
-pub use self::loader::{FileSystem, InMemory, Loader};
+pub use self::loader::{FileSystem, InMemory, Loader, Package, package_of};
 use crate::ReadError;
 
 const MAX_FILE_BYTES: usize = 16 << 20;

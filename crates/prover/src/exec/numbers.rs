@@ -242,6 +242,7 @@ impl Executor<'_, '_> {
             FloatOp::FloorDiv => "({0} // {1})",
             FloatOp::Mod => "({0} % {1})",
             FloatOp::Pow => "pow({0}, {1})",
+            FloatOp::Atan2 => "math.atan2({0}, {1})",
         };
         self.opaque(spelling, FLOAT, &[a, b], |this, args, result| {
             let (terms, a, b) = (&mut this.terms, args[0], args[1]);
@@ -259,6 +260,10 @@ impl Executor<'_, '_> {
                         vec![terms.float_at_most(result, 0.0), terms.float_compare(b, Op::FloatAtMost, result)],
                     ),
                 ],
+                FloatOp::Atan2 => vec![(
+                    vec![a_finite, b_finite],
+                    vec![terms.float_at_least(result, -3.2), terms.float_at_most(result, 3.2)],
+                )],
                 FloatOp::FloorDiv => vec![
                     (vec![a_finite, a_natural, b_positive], vec![natural]),
                     (vec![a_finite, b_negative], vec![terms.not(nan)]),
@@ -291,7 +296,20 @@ impl Executor<'_, '_> {
             MathFunction::Floor => return self.terms.float_op(Op::FloatFloor, &[x]),
             MathFunction::Sqrt => return self.terms.float_op(Op::FloatSqrt, &[x]),
             MathFunction::Sin | MathFunction::Cos => &[[f64::MIN, f64::MAX, -1.0, 1.0]],
-            MathFunction::Exp => {
+            MathFunction::Tan => &[[f64::MIN, f64::MAX, f64::MIN, f64::MAX]],
+            MathFunction::Asin => &[[-1.0, 1.0, -1.6, 1.6]],
+            MathFunction::Acos => &[[-1.0, 1.0, 0.0, 3.2]],
+            MathFunction::Atan => &[[-INFINITY, INFINITY, -1.6, 1.6]],
+            MathFunction::Sinh => &[[-700.0, 700.0, -1e305, 1e305]],
+            MathFunction::Cosh => &[[-INFINITY, INFINITY, 1.0, INFINITY], [-700.0, 700.0, 1.0, 1e305]],
+            MathFunction::Tanh | MathFunction::Erf => &[[-INFINITY, INFINITY, -1.0, 1.0]],
+            MathFunction::Erfc => &[[-INFINITY, INFINITY, 0.0, 2.0]],
+            MathFunction::Asinh => &[[f64::MIN, 0.0, -720.0, 0.0], [0.0, f64::MAX, 0.0, 720.0]],
+            MathFunction::Acosh => &[[1.0, f64::MAX, 0.0, 720.0]],
+            MathFunction::Atanh => &[[(-1f64).next_up(), 1f64.next_down(), -20.0, 20.0]],
+            MathFunction::Log1p => &[[(-1f64).next_up(), 0.0, -40.0, 0.0], [0.0, f64::MAX, 0.0, 720.0]],
+            MathFunction::Expm1 => &[[-INFINITY, INFINITY, -1.0, INFINITY], [-INFINITY, 700.0, -1.0, 1e305]],
+            MathFunction::Exp | MathFunction::Exp2 => {
                 &[[-INFINITY, 0.0, 0.0, 1.0], [0.0, INFINITY, 1.0, INFINITY], [-700.0, 700.0, 1e-305, 1e305]]
             }
             MathFunction::Log | MathFunction::Log2 | MathFunction::Log10 => &[

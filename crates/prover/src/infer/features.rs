@@ -103,7 +103,7 @@ impl Observer<'_, '_, '_> {
                 {
                     let inner = self.executor.read_all(self.heap, &Store::Field(*record, index), value);
                     self.observe(
-                        &format!("{name}.{}", field.name),
+                        &self.executor.analysis.program[*record].member(name, index),
                         &field.ty,
                         &inner,
                         Depth { fields: depth.fields + 1, ..depth },

@@ -128,6 +128,10 @@ impl<'a> Subject<'a> {
 
     fn run_with(&self, input: &Input, steps: u64, decisions: Option<Vec<bool>>) -> Run {
         let (program, stdin, mut output) = (self.analysis.program, self.stdin(input), std::io::sink());
+        if !source::can_be_written(program, input) {
+            self.steps.set(self.steps.get() + 20 + input.objects.0.len() as u64);
+            return Run { result: Err(Stop::Exhausted(silu_interp::Resource::Steps, None)), decisions: Vec::new() };
+        }
         let mut stdin = stdin.as_bytes();
         let mut machine = Machine::new(
             program,

@@ -77,20 +77,46 @@ fn objects_in<'d>(data: impl IntoIterator<Item = &'d Datum>) -> Vec<usize> {
     found.collect()
 }
 
+/// How often each object that can be reached is referred to.
+fn mentions(input: &Input) -> BTreeMap<usize, usize> {
+    let (mut mentions, mut pending) = (BTreeMap::new(), objects_in(input.values.iter().flatten()));
+    while let Some(index) = pending.pop() {
+        let count = mentions.entry(index).or_insert(0);
+        *count += 1;
+        if *count == 1 {
+            pending.extend(objects_in(contents(&input.objects.0[index])));
+        }
+    }
+    mentions
+}
+
+/// False when the input shares the inside of a wrapper that copies, or may have a cycle through one: `tuple(xs)` can
+/// neither alias `xs` nor be filled in later.
+pub fn can_be_written(program: &Program, input: &Input) -> bool {
+    let wrapper = |index: usize| match &input.objects.0[index] {
+        Object::Record(id, fields) if let Construction::Wrapper { copies } = program[*id].construction => {
+            Some((copies, objects_in(&fields[..1])[0]))
+        }
+        _ => None,
+    };
+    if (0..input.objects.0.len()).all(|index| wrapper(index).is_none()) {
+        return true;
+    }
+    let mentions = mentions(input);
+    mentions.iter().all(|(index, count)| {
+        wrapper(*index).is_none_or(|(copies, inner)| {
+            (!copies || mentions[&inner] == 1)
+                && (*count == 1 || objects_in(contents(&input.objects.0[inner])).is_empty())
+        })
+    })
+}
+
 impl<'a> Writer<'a> {
     fn new(program: &'a Program, input: &'a Input) -> Self {
-        let (mut mentions, mut pending) = (BTreeMap::new(), objects_in(input.values.iter().flatten()));
-        while let Some(index) = pending.pop() {
-            let count = mentions.entry(index).or_insert(0);
-            *count += 1;
-            if *count == 1 {
-                pending.extend(objects_in(contents(&input.objects.0[index])));
-            }
-        }
         Self {
             program,
             objects: &input.objects,
-            mentions,
+            mentions: mentions(input),
             variables: BTreeMap::new(),
             statements: Vec::new(),
             assignments: Vec::new(),
@@ -116,6 +142,12 @@ impl<'a> Writer<'a> {
         // An object that leads back to itself has to exist before its contents do.
         let early_name = (self.mentions[&index] > 1 && self.is_on_cycle(index)).then(|| self.name(index, ty));
         let display = match (&objects.0[index], ty) {
+            (Object::Record(record, fields), _)
+                if matches!(self.program[*record].construction, Construction::Wrapper { .. }) =>
+            {
+                let record = &self.program[*record];
+                record.spelling.replace("{}", &self.expression(&fields[0], &record.fields[0].ty))
+            }
             (Object::Record(record, fields), _) => return self.record(index, *record, fields, early_name),
             (Object::List(items), Type::List(item)) => {
                 self.statements.extend(early_name.iter().map(|name| format!("{name} = []")));
