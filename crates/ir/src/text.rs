@@ -9,14 +9,20 @@ pub fn float_repr(value: f64) -> String {
     if !value.is_finite() {
         return value.to_string().to_lowercase();
     }
-    let scientific = format!("{value:e}");
+    // Of two equally near shortest forms, Rust writes the larger and CPython the even one, as exact rounding does.
+    let shortest = format!("{value:e}");
+    let count = split_exponent(&shortest).0.bytes().filter(u8::is_ascii_digit).count();
+    let scientific =
+        Some(format!("{value:.*e}", count - 1)).filter(|even| even.parse() == Ok(value)).unwrap_or(shortest);
     let (mantissa, exponent) = split_exponent(&scientific);
-    if (-4..16).contains(&exponent) {
-        let plain = value.to_string();
-        if plain.contains('.') { plain } else { plain + ".0" }
-    } else {
-        format!("{mantissa}e{exponent:+03}")
+    if !(-4..16).contains(&exponent) {
+        return format!("{mantissa}e{exponent:+03}");
     }
+    let (sign, digits) = (if value.is_sign_negative() { "-" } else { "" }, mantissa.replace(['-', '.'], ""));
+    let whole_digits = exponent.max(0) as usize + 1;
+    let padded = format!("{}{digits}", "0".repeat((-exponent).max(0) as usize));
+    let padded = format!("{padded:0<0$}", whole_digits + 1);
+    format!("{sign}{}.{}", &padded[..whole_digits], &padded[whole_digits..])
 }
 
 /// Splits Rust's `1.5e-7` into `1.5` and -7.
