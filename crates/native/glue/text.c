@@ -307,7 +307,7 @@ OUTLINE Text $text_fixed(double x, int64_t precision) {
 
 /* `format` takes a precision and a float. */
 OUTLINE Text $text_formatted(const char *format, double x, int64_t precision) {
-    if (!isfinite(x)) return $text_from_float(x);
+    if (x != x) x = fabs(x);
     size_t room = (size_t)precision + 320;
     char *digits = allocate(room);
     int size = snprintf(digits, room, format, (int)precision, x);

@@ -17,8 +17,8 @@ const EMBEDDED: [(&str, &str, &str); 6] = embed!(
     "runtime" "pyobj", "runtime" "rawdict", "runtime" "rawlist", "runtime" "rawstr", "runtime" "rawutf8", "library/compiled" "primitives"
 );
 
-/// In statements, those of inlined callees included.
-const LARGEST_INLINED: usize = 48;
+/// A function up to this size is always inlined, since a C compiler takes checks for more code than they cost.
+pub const LARGEST_INLINED: usize = 48;
 
 pub struct Unit {
     /// Empty for the user's program.
@@ -30,8 +30,8 @@ pub struct Unit {
     pub effects: Effects,
     /// For each function, whether a failure in it can be blamed on its caller's line.
     pub blames_caller: Vec<bool>,
-    /// For each function, whether it is always inlined. A C compiler takes checks for more code than they cost.
-    pub is_small: Vec<bool>,
+    /// For each function, roughly its number of statements, those of inlined callees included.
+    pub sizes: Vec<usize>,
 }
 
 impl Unit {
@@ -60,7 +60,7 @@ impl Unit {
         }
         let graph = CallGraph::new(&program.functions);
         let (effects, blames_caller) = (Effects::new(&program, &graph), blames_caller(&program, &graph));
-        Self { is_small: small_functions(&program, &graph), name, program, graph, is_raw, effects, blames_caller }
+        Self { sizes: sizes(&program, &graph), name, program, graph, is_raw, effects, blames_caller }
     }
 
     pub fn function_named(&self, name: &str) -> FunctionId {
@@ -84,13 +84,17 @@ fn blames_caller(program: &Program, graph: &CallGraph) -> Vec<bool> {
     blames
 }
 
-fn small_functions(program: &Program, graph: &CallGraph) -> Vec<bool> {
+fn sizes(program: &Program, graph: &CallGraph) -> Vec<usize> {
     let mut sizes = vec![usize::MAX; program.functions.len()];
-    for &id in graph.groups.iter().flatten().filter(|id| !graph.is_recursive(**id)) {
+    for &id in graph.groups.iter().flatten() {
         let mut size = 0;
         program[id].walk(&mut |stmt| {
             size += match stmt {
-                Stmt::Call { callee, .. } if sizes[callee.index()] <= LARGEST_INLINED => sizes[callee.index()],
+                Stmt::Call { callee, .. }
+                    if sizes[callee.index()] <= LARGEST_INLINED && !graph.is_recursive(*callee) =>
+                {
+                    sizes[callee.index()]
+                }
                 Stmt::Assign { op: Op::Copy | Op::Not | Op::Fits(_) | Op::FromEnd, .. } => 0,
                 Stmt::Assign { op: Op::NewList | Op::NewRecord | Op::NewTable | Op::Concat | Op::Slice, .. }
                 | Stmt::Effect { effect: Effect::Append | Effect::Insert | Effect::Put, .. }
@@ -101,5 +105,5 @@ fn small_functions(program: &Program, graph: &CallGraph) -> Vec<bool> {
         });
         sizes[id.index()] = size;
     }
-    sizes.into_iter().map(|size| size <= LARGEST_INLINED).collect()
+    sizes
 }

@@ -181,10 +181,16 @@ impl<'a> Body<'_, 'a> {
         let (sign, grouping, kind) =
             (text(spec.sign.filter(|sign| *sign != '-')), text(spec.grouping), text(spec.kind));
         let is_plain = spec.sign.is_none() && spec.grouping.is_none() && !spec.alternate;
+        let is_simple = is_plain && spec.align.unwrap_or(default_align) != '=';
         match (&value.ty, spec.kind) {
             (Ty::Str, None | Some('s')) if is_plain && spec.align != Some('=') => {
                 self.library("format_str", &[value, layout, precision])
             }
+            // The commonest specs need little of the general code, which would take long to compile.
+            (Ty::Int, None | Some('d')) if is_simple && spec.precision.is_none() => {
+                self.library("format_decimal", &[value, layout])
+            }
+            (Ty::Int | Ty::Float, Some('f')) if is_simple => self.library("format_fixed", &[value, layout, precision]),
             (Ty::Int, None | Some('d' | 'x' | 'X' | 'o' | 'b'))
                 if spec.precision.is_none()
                     && (spec.grouping != Some(',') || matches!(spec.kind, None | Some('d'))) =>

@@ -13,6 +13,7 @@ use super::heat::Call;
 use super::literal::{c_string, suffix};
 use super::types::Scope;
 use crate::own::{self, Action, Arg, Routine, Step};
+use crate::unit::LARGEST_INLINED;
 
 /// Deeper nesting is not indented further, so that the text stays linear in size.
 const DEEPEST_INDENT: usize = 24;
@@ -20,6 +21,7 @@ const DEEPEST_INDENT: usize = 24;
 /// Library functions that compiled code takes from the runtime, where they are proved or work on bytes.
 const IN_RUNTIME: [(&str, &str); 3] =
     [("clamp_bound", "rawstr_clamp"), ("backward_bound", "rawstr_clamp_backward"), ("str_contains", "text_contains")];
+const LARGEST_UNROLLED: usize = 32;
 const LONGEST_FOLDED: usize = 120;
 const LOOP: &str = "for (;;)";
 
@@ -86,7 +88,12 @@ impl Writer<'_, '_> {
         }
         let function = &unit.program[self.id];
         let result = if function.result == Type::None { "void".into() } else { self.c_type(&function.result) };
-        let linkage = if unit.is_small[self.id.index()] { "INLINE" } else { "static inline" };
+        let linkage = match unit.sizes[self.id.index()] {
+            ..=LARGEST_INLINED if !unit.graph.is_recursive(self.id) => "INLINE",
+            // This has the C compiler unroll a recursion, which pays only where a call is most of the work.
+            size if unit.graph.is_recursive(self.id) && size > LARGEST_UNROLLED => "static",
+            _ => "static inline",
+        };
         format!("{linkage} {result} {name}({parameters}) {{\n{declarations}{}}}", self.text)
     }
 

@@ -6,7 +6,16 @@
 use std::collections::BTreeMap;
 
 /// Builtins whose work does not grow with a program's data.
-const BRIEF: [&str; 6] = ["int__str", "float__str", "format_int", "format_float", "repr__int", "repr__float"];
+const BRIEF: [&str; 8] = [
+    "int__str",
+    "float__str",
+    "format_decimal",
+    "format_fixed",
+    "format_int",
+    "format_float",
+    "repr__int",
+    "repr__float",
+];
 
 /// In bytes. Optimising straight code that runs once gains nothing, and at this length takes seconds.
 const LONG: usize = 20_000;
