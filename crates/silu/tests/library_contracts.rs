@@ -8,15 +8,16 @@ use silu_ir::{Function, Integers, Origin, Program};
 use silu_prover::{Options, Prover, Verdict};
 
 const PROGRAM: &str = include_str!("../../../tests/programs/library.si");
-/// These use the builtins whose contracts are tested but not proved.
+/// These use the rest of the builtins, on fewer arguments.
 const MORE_PROGRAMS: [&str; 2] = [
     include_str!("../../../tests/programs/standard_modules.si"),
     include_str!("../../../tests/programs/wrapped_containers.si"),
 ];
 
 /// `docs/runtime.md` says what each of these would take.
-const ONLY_TESTED: &str = "float_text huge_logarithm int_text integer_root occurrences round_decimal set_become \
-    set_difference set_intersection set_union sorted_by sorted_items split_on without_positions";
+const ONLY_TESTED: &str = "counted float_text huge_logarithm int__bit_count int_text integer_root math__frexp \
+    occurrences round_decimal set_become set_difference set_intersection set_union sorted_by sorted_items split_on \
+    str__swapcase str__title unbounded_selections vector_length without_positions";
 
 /// With 64-bit ints, and with unbounded ones.
 fn programs(text: &str) -> [Program; 2] {
@@ -46,7 +47,7 @@ fn builtins_are_proved_to_keep_their_contracts() {
     let prove = || {
         let mut solver = silu_smt::Solver::new(std::env::var_os("SILU_Z3").unwrap_or("z3".into()).into());
         let (mut proved, mut open) = (std::collections::BTreeSet::new(), Vec::new());
-        for program in programs(PROGRAM) {
+        for program in MORE_PROGRAMS.into_iter().chain([PROGRAM]).flat_map(programs) {
             for id in program.function_ids() {
                 let Function { name, origin, .. } = &program[id];
                 if *origin != (Origin::Library { summarized: true }) || ONLY_TESTED.split(' ').any(|it| it == name) {
@@ -64,7 +65,7 @@ fn builtins_are_proved_to_keep_their_contracts() {
                     Options { unroll: 2, timeout, checks_overflow: false, checks_raise: true, explain: false };
                 match &Prover::new(&alone, None, options).verify(id, &mut solver).verdict {
                     Verdict::Ok => proved.extend([name.clone()]),
-                    verdict => open.push(format!("{name} for {:?}: {verdict:?}", program[id].parameters())),
+                    verdict => open.push(format!("{name} for {:?} ints: {verdict:?}", program.integers)),
                 }
             }
         }
