@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Runs CrossHair beside `silu verify` on a sample of the labelled cases, one whole process per function.
 
-    python3 -m venv /tmp/crosshair && /tmp/crosshair/bin/pip install crosshair-tool
-    benches/crosshair.py --silu target/release/silu --crosshair /tmp/crosshair/bin/crosshair --sample 40
+    python3 -m venv target/crosshair && target/crosshair/bin/pip install crosshair-tool
+    benches/crosshair.py --silu target/release/silu --crosshair target/crosshair/bin/crosshair --sample 40
 
 A tool decides a case when it gives the labelled verdict; for CrossHair, `ok` is "Confirmed over all paths". Cases of
 64-bit overflow are left out, since Python has none. CrossHair takes globals at their initial values, and is not asked
