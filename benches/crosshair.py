@@ -155,7 +155,7 @@ def translate(case: score.Case) -> str:
     return PRELUDE + ast.unparse(tree) + "\n"
 
 
-def add_contract(function: ast.FunctionDef, asserts_are_requires: bool) -> None:
+def add_contract(function: score.Definition, asserts_are_requires: bool) -> None:
     body = function.body[1:] if ast.get_docstring(function) else function.body
     clauses = []
     for statement in body:

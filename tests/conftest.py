@@ -1,5 +1,6 @@
 """Runs the `silu` at $SILU with the Z3 at $SILU_Z3, each test in a folder of its own."""
 
+import importlib
 import json
 import os
 import shutil
@@ -25,6 +26,9 @@ UNSAFE = "def unsafe(n: int) -> int:\n    return 10 // (n - 3)\n"
 # True, but only a solver can tell.
 PROVABLE = "def provable(a: int, b: int) -> None:\n    if 3 * a + 5 * b == 7 and a > 0:\n        assert b < 1\n"
 UNTYPED = "def untyped(source):\n    return source\n"
+NOT_MODELLED = (
+    "def guarded(n: int) -> int:\n    try:\n        return 10 // n\n    except Exception:\n        return 0\n"
+)
 ILL_FORMED = "def broken(:\n    pass\n"
 # To prove this is to prove that the Collatz map has no cycle but the trivial one.
 UNPROVABLE = """\
@@ -136,3 +140,13 @@ def pytest_sessionstart() -> None:
 @pytest.fixture
 def silu(tmp_path: Path) -> Silu:
     return Silu(tmp_path)
+
+
+@pytest.fixture
+def api(silu: Silu, monkeypatch: pytest.MonkeyPatch) -> Any:
+    """The `silu` Python package of the checkout, which runs the binary under test."""
+    monkeypatch.syspath_prepend(TESTS.parent / "python")
+    monkeypatch.chdir(silu.folder)
+    monkeypatch.setenv("SILU", str(SILU))
+    monkeypatch.setenv("SILU_Z3", Z3)
+    return importlib.import_module("silu")

@@ -170,14 +170,14 @@ def test_dynamic_values_do_not_hide_mistakes(silu, code, cause):
     assert cause in run.stderr
 
 
-def test_prover_skips_what_only_dynamic_values_can_run(silu):
+def test_prover_leaves_open_what_only_dynamic_values_can_run(silu):
     silu.write(
         "f.si",
         "def mixed(n: int) -> None:\n    xs = 'a'.split()\n    xs.append(n)\n",
         "def caller() -> None:\n    mixed(1)\n",
         "def plain(n: int) -> int:\n    return n\n",
     )
-    assert silu.verify("f.si").verdicts == {"mixed": "skipped", "caller": "skipped", "plain": "ok"}
+    assert silu.verify("f.si").verdicts == {"mixed": "unknown", "caller": "unknown", "plain": "ok"}
 
 
 @pytest.mark.parametrize("command", ["interpret", "run"])

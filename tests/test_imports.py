@@ -130,7 +130,7 @@ def rebind() -> None:
     lib.REBOUND = 0
 def rebound() -> int:
     return 1 // lib.REBOUND
-def unsupported() -> int:
+def no_words() -> int:
     return lib.words("")
 """
 
@@ -141,9 +141,9 @@ def test_verify_follows_calls_into_imported_files(silu):
     run = silu.verify("main.si")
     failing = ["through", "live", "boxed", "aliased", "cleared", "rebound"]
     assert run.verdicts == (
-        dict.fromkeys(["constants", "empty", "rebind"], "ok")
+        dict.fromkeys(["constants", "empty", "rebind", "no_words"], "ok")
         | dict.fromkeys(failing, "abort")
-        | dict.fromkeys(["hidden", "unsupported"], "skipped")
+        | {"hidden": "unknown"}
     )
     for name in failing:
         silu.replay(run.functions[name]["aborts"][0] | {"file": main})
@@ -189,3 +189,20 @@ def test_file_hides_a_standard_module_as_in_python(silu):
     assert silu.verify("f.py").verdicts == {"f": "ok"}
     silu.write("string.py", "digits = '01'\n")
     assert silu.verify("f.py").verdicts == {"f": "abort"}
+
+
+def test_an_import_inside_a_function_may_change_a_constant(silu):
+    silu.write("shop/__init__.py", "")
+    silu.write(
+        "shop/settings.py",
+        "LIMIT = 1\nHOSTS = ['a']\nPORTS = [80]\n",
+        "def share() -> int:\n    return 100 // LIMIT\n",
+        "def host() -> str:\n    return HOSTS[0]\n",
+        "def port() -> int:\n    return PORTS[0]\n",
+    )
+    silu.write(
+        "shop/admin.py",
+        "def forget() -> None:\n    from .settings import HOSTS\n    HOSTS.clear()\n",
+        "def disable() -> None:\n    from . import settings\n    settings.LIMIT = 0\n",
+    )
+    assert silu.verify("shop/settings.py").verdicts == {"share": "unknown", "host": "unknown", "port": "ok"}

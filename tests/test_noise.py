@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from conftest import PROVABLE, SAFE, TESTS, UNPROVABLE, UNSAFE, UNTYPED
+from conftest import NOT_MODELLED, PROVABLE, SAFE, TESTS, UNPROVABLE, UNSAFE, UNTYPED
 
 RAISES = "def raises(n: int) -> None:\n    if n == 1:\n        raise ValueError\n"
 
@@ -84,14 +84,26 @@ def test_bad_setting_is_an_error(silu, text, complaint):
 
 def test_folder_leads_with_findings_and_ends_with_reasons(silu):
     silu.write("src/a.si", UNPROVABLE, SAFE, UNTYPED, "def other(x):\n    return x\n")
-    silu.write("src/b.py", "import re\n", UNSAFE, "def uses() -> None:\n    re.purge()\n")
+    silu.write("src/b.py", UNSAFE)
     text = silu.run("verify", "src", "--timeout", "1").stdout
     assert text.startswith("src/b.py\nunsafe    possible abort")
     assert text.index("unsafe") < text.index("collatz") < text.index("1 ok, 1 possible abort")
     assert "no abort reachable" not in text
-    assert "     2  parameter … has no annotation, as in untyped (src/a.si:9)\n" in text.split("for skipping")[1]
-    assert "the module 're' is not supported, as in" in text
+    assert "Not decided" not in text
+    assert re.search(r"     2  such as untyped in src/a.si: .*annotation", text.split("Skipped")[1])
     assert "no abort reachable" in silu.run("verify", "src", "--timeout", "1", "--show", "all").stdout
+
+
+def test_folder_groups_many_undecided_functions_by_cause(silu):
+    vacuous = "def vacuous{}(n: int) -> None:\n    require(n < 0 < n)\n"
+    silu.write("src/a.si", *(vacuous.format(number) for number in range(3)))
+    silu.write("src/b.py", *(NOT_MODELLED.replace("guarded", f"guarded{number}") for number in range(9)))
+    run = silu.run("verify", "src")
+    counts, _, _, commonest, rarest = run.stdout.splitlines()
+    assert (run.status, counts.startswith("12 unknown in ")) == (3, True)
+    assert re.fullmatch(r"     9  .*try.*, as in guarded0 \(src/b.py:2\)", commonest)
+    assert rarest == "     3  no input meets the preconditions, as in vacuous0 (src/a.si:1)"
+    assert "guarded8" in silu.run("verify", "src", "--show", "all").stdout
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Labelled cases, whole programs and generated programs, all judged by CPython."""
 
+import re
+
 import pytest
 from conftest import SANITIZED, SILU, TESTS, python
 
@@ -13,12 +15,23 @@ PERCENT_RIGHT = {
     "heap": 96,
     "numeric": 96,
     "hard": 70,
+    "objects": 95,
     "fresh/core": 100,
     "fresh/loops": 90,
     "fresh/heap": 90,
     "fresh/hard": 50,
+    "fresh/objects": 90,
+    "fresh/classes": 90,
 }
-FOLDERS = sorted({file.parent.relative_to(TESTS / "cases").as_posix() for file in TESTS.glob("cases/**/*.si")})
+OBJECT_PROGRAMS = TESTS / "programs/objects"
+CONSTRUCTS = r"inherit|class|propert|enum|tuple|typeddict|union|generic|abc|decorator|method|args|typing|a key of type"
+FOLDERS = sorted(
+    {
+        file.parent.relative_to(TESTS / "cases").as_posix()
+        for file in TESTS.glob("cases/**/*.*")
+        if file.suffix in (".si", ".py")
+    }
+)
 
 
 @pytest.mark.parametrize("folder", sorted({*FOLDERS, *PERCENT_RIGHT}))
@@ -40,6 +53,20 @@ def test_programs_agree_with_cpython(silu, command, flags):
     assert run.returncode == 0, run.stdout + run.stderr
 
 
+def test_programs_with_objects_agree_with_cpython(silu):
+    arguments = ["--silu", SILU, "--with", "interpret", OBJECT_PROGRAMS]
+    run = python(TESTS / "oracle/conform.py", *arguments, env=silu.env, timeout=HANG_SECONDS)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in OBJECT_PROGRAMS.iterdir() if path.is_file()))
+def test_compiler_refuses_objects_by_name_and_place(silu, name):
+    run = silu.run("build", str(OBJECT_PROGRAMS / name), "--emit", "c", "-o", "out.c")
+    assert (run.status, (silu.folder / "out.c").exists()) == (2, False)
+    assert re.search(CONSTRUCTS, run.stderr.splitlines()[0], re.IGNORECASE)
+    assert re.search(rf"--> .*{name}:[1-9]\d*:", run.stderr)
+
+
 def test_generated_programs(silu):
     arguments = ["--silu", SILU, "--seed", 1, "--programs", 150]
     run = python(TESTS / "generated/check.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
@@ -49,4 +76,10 @@ def test_generated_programs(silu):
 def test_generated_programs_without_annotations(silu):
     arguments = ["--silu", SILU, "--seed", 1, "--programs", 50]
     run = python(TESTS / "generated/untyped.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_generated_modules_of_classes(silu):
+    arguments = ["--silu", SILU, "--seed", 1, "--modules", 40]
+    run = python(TESTS / "generated/objects.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
     assert run.returncode == 0, run.stdout + run.stderr

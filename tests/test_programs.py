@@ -23,7 +23,7 @@ def test_solver_is_not_looked_for(silu, command):
     assert not (silu.folder / "started").exists()
 
 
-@pytest.mark.parametrize("command", ["check", "ir", "interpret"])
+@pytest.mark.parametrize("command", ["check", "interpret"])
 @pytest.mark.parametrize(
     ("line", "cause"),
     [("x: int = 'a'", "str"), ("try:\n    pass\nfinally:\n    pass", "try"), ("print(nowhere)", "nowhere")],

@@ -1,19 +1,9 @@
 """The `silu` Python package, imported from the checkout and run against the binary under test."""
 
 import dataclasses
-import importlib
 
 import pytest
-from conftest import ILL_FORMED, SAFE, SILU, TESTS, UNSAFE, Z3
-
-
-@pytest.fixture
-def api(silu, monkeypatch):
-    monkeypatch.syspath_prepend(TESTS.parent / "python")
-    monkeypatch.chdir(silu.folder)
-    monkeypatch.setenv("SILU", str(SILU))
-    monkeypatch.setenv("SILU_Z3", Z3)
-    return importlib.import_module("silu")
+from conftest import ILL_FORMED, SAFE, UNSAFE
 
 
 def test_contracts(api):

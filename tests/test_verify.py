@@ -163,17 +163,15 @@ def test_report_is_the_same_on_every_run_and_for_any_jobs(silu):
     assert report("3") == first
 
 
-def test_type_error_is_an_error_in_si_and_a_skip_in_py(silu):
+def test_type_error_is_an_error_in_si_and_not_ok_in_py(silu):
     for name in ["f.si", "f.py"]:
         silu.write(name, "def wrong(n: int) -> int:\n    return n + 'a'\n", SAFE)
     strict, lenient = silu.verify("f.si"), silu.verify("f.py")
     assert (strict.status, [error["line"] for error in strict.json["errors"]]) == (2, [2])
-    assert (lenient.status, lenient.verdicts) == (0, {"wrong": "skipped", "safe": "ok"})
+    assert (lenient.status, lenient.verdicts) == (3, {"wrong": "unknown", "safe": "ok"})
     assert "line 2" in lenient.functions["wrong"]["reason"]
 
 
-def test_caller_of_a_skipped_function_is_skipped(silu):
+def test_caller_of_a_skipped_function_is_verified(silu):
     silu.write("f.si", UNTYPED, "def caller(n: int) -> None:\n    untyped(n)\n")
-    function = silu.verify("f.si").functions["caller"]
-    assert function["verdict"] == "skipped"
-    assert "untyped" in function["reason"]
+    assert silu.verify("f.si").verdicts == {"untyped": "skipped", "caller": "ok"}

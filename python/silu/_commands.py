@@ -24,13 +24,15 @@ def verify(
     assume_leading_asserts: bool = False,
     explain: bool = False,
     jobs: int | None = None,
+    isolated: bool = False,
 ) -> Report:
     """Verifies each function in the files and folders. What is not given comes from `[tool.silu]`, or is the default.
 
-    A bad file does not stop the others: it is listed in `Report.errors`.
+    A bad file does not stop the others: it is listed in `Report.errors`. With `isolated`, each function is taken alone,
+    on any state of its arguments' fields.
     """
     flags = _flags(func=functions, unroll=unroll, timeout=timeout, check=check, jobs=jobs, explain=explain)
-    flags += _flags(assume_leading_asserts=assume_leading_asserts)
+    flags += _flags(assume_leading_asserts=assume_leading_asserts, isolated=isolated)
     status, report = _run("verify", *flags, "--", *(os.fspath(path) for path in paths))
     _raise_for([error for error in report["errors"] if not error["file"]])
     return cast(Report, decode(Report, report | {"exit_code": status}))

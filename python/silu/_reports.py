@@ -38,6 +38,8 @@ class Abort(Check):
     replay: str
     stdin: str
     require: str | None
+    exception: str = ""
+    """The class that CPython raises."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class FunctionReport(Place):
     raises: list[Check]
     overflow_unchecked: bool
     explanation: list[Explanation]
+    assumes: list[str] = dataclasses.field(default_factory=list)
+    """What the proof takes for granted, a sentence each."""
 
 
 @dataclass(frozen=True)
@@ -125,5 +129,7 @@ def decode(hint: Any, value: Any) -> Any:
     if origin in (types.UnionType, typing.Union) and value is not None:
         return decode(typing.get_args(hint)[0], value)
     if isinstance(hint, type) and dataclasses.is_dataclass(hint):
-        return hint(**{field.name: decode(field.type, value[field.name]) for field in dataclasses.fields(hint)})
+        # `$SILU` may name an older executable, whose JSON lacks the fields that have defaults.
+        fields = [field for field in dataclasses.fields(hint) if field.name in value]
+        return hint(**{field.name: decode(field.type, value[field.name]) for field in fields})
     return value

@@ -4,14 +4,16 @@ mod data;
 mod float;
 mod int;
 mod machine;
+mod opaque;
 mod parse;
 mod primitive;
 mod table;
 mod value;
 
-pub use data::{Datum, Object, Objects};
+pub use data::{Action, ActionKind, Datum, Object, Objects};
 pub use float::{float_op, math_function, round};
 pub use int::int_op;
-pub use machine::{Abort, Console, Limits, Machine, Resource, Stop};
+pub use machine::{Abort, Console, Limits, Machine, Resource, Stop, Unknown};
 pub use parse::{parse_float, parse_int};
+pub use table::TableKind;
 pub use value::Value;

@@ -3,8 +3,11 @@
 use std::io::{self, BufRead, Write};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use silu_ir::proof::Dialect;
-use silu_ir::{Check, CheckKind, Function, FunctionId, Label, Op, Operand, Program, Span, Stmt, Type};
+use silu_ir::{
+    Check, CheckKind, Function, FunctionId, GlobalId, Label, Op, Operand, Outside, Program, RecordId, Span, Stmt, Type,
+};
 
 use crate::Value;
 
@@ -28,6 +31,20 @@ pub enum Stop {
     Exit(i64, Option<String>),
     Exhausted(Resource, Option<Span>),
     Io(io::Error),
+    /// What CPython does from here on is not known, so the run shows nothing.
+    Unknown(Unknown),
+}
+
+#[derive(Clone, Debug)]
+pub enum Unknown {
+    Outside(Arc<Outside>),
+    /// A check of the kind `NotModelled` did not pass.
+    Code,
+    /// An object of this class never had the field set.
+    Field(RecordId, usize),
+    Global(GlobalId),
+    /// A value is not of the type that it was cast to, or its class is not known well enough.
+    Value,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +77,14 @@ pub struct Machine<'a> {
     pub decisions: Option<Vec<bool>>,
     /// The library's contracts are for the prover. Tests turn this on to hold the library to them.
     pub checks_library_contracts: bool,
+    /// A container may hold what its type does not allow. The first cast turns this on.
+    pub checks_loads: bool,
+    /// The latest outside code that was replayed as only one of the ways in which it may behave.
+    pub guess: Option<Arc<Outside>>,
+    /// The run came to a check that no run can be seen to fail.
+    pub met_blind_check: bool,
+    /// The classes and choices that were cast straight to `Any`, and so extend no builtin class.
+    pub(crate) ordinary: FxHashSet<Type>,
 }
 
 struct Frame<'a> {
@@ -78,7 +103,19 @@ enum Flow {
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program, console: Console<'a>, limits: Limits) -> Self {
         let (globals, arguments) = (vec![None; program.globals.len()], Value::list(Vec::new()));
-        Self { program, console, limits, globals, arguments, decisions: None, checks_library_contracts: false }
+        Self {
+            program,
+            console,
+            limits,
+            globals,
+            arguments,
+            decisions: None,
+            checks_library_contracts: false,
+            checks_loads: false,
+            guess: None,
+            met_blind_check: false,
+            ordinary: FxHashSet::default(),
+        }
     }
 
     pub fn set_arguments(&mut self, arguments: &[String]) {
@@ -130,7 +167,7 @@ impl<'a> Machine<'a> {
 
     fn block(&mut self, block: &'a [Stmt], frame: &mut Frame<'a>) -> Result<Flow, Stop> {
         self.spend(block.len() + 1)?;
-        for stmt in block {
+        for (position, stmt) in block.iter().enumerate() {
             let flow = match stmt {
                 Stmt::Assign { dest, op: Op::Concat, args } if args[0].local() == Some(*dest) && args[0] != args[1] => {
                     // Taking the string out leaves it unshared, so that it can grow in place.
@@ -150,7 +187,21 @@ impl<'a> Machine<'a> {
                     };
                     continue;
                 }
+                Stmt::Assign { dest, op: Op::Holds(member), args } => {
+                    let holds = self.holds(&frame.get(&args[0]), &frame.function.type_of(&args[0]), member);
+                    frame.locals[dest.index()] = Value::Bool(holds);
+                    continue;
+                }
+                Stmt::Assign { dest, op: Op::Same, args } => {
+                    let ty = frame.function.type_of(&args[0]);
+                    frame.locals[dest.index()] =
+                        Value::Bool(self.same(&frame.get(&args[0]), &frame.get(&args[1]), &ty)?);
+                    continue;
+                }
                 Stmt::Assign { dest, op, args } => {
+                    if let (Op::Outside(outside), Some(Stmt::Check(check))) = (op, block.get(position + 1)) {
+                        self.met_blind_check |= outside.is_never_false() && check.condition.local() == Some(*dest);
+                    }
                     let ty = &frame.function.locals[dest.index()].ty;
                     frame.locals[dest.index()] = frame.with(args, |args| self.op(op, args, ty))?;
                     continue;
@@ -164,6 +215,10 @@ impl<'a> Machine<'a> {
                     arguments.extend(args.iter().map(|arg| frame.get(arg)));
                     frame.locals[dest.index()] = self.call(*callee, arguments, call_site)?;
                     continue;
+                }
+                Stmt::Check(check) if check.kind == CheckKind::NotModelled => {
+                    self.met_blind_check = true;
+                    if frame.holds(&check.condition) { continue } else { return Err(Stop::Unknown(Unknown::Code)) }
                 }
                 Stmt::Check(check) if frame.holds(&check.condition) => continue,
                 Stmt::Check(check) => return Err(self.fail(check, frame)?),
@@ -202,16 +257,21 @@ impl<'a> Machine<'a> {
 
     fn fail(&mut self, check: &'a Check, frame: &mut Frame<'a>) -> Result<Stop, Stop> {
         let decisions = self.decisions.take();
-        self.block(&check.detail.code, frame)?;
+        let message = match self.block(&check.detail.code, frame).map(|_| frame.get(&check.detail.text)) {
+            Ok(Value::Str(message)) => message.iter().collect(),
+            Ok(_) => panic!("a check's message is a string"),
+            // The check has failed, however that would be worded.
+            Err(Stop::Unknown(_)) => String::new(),
+            Err(stop) => return Err(stop),
+        };
         self.decisions = decisions;
-        let Value::Str(message) = frame.get(&check.detail.text) else { panic!("a check's message is a string") };
         let is_precondition = check.kind == CheckKind::Precondition;
         Ok(Stop::Abort(Box::new(Abort {
             kind: check.kind,
             span: frame.call_site.filter(|_| is_precondition || frame.function.is_library()).unwrap_or(check.span),
             summary: check.summary.clone(),
             class: check.class.clone(),
-            message: message.iter().collect(),
+            message,
             silu_only: check.silu_only,
             is_rejection: is_precondition && frame.call_site.is_none(),
         })))

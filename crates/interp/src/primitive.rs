@@ -6,8 +6,8 @@ use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
 use silu_ir::{Comparison, Effect, IntOp, MAX_INT_DIGITS, MAX_LENGTH, Op, Type};
 
-use crate::machine::{Machine, Resource, Stop};
-use crate::table::Table;
+use crate::machine::{Machine, Resource, Stop, Unknown};
+use crate::table::{Table, TableKind, is_key};
 use crate::{Value, float, int, parse_float, parse_int};
 
 /// An int of more bits is treated as running out of memory.
@@ -26,8 +26,6 @@ impl Machine<'_> {
             (Op::Copy | Op::Wrap | Op::Unwrap, [value]) => value.clone(),
             (Op::Not, [Bool(value)]) => Bool(!value),
             (Op::Compare(comparison), [a, b]) => Bool(compare(*comparison, a, b)),
-            (Op::Same, [a, b]) => Bool(a.is_same(b)),
-            (Op::Holds(member), [value]) => Bool(value.is_of(member, &self.program.dynamic_members)),
 
             (Op::Int(op), [a, b]) => self.int_op(*op, a, b)?,
             (Op::Fits(op), [Int(a), Int(b)]) => Bool(int::small_op(*op, *a, *b).is_some()),
@@ -51,7 +49,7 @@ impl Machine<'_> {
             (Op::Len, [container]) => Int(container.size() as i64),
             (Op::InBounds, [index, Int(length)]) => Bool((-length..*length).contains(&index.clamped())),
             (Op::FromEnd, [Int(index), Int(length)]) => Int(if *index < 0 { index + length } else { *index }),
-            (Op::Item, [Value::List(items), at]) => items.borrow()[at.index()].clone(),
+            (Op::Item, [Value::List(items), at]) => self.loaded(&items.borrow()[at.index()], ty)?,
             (Op::Item, [Value::Str(text), at]) => Value::Str(Arc::new(vec![text[at.index()]])),
             (Op::Item, [Value::Bytes(bytes), at]) => Int(bytes[at.index()].into()),
             (Op::Slice, [sequence, Int(first), count, step]) => {
@@ -65,27 +63,46 @@ impl Machine<'_> {
             (Op::Concat, [left, right]) => self.concat(left.clone(), right)?,
             (Op::NewList, _) => Value::list(args.to_vec()),
 
-            (Op::NewTable, []) => Value::table(Table::default()),
+            (Op::NewTable, []) => Value::table(Table::new(TableKind::of(ty))),
             (Op::CopyTable, [whole @ Value::Table(table)]) => {
                 self.spend(whole.size()).map(|()| Value::table(table.borrow().clone()))?
             }
+            (Op::Contains, [_, key]) if !is_key(key) => return Err(Stop::Unknown(Unknown::Value)),
             (Op::Contains, [Value::Table(table), key]) => Bool(table.borrow().get(key).is_some()),
-            (Op::Lookup, [Value::Table(table), key]) => table.borrow().get(key).expect("a check found the key").clone(),
+            (Op::Lookup, [Value::Table(table), key]) => {
+                self.loaded(table.borrow().get(key).expect("a check found the key"), ty)?
+            }
             (Op::Version, [Value::Table(table)]) => Int(table.borrow().version),
             (Op::Seek, [Value::Table(table), slot]) => {
                 Int(table.borrow().seek(slot.index()).map_or(-1, |slot| slot as i64))
             }
-            (Op::KeyAt, [Value::Table(table), slot, _]) => table.borrow().key_at(slot.index()).clone(),
+            (Op::KeyAt, [Value::Table(table), slot, _]) => self.loaded(table.borrow().key_at(slot.index()), ty)?,
 
             (Op::NewTuple, _) => Value::Tuple(args.into()),
             (Op::TupleItem(index), [Value::Tuple(items)]) => items[*index].clone(),
             (Op::NewRecord, _) if let Type::Record(record) = ty => {
-                let mut fields = args.to_vec();
-                fields.resize(self.program[*record].fields.len(), Value::None);
+                let (declared, mut fields) = (&self.program[*record].fields, args.to_vec());
+                fields.resize(declared.len(), Value::Unset);
+                for flag in declared.iter().filter_map(|field| field.flag).filter(|_| args.is_empty()) {
+                    fields[flag] = Bool(false);
+                }
                 Value::record(*record, fields)
             }
-            (Op::Field(index), [Value::Record(instance)]) => instance.fields.borrow()[*index].clone(),
+            (Op::Field(index), [Value::Record(instance)]) => match &instance.fields.borrow()[*index] {
+                Value::Unset => return Err(Stop::Unknown(Unknown::Field(instance.record, *index))),
+                value => self.loaded(value, ty)?,
+            },
+            (Op::ClassOf, [Value::Record(instance)]) => Value::Class(instance.record),
+            (Op::IsClass(classes), [Value::Class(class)]) => Bool(classes.binary_search(class).is_ok()),
+            (Op::Cast, [value]) => self.cast(value, ty)?,
+            (Op::IsInstance(class), [value]) => Bool(self.is_instance(value, class)?),
+            (Op::Outside(outside), _) => self.outside(outside, args, ty)?,
 
+            (Op::Global(global) | Op::GlobalIsSet(global), [])
+                if let Some(Value::Unset) = self.globals[global.index()] =>
+            {
+                return Err(Stop::Unknown(Unknown::Global(*global)));
+            }
             (Op::Global(global), []) => self.globals[global.index()].clone().expect("a check found the global set"),
             (Op::GlobalIsSet(global), []) => Bool(self.globals[global.index()].is_some()),
             (Op::Arguments, []) => self.arguments.clone(),
@@ -141,6 +158,7 @@ impl Machine<'_> {
                 let new = new.borrow().clone();
                 self.splice(list, start, stop, new)?;
             }
+            (Effect::Put, [_, key, ..]) if !is_key(key) => return Err(Stop::Unknown(Unknown::Value)),
             (Effect::Put, [Table(table), key, value @ ..]) => {
                 table.borrow_mut().put(key.clone(), value.first().cloned().unwrap_or_default())
             }

@@ -5,14 +5,31 @@
 
 use std::hash::{Hash, Hasher};
 
+use num_bigint::BigInt;
+use num_traits::FromPrimitive;
 use rustc_hash::FxHashMap;
+use silu_ir::Type;
 
 use crate::Value;
 
 const FIRST_CAPACITY: usize = 5;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TableKind {
+    Dict,
+    /// Its values are all `None`.
+    Set,
+}
+
+impl TableKind {
+    pub fn of(table: &Type) -> Self {
+        if matches!(table, Type::Set(_)) { TableKind::Set } else { TableKind::Dict }
+    }
+}
+
+#[derive(Clone, Debug)]
 pub struct Table {
+    pub kind: TableKind,
     entries: Vec<Option<(Value, Value)>>,
     slots: FxHashMap<Key, usize>,
     capacity: usize,
@@ -23,6 +40,10 @@ pub struct Table {
 struct Key(Value);
 
 impl Table {
+    pub fn new(kind: TableKind) -> Self {
+        Self { kind, entries: Vec::new(), slots: FxHashMap::default(), capacity: 0, version: 0 }
+    }
+
     pub fn len(&self) -> usize {
         self.slots.len()
     }
@@ -64,7 +85,7 @@ impl Table {
     }
 
     pub fn clear(&mut self) {
-        *self = Self { version: self.version + 1, ..Self::default() };
+        *self = Self { version: self.version + 1, ..Self::new(self.kind) };
     }
 
     pub fn seek(&self, from: usize) -> Option<usize> {
@@ -82,8 +103,29 @@ impl PartialEq for Key {
     }
 }
 
-fn are_equal(a: &Value, b: &Value) -> bool {
+/// Whether the table can tell which keys equal this one.
+pub fn is_key(value: &Value) -> bool {
+    match value {
+        Value::Tuple(items) => items.iter().all(is_key),
+        Value::Float(value) => !value.is_nan(),
+        Value::List(_) | Value::Table(_) | Value::Outside(_) | Value::Unset | Value::Member(..) => false,
+        Value::None | Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Str(_) | Value::Bytes(_) => true,
+        Value::Record(_) | Value::Class(_) | Value::Choice(..) => true,
+    }
+}
+
+/// The int that the float equals, if any does.
+fn whole(value: f64) -> Option<Value> {
+    BigInt::from_f64(value).filter(|_| value.fract() == 0.0).map(Value::from)
+}
+
+/// As `==` has it for numbers, strings and bytes, and otherwise by identity.
+pub fn are_equal(a: &Value, b: &Value) -> bool {
     match (a, b) {
+        (Value::Float(a), Value::Float(b)) => a == b,
+        (Value::Float(float), other) | (other, Value::Float(float)) => {
+            whole(*float).is_some_and(|int| are_equal(&int, other))
+        }
         (Value::Bool(flag), Value::Int(number)) | (Value::Int(number), Value::Bool(flag)) => {
             i64::from(*flag) == *number
         }
@@ -105,7 +147,14 @@ impl Hash for Key {
             Value::Big(value) => value.hash(state),
             Value::Str(text) => text.hash(state),
             Value::Tuple(items) => items.iter().for_each(|item| Key(item.clone()).hash(state)),
-            other => panic!("validated IR used {other:?} as a key"),
+            Value::Bytes(bytes) => bytes.hash(state),
+            Value::Float(value) => match whole(*value) {
+                Some(int) => Key(int).hash(state),
+                None => value.to_bits().hash(state),
+            },
+            Value::Class(record) => record.hash(state),
+            Value::Choice(_, position) => position.hash(state),
+            other => other.address().hash(state),
         }
     }
 }

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use num_bigint::BigInt;
-use silu_ir::{Constant, RecordId, Type};
+use silu_ir::{ChoiceId, Constant, OutsideId, Program, RecordId, Type};
 
-use crate::table::Table;
+use crate::table::{Table, TableKind};
 
 #[derive(Clone, Debug, Default)]
 pub enum Value {
@@ -24,6 +24,11 @@ pub enum Value {
     List(Rc<RefCell<Vec<Value>>>),
     Table(Rc<RefCell<Table>>),
     Record(Rc<Instance>),
+    Class(RecordId),
+    Choice(ChoiceId, u32),
+    Outside(Rc<Foreign>),
+    /// In a field that was never set, or in a global whose value is not known. Reading it stops the run.
+    Unset,
     /// A list or a table in a dynamic value, where its tag is not enough: with its index among the program's members.
     Member(u32, Rc<Value>),
 }
@@ -32,6 +37,15 @@ pub enum Value {
 pub struct Instance {
     pub record: RecordId,
     pub fields: RefCell<Vec<Value>>,
+}
+
+/// A value of an outside type. It may be an instance of any builtin class.
+#[derive(Debug)]
+pub struct Foreign {
+    /// Absent when it was made as an `Any`.
+    pub ty: Option<OutsideId>,
+    /// What was cast to the type, unless outside code made the value.
+    pub inner: Option<Value>,
 }
 
 impl Drop for Instance {
@@ -51,6 +65,8 @@ impl From<&Constant> for Value {
             Constant::Float(value) => Value::Float(*value),
             Constant::Str(text) => Value::Str(text.clone()),
             Constant::Bytes(bytes) => Value::Bytes(bytes.clone()),
+            Constant::Class(record) => Value::Class(*record),
+            Constant::Member(choice, position) => Value::Choice(*choice, *position),
         }
     }
 }
@@ -66,6 +82,11 @@ impl Value {
         Value::Str(Arc::new(text.chars().collect()))
     }
 
+    /// A value of an outside type about which nothing else is known.
+    pub fn opaque(ty: Option<OutsideId>) -> Self {
+        Value::Outside(Rc::new(Foreign { ty, inner: None }))
+    }
+
     pub(crate) fn list(items: Vec<Value>) -> Self {
         Value::List(Rc::new(RefCell::new(items)))
     }
@@ -74,25 +95,41 @@ impl Value {
         Value::Table(Rc::new(RefCell::new(table)))
     }
 
-    pub(crate) fn record(record: RecordId, fields: Vec<Value>) -> Self {
+    pub fn record(record: RecordId, fields: Vec<Value>) -> Self {
         Value::Record(Rc::new(Instance { record, fields: RefCell::new(fields) }))
     }
 
-    /// Whether a union or a dynamic value holds this member.
-    pub(crate) fn is_of(&self, member: &Type, dynamic_members: &[Type]) -> bool {
-        match (self, member) {
-            (Value::Member(index, _), _) => dynamic_members[*index as usize] == *member,
-            (Value::Tuple(items), Type::Tuple(types)) => items.len() == types.len(),
-            (Value::Record(instance), Type::Record(record)) => instance.record == *record,
+    /// Whether it can stand where the type is wanted. The items of a container are looked at only once they are read.
+    pub fn is_of(&self, ty: &Type, program: &Program) -> bool {
+        match (self, ty) {
+            (Value::Unset, _) => false,
+            (_, Type::Any | Type::Dynamic) => true,
+            (_, Type::Union(members)) => members.iter().any(|member| self.is_of(member, program)),
+            (Value::Member(index, _), _) => program.dynamic_members[*index as usize] == *ty,
+            (Value::Tuple(items), Type::Tuple(types)) => {
+                items.len() == types.len() && items.iter().zip(types.iter()).all(|(item, ty)| item.is_of(ty, program))
+            }
+            (Value::Record(instance), Type::Record(record)) => program[*record].instances.contains(&instance.record),
+            (Value::Class(class), Type::Class(record)) => class == record || program[*record].instances.contains(class),
+            (Value::Choice(found, _), Type::Choice(choice)) => found == choice,
+            (Value::Outside(foreign), Type::Outside(outside)) => foreign.ty == Some(*outside),
+            (Value::Table(table), Type::Dict(..) | Type::Set(_)) => table.borrow().kind == TableKind::of(ty),
             (Value::None, Type::None)
             | (Value::Bool(_), Type::Bool)
             | (Value::Int(_) | Value::Big(_), Type::Int)
             | (Value::Float(_), Type::Float)
             | (Value::Str(_), Type::Str)
             | (Value::Bytes(_), Type::Bytes)
-            | (Value::List(_), Type::List(_))
-            | (Value::Table(_), Type::Dict(..) | Type::Set(_)) => true,
+            | (Value::List(_), Type::List(_)) => true,
             _ => false,
+        }
+    }
+
+    /// The value itself, without any outside type that it was cast to.
+    pub(crate) fn bare(&self) -> &Value {
+        match self {
+            Value::Outside(foreign) => foreign.inner.as_ref().map_or(self, Value::bare),
+            _ => self,
         }
     }
 
@@ -106,6 +143,8 @@ impl Value {
             (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
             (Value::Str(a), Value::Str(b)) => a == b,
             (Value::Bytes(a), Value::Bytes(b)) => a == b,
+            (Value::Class(a), Value::Class(b)) => a == b,
+            (Value::Choice(a, first), Value::Choice(b, second)) => (a, first) == (b, second),
             (Value::Tuple(a), Value::Tuple(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.is_same(b))
             }
@@ -118,6 +157,7 @@ impl Value {
             Value::List(list) => Some(Rc::as_ptr(list).addr()),
             Value::Table(table) => Some(Rc::as_ptr(table).addr()),
             Value::Record(instance) => Some(Rc::as_ptr(instance).addr()),
+            Value::Outside(foreign) => Some(Rc::as_ptr(foreign).addr()),
             _ => None,
         }
     }

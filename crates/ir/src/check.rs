@@ -44,10 +44,14 @@ pub enum CheckKind {
     Postcondition,
     Overflow,
     Raise,
+    Attribute,
+    StopIteration,
+    /// No way to abort, but code whose behaviour is not known. The summary says what it is.
+    NotModelled,
 }
 
 /// Each kind's public name, its wording in a report, and the class that CPython most often raises for it.
-const KINDS: [(CheckKind, &str, &str, &str); 15] = [
+const KINDS: [(CheckKind, &str, &str, &str); 18] = [
     (CheckKind::DivisionByZero, "division-by-zero", "division by zero", "ZeroDivisionError"),
     (CheckKind::Index, "index", "subscript out of range", "IndexError"),
     (CheckKind::StringIndex, "string-index", "string index out of range", "IndexError"),
@@ -63,6 +67,9 @@ const KINDS: [(CheckKind, &str, &str, &str); 15] = [
     (CheckKind::Postcondition, "postcondition", "postcondition fails", "AssertionError"),
     (CheckKind::Overflow, "overflow", "overflow", "OverflowError"),
     (CheckKind::Raise, "raise", "raises", "Exception"),
+    (CheckKind::Attribute, "attribute", "missing attribute", "AttributeError"),
+    (CheckKind::StopIteration, "stop-iteration", "iterator is exhausted", "StopIteration"),
+    (CheckKind::NotModelled, "not-modelled", "code that is not modelled", "Exception"),
 ];
 
 impl CheckKind {

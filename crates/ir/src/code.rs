@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use num_bigint::BigInt;
 
-use crate::{Check, Effect, FunctionId, Op, Span, Type};
+use crate::{Check, ChoiceId, Effect, FunctionId, Op, RecordId, Span, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LocalId(pub u32);
@@ -77,6 +77,9 @@ pub enum Constant {
     Float(f64),
     Str(Arc<Vec<char>>),
     Bytes(Arc<Vec<u8>>),
+    Class(RecordId),
+    /// By its position.
+    Member(ChoiceId, u32),
 }
 
 impl Constant {
@@ -96,6 +99,8 @@ impl Constant {
             Constant::Float(_) => Type::Float,
             Constant::Str(_) => Type::Str,
             Constant::Bytes(_) => Type::Bytes,
+            Constant::Class(record) => Type::Class(*record),
+            Constant::Member(choice, _) => Type::Choice(*choice),
         }
     }
 }

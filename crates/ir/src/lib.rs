@@ -4,9 +4,11 @@
 //! prover agree on where a program may abort.
 
 mod check;
+mod class;
 mod code;
 mod graph;
 mod op;
+mod outside;
 mod print;
 mod program;
 pub mod proof;
@@ -17,16 +19,18 @@ pub mod unicode;
 mod validate;
 
 pub use check::{Check, CheckKind, Detail};
+pub use class::{Choice, Construction, Field, Invocation, Record};
 pub use code::{Block, Constant, Label, LocalId, Operand, Stmt, walk, walk_mut};
 pub use graph::CallGraph;
 pub use op::{Comparison, Effect, FloatOp, FloatStyle, IntOp, MathFunction, Op, Rounding};
+pub use outside::{Outside, OutsideType, Reach, Replay};
 pub use program::{
-    Construction, Ensures, Field, Function, FunctionId, Global, GlobalId, Integers, Local, Origin, Program, Record,
-    RecordId, Skip,
+    ChoiceId, DefaultValue, Ensures, Function, FunctionId, Global, GlobalId, Integers, Local, Origin, OutsideId,
+    Parameter, Passing, Program, Receiver, RecordId, Skip, Target,
 };
 pub use source::{FileId, Position, SourceFile, Span};
 pub use types::Type;
-pub use validate::validate;
+pub use validate::{validate, validate_function};
 
 /// CPython refuses to read or write an int with more decimal digits than this.
 pub const MAX_INT_DIGITS: usize = 4300;

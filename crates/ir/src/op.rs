@@ -1,7 +1,9 @@
 //! The primitives. None of them can fail: lowering puts a check before each one that has a domain.
 
+use std::sync::Arc;
+
 use crate::unicode::{Case, CharClass};
-use crate::{GlobalId, Type};
+use crate::{GlobalId, Outside, RecordId, Type};
 
 /// Computes a value. Arguments are listed in parentheses where their order is not obvious.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,10 +89,26 @@ pub enum Op {
 
     NewTuple,
     TupleItem(usize),
-    /// With no arguments the fields are left for `__init__` to set.
+    /// An object of exactly the destination's class. With no arguments its fields are left for `__init__` to set.
     NewRecord,
     Field(usize),
 
+    /// Of an object. It never changes.
+    ClassOf,
+    /// (class): whether it is one of these, which are sorted.
+    IsClass(Arc<[RecordId]>),
+    /// The same value, seen as the destination's type. Neither type is a union.
+    ///
+    /// - Between records, or classes, of one family.
+    /// - Between lists, dicts or sets with other items. It stays one object, and a change shows under both types.
+    /// - Into `Any` or an outside type, from anything.
+    /// - Out of those, into anything. Where the value is not known to have that type, the prover takes any value of it,
+    ///   the same each time, and the interpreter stops.
+    Cast,
+    /// (`Any`): whether `isinstance` holds for a bool, an int that is no bool, a float, a str, bytes, a record or a choice;
+    /// for a list, dict, set or tuple whatever its items; or whether it is `None`.
+    IsInstance(Type),
+    Outside(Arc<Outside>),
     /// Makes a member into a value of the destination's type, which is a union or dynamic.
     Wrap,
     /// Whether a union or a dynamic value holds this member.

@@ -28,28 +28,20 @@ impl Display for Constant {
             Constant::Float(value) => write!(out, "{}", float_literal(*value)),
             Constant::Str(text) => write!(out, "{}", str_literal(text.iter().copied())),
             Constant::Bytes(bytes) => write!(out, "{}", bytes_literal(bytes)),
+            Constant::Class(record) => write!(out, "class#{}", record.0),
+            Constant::Member(_, position) => write!(out, "member#{position}"),
         }
     }
 }
 
 impl Program {
-    pub fn type_name(&self, ty: &Type) -> String {
-        ty.name(&|record| self[record].name.clone())
-    }
-
-    /// Instances of a generic builtin share a name, so theirs carry a number.
-    fn callee_name(&self, id: FunctionId) -> String {
-        if self[id].is_library() { format!("{}#{}", self[id].name, id.0) } else { self[id].name.clone() }
-    }
-}
-
-impl Type {
     /// As an annotation spells it.
-    pub fn name(&self, record_name: &dyn Fn(crate::RecordId) -> String) -> String {
-        let name = |ty: &Type| ty.name(record_name);
-        match self {
+    pub fn type_name(&self, ty: &Type) -> String {
+        let name = |ty: &Type| self.type_name(ty);
+        match ty {
             Type::None => "None".into(),
             Type::Dynamic => "object".into(),
+            Type::Any => "Any".into(),
             Type::Bool => "bool".into(),
             Type::Int => "int".into(),
             Type::Float => "float".into(),
@@ -59,9 +51,26 @@ impl Type {
             Type::Set(item) => format!("set[{}]", name(item)),
             Type::Dict(key, value) => format!("dict[{}, {}]", name(key), name(value)),
             Type::Tuple(items) => format!("tuple[{}]", commas(items.iter().map(name))),
-            Type::Record(record) => record_name(*record),
+            Type::Record(record) => self[*record].name.clone(),
+            Type::Class(record) => format!("type[{}]", self[*record].name),
+            Type::Choice(choice) => self[*choice].name.clone(),
+            Type::Outside(outside) => self[*outside].name.clone(),
             Type::Union(members) => members.iter().map(name).collect::<Vec<_>>().join(" | "),
         }
+    }
+
+    /// As source in the entry file's namespace spells it.
+    pub fn spell(&self, constant: &Constant) -> String {
+        match constant {
+            Constant::Class(record) => self[*record].spelling.clone(),
+            Constant::Member(choice, position) => self[*choice].members[*position as usize].clone(),
+            _ => constant.to_string(),
+        }
+    }
+
+    /// Instances of a generic builtin share a name, so theirs carry a number.
+    fn callee_name(&self, id: FunctionId) -> String {
+        if self[id].is_library() { format!("{}#{}", self[id].name, id.0) } else { self[id].name.clone() }
     }
 }
 
@@ -143,6 +152,13 @@ impl Printer<'_, '_> {
     fn op(&self, op: &Op) -> String {
         match op {
             Op::Holds(member) => format!("Holds[{}]", self.program.type_name(member)),
+            Op::IsInstance(class) => format!("IsInstance[{}]", self.program.type_name(class)),
+            Op::IsClass(classes) => {
+                format!("IsClass[{}]", commas(classes.iter().map(|it| self.program[*it].name.clone())))
+            }
+            Op::Outside(outside) => {
+                format!("Outside[{}; changes {:?}]", crate::text::visible(&outside.what), outside.reach)
+            }
             Op::Global(global) => format!("Global[{}]", self.program[*global].name),
             Op::GlobalIsSet(global) => format!("GlobalIsSet[{}]", self.program[*global].name),
             _ => dotted(op),
@@ -160,7 +176,7 @@ impl Printer<'_, '_> {
     fn operand(&self, operand: &Operand) -> String {
         match operand {
             Operand::Local(local) => self.local(*local),
-            Operand::Constant(constant) => constant.to_string(),
+            Operand::Constant(constant) => self.program.spell(constant),
         }
     }
 

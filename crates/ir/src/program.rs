@@ -3,21 +3,50 @@
 use std::ops::Index;
 
 use crate::code::walk_mut;
-use crate::{Block, FileId, LocalId, Operand, Position, SourceFile, Span, Stmt, Type, walk};
+use crate::{
+    Block, Choice, Constant, FileId, Invocation, LocalId, Operand, OutsideType, Position, Record, SourceFile, Span,
+    Stmt, Type, walk,
+};
 
 #[derive(Clone, Debug)]
 pub struct Program {
     /// The library, then every file that was read.
     pub files: Vec<SourceFile>,
     pub records: Vec<Record>,
+    pub choices: Vec<Choice>,
+    pub outside_types: Vec<OutsideType>,
     pub globals: Vec<Global>,
     pub functions: Vec<Function>,
     /// The entry file's top-level code.
     pub main: FunctionId,
+    /// What a report lists, in source order. Top-level code is not among them.
+    pub targets: Vec<Target>,
     pub integers: Integers,
     /// What a dynamic value can hold, in sorted order; empty when the program has none. No member is a union or
     /// dynamic, and every item of a tuple among them is dynamic.
     pub dynamic_members: Vec<Type>,
+}
+
+/// A function of the entry file, as a caller uses it.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// `f`, `Class.method` or `Class.name.setter`.
+    pub name: String,
+    /// Of that name.
+    pub span: Span,
+    pub function: FunctionId,
+    pub invocation: Invocation,
+    /// The function runs a generator to its end, so a witness puts `list` around the call.
+    pub is_generator: bool,
+    /// For a method, the classes of its first argument. Empty for any other function.
+    pub receivers: Vec<Receiver>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Receiver {
+    pub class: RecordId,
+    /// False when the class overrides the method and reaches it only through `super()`. No witness then uses it.
+    pub is_direct: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,8 +64,8 @@ pub struct Function {
     pub span: Span,
     /// The first locals. They are never assigned.
     pub parameter_count: usize,
-    /// How many of the parameters a call may pass by position.
-    pub positional_count: usize,
+    /// For each parameter that source can pass.
+    pub signature: Vec<Parameter>,
     /// The parameters that have no annotation and were taken to be ints.
     pub assumed_ints: Vec<String>,
     pub locals: Vec<Local>,
@@ -46,15 +75,41 @@ pub struct Function {
     /// Never runs off its end.
     pub body: Block,
     pub ensures: Option<Ensures>,
-    /// Why there is no code. Every caller of a skipped function is skipped too.
+    /// Why there is no code. No function that has code calls it.
     pub skip: Option<Skip>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub passing: Passing,
+    /// What it gets when a call leaves it out, where that is simple enough to say.
+    pub default: Option<DefaultValue>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Position,
+    Either,
+    /// `*args`: a tuple of any length.
+    Rest,
+    Keyword,
+    /// `**kwargs`: a dict.
+    Keywords,
+}
+
+#[derive(Clone, Debug)]
+pub enum DefaultValue {
+    /// The parameter's type has the constant's as a member, or is `Any`.
+    Constant(Constant),
+    Global(GlobalId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     TopLevel,
     Method(RecordId),
-    /// Receives the names that it reads from enclosing functions as its last parameters.
+    /// It is verified only through its callers. One that is written inside another function receives the names that it
+    /// reads from there as its last parameters.
     Nested,
     /// Top-level code, which for an imported file is called once. `acts` is false when it only defines things.
     Module {
@@ -89,41 +144,16 @@ pub struct Local {
 }
 
 #[derive(Clone, Debug)]
-pub struct Record {
-    pub name: String,
-    /// How code in the entry file's namespace names the class, such as `shapes.Point`.
-    pub spelling: String,
-    pub fields: Vec<Field>,
-    pub construction: Construction,
-}
-
-#[derive(Clone, Debug)]
-pub struct Field {
-    pub name: String,
-    pub ty: Type,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Construction {
-    /// The constructor takes the fields in order.
-    Dataclass,
-    Init(FunctionId),
-    /// A builtin class such as `deque`, around the list or dict in its first field. The record's spelling has `{}`
-    /// where that goes. With `copies` the constructor copies it, so nothing else can refer to it.
-    Wrapper {
-        copies: bool,
-    },
-}
-
-#[derive(Clone, Debug)]
 pub struct Global {
     /// As code in the entry file's namespace would write it, such as `count` or `stats.count`.
     pub name: String,
     /// The other names that imports give it.
     pub aliases: Vec<String>,
     pub ty: Type,
-    /// Present when the global is bound once, unconditionally, and skipped code never names it.
+    /// Present when the global is bound once, unconditionally.
     pub initializer: Option<FunctionId>,
+    /// Code that is not in the program may change the object, so it is no constant even if it has an initializer.
+    pub changes_unseen: bool,
     /// Top-level code assigns it and nothing deletes it.
     pub stays_set: bool,
     /// It holds a default argument, so no source can name it.
@@ -151,7 +181,7 @@ macro_rules! ids {
     )*};
 }
 
-ids!(FunctionId => functions: Function, RecordId => records: Record, GlobalId => globals: Global);
+ids!(FunctionId => functions: Function, RecordId => records: Record, GlobalId => globals: Global, ChoiceId => choices: Choice, OutsideId => outside_types: OutsideType);
 
 impl Index<FileId> for Program {
     type Output = SourceFile;
@@ -172,16 +202,6 @@ impl Program {
 
     pub fn text(&self, span: Span) -> &str {
         &self[span.file].text[span.start as usize..span.end as usize]
-    }
-}
-
-impl Record {
-    /// How source names a field of this object. A wrapper stands for what it holds.
-    pub fn member(&self, object: &str, field: usize) -> String {
-        match self.construction {
-            Construction::Wrapper { .. } if field == 0 => object.into(),
-            _ => format!("{object}.{}", self.fields[field].name),
-        }
     }
 }
 

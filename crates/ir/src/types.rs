@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::RecordId;
+use crate::{ChoiceId, OutsideId, RecordId};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Type {
@@ -15,7 +15,15 @@ pub enum Type {
     Dict(Arc<Type>, Arc<Type>),
     Set(Arc<Type>),
     Tuple(Arc<[Type]>),
+    /// An object of any of the record's [instances](crate::Record::instances).
     Record(RecordId),
+    /// One of those classes itself.
+    Class(RecordId),
+    Choice(ChoiceId),
+    /// As `Any`, but never `None`.
+    Outside(OutsideId),
+    /// Any Python value. In a union it is the member for whatever is not known to be one of the others.
+    Any,
     /// Two or more members in sorted order. None is a union, and no two are containers of one kind.
     Union(Arc<[Type]>),
     None,
@@ -42,6 +50,15 @@ impl Type {
         }
     }
 
+    /// Whether the prover knows its values only by their class and identity.
+    pub fn is_opaque(&self) -> bool {
+        matches!(self, Type::Any | Type::Outside(_))
+    }
+
+    pub fn is_container(&self) -> bool {
+        matches!(self, Type::List(_) | Type::Dict(..) | Type::Set(_))
+    }
+
     /// Whether values have an identity and can change.
     pub fn is_reference(&self) -> bool {
         matches!(self, Type::List(_) | Type::Dict(..) | Type::Set(_) | Type::Record(_))
@@ -50,7 +67,7 @@ impl Type {
     pub fn holds_references(&self) -> bool {
         match self {
             Type::Tuple(parts) | Type::Union(parts) => parts.iter().any(Type::holds_references),
-            Type::Dynamic => true,
+            Type::Dynamic | Type::Any | Type::Outside(_) => true,
             _ => self.is_reference(),
         }
     }

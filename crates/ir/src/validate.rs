@@ -4,14 +4,15 @@ use crate::{Comparison, Effect, Function, Label, Op, Operand, Program, Stmt, Typ
 
 /// An error here is a bug in the pass that made the program.
 pub fn validate(program: &Program) -> Result<(), String> {
-    for function in program.functions.iter().filter(|function| function.skip.is_none()) {
-        let mut validator = Validator { program, function, labels: Vec::new() };
-        let ensures = function.ensures.iter().map(|ensures| &ensures.code);
-        for block in [&function.requires, &function.body].into_iter().chain(ensures) {
-            validator.block(block).map_err(|fault| format!("in '{}': {fault}", function.name))?;
-        }
-    }
-    Ok(())
+    program.functions.iter().try_for_each(|function| validate_function(program, function))
+}
+
+pub fn validate_function(program: &Program, function: &Function) -> Result<(), String> {
+    let mut validator = Validator { program, function, labels: Vec::new() };
+    let ensures = function.ensures.iter().map(|ensures| &ensures.code);
+    let mut blocks =
+        [&function.requires, &function.body].into_iter().chain(ensures).filter(|_| function.skip.is_none());
+    blocks.try_for_each(|block| validator.block(block)).map_err(|fault| format!("in '{}': {fault}", function.name))
 }
 
 struct Validator<'a> {
@@ -104,6 +105,10 @@ impl Validator<'_> {
                 return args.is_empty() || self.program[*record].fields.iter().map(|field| &field.ty).eq(args);
             }
             (Op::Field(index), [Record(record)]) => &self.program[*record].fields[*index].ty,
+            (Op::ClassOf, [Record(record)]) => return *dest == Type::Class(*record),
+            (Op::IsClass(_), [Type::Class(_)]) | (Op::IsInstance(_), [Type::Any]) => &Bool,
+            (Op::Cast, [value]) => return self.can_cast(value, dest),
+            (Op::Outside(_), _) => return true,
             (Op::Wrap, [member]) if *dest == Dynamic => return self.program.dynamic_members.contains(member),
             (Op::Holds(member), [Dynamic]) if self.program.dynamic_members.contains(member) => &Bool,
             (Op::Unwrap, [Dynamic]) => return self.program.dynamic_members.contains(dest),
@@ -115,6 +120,18 @@ impl Validator<'_> {
             _ => return false,
         };
         result == dest
+    }
+
+    fn can_cast(&self, from: &Type, to: &Type) -> bool {
+        use Type::{Class, Dict, Dynamic, List, Record, Set, Union};
+        match (from, to) {
+            (Union(_) | Dynamic, _) | (_, Union(_) | Dynamic) => false,
+            (Record(from), Record(to)) | (Class(from), Class(to)) => {
+                self.program[*from].family == self.program[*to].family
+            }
+            (List(_), List(_)) | (Dict(..), Dict(..)) | (Set(_), Set(_)) => true,
+            _ => from.is_opaque() || to.is_opaque(),
+        }
     }
 
     fn effect_fits(&self, effect: &Effect, args: &[Type]) -> bool {

@@ -10,6 +10,8 @@ mod unit;
 
 use silu_ir::Program;
 
+const REFUSED: &str = "the front end lets no class value, choice, cast or outside code reach the compiler";
+
 /// The program must have 64-bit ints and nothing skipped. This needs as large a stack as lowering does.
 pub fn compile(program: Program) -> String {
     emit::emit(&unit::Unit::of_program(program))

@@ -44,9 +44,9 @@ impl Unit {
         let index = EMBEDDED.iter().position(|file| file.0 == name)?;
         let (name, folder, text) = EMBEDDED[index];
         Some(UNITS[index].get_or_init(|| {
-            let options = silu_front::Options { allows_raw: true, ..Default::default() };
+            let options = silu_lower::Options { allows_raw: true, ..Default::default() };
             let files = EMBEDDED.map(|(name, _, text)| SourceFile::new(format!("{name}.si").into(), text));
-            let lowered = silu_front::lower_with(&files[index].path, text, &silu_front::InMemory(&files), options);
+            let lowered = silu_lower::lower_with(&files[index].path, text, &silu_syntax::InMemory(&files), options);
             let lowered = lowered.unwrap_or_else(|error| panic!("{name} does not parse: {}", error.message));
             assert!(lowered.problems.is_empty(), "{name} is not valid Silu: {:?}", lowered.problems);
             Self::new(name, lowered.program, folder == "runtime")

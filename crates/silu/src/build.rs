@@ -74,7 +74,10 @@ fn translate(mut program: Program, options: &BuildOptions) -> Result<(String, Bu
         }
         fates.sort_by_key(|fate| (fate.span, fate.kind));
         for Fate { kind, span, is_dropped } in fates {
-            let check = Check::new(&program, &Site { span, kind, silu_only: false, summary: kind.summary().into() });
+            let check = Check::new(
+                &program,
+                &Site { span, kind, silu_only: false, summary: kind.summary().into(), is_blind: false },
+            );
             if is_dropped { &mut report.dropped } else { &mut report.kept }.push(check);
         }
     }
@@ -115,7 +118,7 @@ pub fn cached_executable(file: &Path, options: &BuildOptions) -> Result<Executab
 }
 
 fn load(file: &Path) -> Result<Program, Error> {
-    program::load(file, silu_front::Options { is_for_compiling: true, ..Default::default() })
+    program::load(file, silu_lower::Options { purpose: silu_lower::Purpose::Compile, ..Default::default() })
 }
 
 /// Covers all that the executable depends on: this binary, the C compiler's command, the options and the sources.

@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
-use silu_front::ReadError;
 use silu_ir::{SourceFile, Span};
+use silu_syntax::ReadError;
 
 /// A place in a source file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

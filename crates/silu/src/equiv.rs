@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 use silu_ir::{Construction, FunctionId, Origin, Program, Type};
-use silu_prover::{Comparison, Equivalence};
+use silu_prover::{Comparison, Equivalence, beyond_comparison};
 use silu_smt::Solver;
 
-use crate::program::analysable;
+use crate::program::without_problems;
 use crate::{Diagnostic, Error, Event, Location, SCHEMA, with_large_stack, z3};
 
 /// How to compare. Start from the default and set what differs.
@@ -84,9 +84,10 @@ pub fn equiv(first: (&Path, &str), second: (&Path, &str), options: &EquivOptions
     with_large_stack(|| {
         // Beside a `.si` file, a `.py` file has 64-bit ints too.
         let is_python = |file: &Path| file.extension().is_some_and(|extension| extension == "py");
-        let is_for_compiling = is_python(first.0) != is_python(second.0);
-        let lowering = silu_front::Options { for_prover: true, is_for_compiling, ..Default::default() };
-        let load = |file| analysable(silu_front::lower_file(file, lowering)?);
+        let has_narrow_ints = is_python(first.0) != is_python(second.0);
+        let lowering =
+            silu_lower::Options { purpose: silu_lower::Purpose::Prove, has_narrow_ints, ..Default::default() };
+        let load = |file| without_problems(silu_lower::lower_file(file, lowering)?);
         let is_one_file = first.0.canonicalize().is_ok_and(|file| second.0.canonicalize().is_ok_and(|it| it == file));
         let (program, other) = (load(first.0)?, (!is_one_file).then(|| load(second.0)).transpose()?);
         let other = other.as_ref().unwrap_or(&program);
@@ -114,22 +115,30 @@ pub fn equiv(first: (&Path, &str), second: (&Path, &str), options: &EquivOptions
 }
 
 fn named(program: &Program, (file, name): (&Path, &str)) -> Result<FunctionId, Error> {
-    let is_match = |id: &FunctionId| {
-        matches!(program[*id].origin, Origin::TopLevel | Origin::Method(_)) && program[*id].name == name
-    };
-    program.function_ids().filter(is_match).last().ok_or_else(|| {
-        let message = format!("there is no function named '{name}'");
-        Error::Source(vec![Diagnostic { location: Location::whole(file), message }])
-    })
+    let origins = |id: &FunctionId| matches!(program[*id].origin, Origin::TopLevel | Origin::Method(_));
+    let imported = || program.function_ids().filter(origins).filter(|id| program[*id].name == name).last();
+    program
+        .targets
+        .iter()
+        .rfind(|target| target.name == name)
+        .map(|target| target.function)
+        .or_else(imported)
+        .ok_or_else(|| {
+            let message = format!("there is no function named '{name}'");
+            Error::Source(vec![Diagnostic { location: Location::whole(file), message }])
+        })
 }
 
 fn why_skipped((program, id): (&Program, FunctionId)) -> Option<String> {
-    let Some(skip) = &program[id].skip else {
-        let class = wrapper_seen_from_outside(program, id)?;
-        return Some(format!("{}: comparing a {class} is not supported", program[id].name));
+    let name = &program[id].name;
+    let (reason, span) = match &program[id].skip {
+        Some(skip) => (skip.reason.clone(), skip.span),
+        None if let Some(class) = wrapper_seen_from_outside(program, id) => {
+            return Some(format!("{name}: comparing a {class} is not supported"));
+        }
+        None => beyond_comparison(program, id)?,
     };
-    let (file, line) = (program[skip.span.file].path.display(), program.position(skip.span).line);
-    Some(format!("{}: {} ({file}:{line})", program[id].name, skip.reason))
+    Some(format!("{name}: {reason} ({}:{})", program[span.file].path.display(), program.position(span).line))
 }
 
 /// Such a class is a record in the IR, but Python does not compare it as one.

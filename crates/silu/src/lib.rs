@@ -70,5 +70,5 @@ fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 }
 
 fn large_stack_thread() -> std::thread::Builder {
-    std::thread::Builder::new().stack_size(silu_front::STACK_BYTES)
+    std::thread::Builder::new().stack_size(silu_lower::STACK_BYTES)
 }

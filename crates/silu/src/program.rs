@@ -3,9 +3,9 @@
 use std::io::{BufRead, Write};
 use std::path::Path;
 
-use silu_front::{Lowered, Options, Problem};
 use silu_interp::{Console, Limits, Machine, Resource, Stop};
 use silu_ir::Program;
+use silu_lower::{Lowered, Options, Problem, Purpose};
 
 use crate::{Diagnostic, Error, Location, files, with_large_stack};
 
@@ -38,8 +38,14 @@ pub fn check(paths: &[impl AsRef<Path>]) -> Vec<Diagnostic> {
 }
 
 /// The program's intermediate representation, as text. Its form may change in any release.
+///
+/// For a file that cannot be run because it goes beyond the subset, this is what the prover gets.
 pub fn ir(file: &Path) -> Result<String, Error> {
-    with_large_stack(|| load(file, not_to_run()).map(|program| program.to_string()))
+    with_large_stack(|| {
+        let for_prover =
+            || without_problems(silu_lower::lower_file(file, Options { purpose: Purpose::Prove, ..not_to_run() })?);
+        load(file, not_to_run()).or_else(|_| for_prover()).map(|program| program.to_string())
+    })
 }
 
 /// Runs the program in the reference interpreter. `arguments` follow the file's name in `sys.argv`.
@@ -67,6 +73,7 @@ fn ending(program: &Program, file: &Path, stop: Stop) -> Ending {
         Stop::Abort(abort) => (Some(abort.span), format!("{}: {}", abort.class, abort.message)),
         Stop::Exhausted(Resource::Depth, span) => (span, "RecursionError: maximum recursion depth exceeded".into()),
         Stop::Exhausted(Resource::Memory | Resource::Steps, span) => (span, "MemoryError".into()),
+        Stop::Unknown(_) => (None, "the program reached code that is not modelled".into()),
         Stop::Io(error) => (None, format!("OSError: {error}")),
     };
     let place = span.map_or(file.display().to_string(), |span| {
@@ -80,10 +87,9 @@ pub(crate) fn not_to_run() -> Options {
     Options { allows_raw: true, ..Options::default() }
 }
 
-/// A program in which nothing is skipped.
+/// A program that can be run.
 pub(crate) fn load(file: &Path, options: Options) -> Result<Program, Error> {
-    let Lowered { program, problems } = silu_front::lower_file(file, options)?;
-    if problems.is_empty() { Ok(program) } else { Err(Error::Source(diagnostics(&program, &problems))) }
+    without_problems(silu_lower::lower_file(file, options)?)
 }
 
 pub(crate) fn diagnostics<'a>(program: &Program, problems: impl IntoIterator<Item = &'a Problem>) -> Vec<Diagnostic> {
@@ -94,12 +100,7 @@ pub(crate) fn diagnostics<'a>(program: &Program, problems: impl IntoIterator<Ite
     problems.into_iter().map(diagnostic).collect()
 }
 
-/// The program for the prover, which passes over what it cannot analyse. Only a `.si` file must be well typed.
-pub(crate) fn analysable(lowered: Lowered) -> Result<Program, Error> {
+pub(crate) fn without_problems(lowered: Lowered) -> Result<Program, Error> {
     let Lowered { program, problems } = lowered;
-    let errors = diagnostics(
-        &program,
-        problems.iter().filter(|problem| problem.is_type_error && !program[problem.span.file].is_python()),
-    );
-    if errors.is_empty() { Ok(program) } else { Err(Error::Source(errors)) }
+    if problems.is_empty() { Ok(program) } else { Err(Error::Source(diagnostics(&program, &problems))) }
 }

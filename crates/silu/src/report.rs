@@ -1,9 +1,9 @@
 //! What `verify` returns.
 
 use serde::Serialize;
-use silu_front::Ignores;
-use silu_ir::{CheckKind, FunctionId, Program, Stmt};
+use silu_ir::{CheckKind, Program, Stmt, Target};
 use silu_prover::{Finding, Role, Site};
+use silu_syntax::Ignores;
 
 use crate::{Diagnostic, Error, Location, SCHEMA};
 
@@ -50,6 +50,11 @@ pub struct FunctionReport {
     pub overflow_unchecked: bool,
     /// With [`VerifyOptions::explain`](crate::VerifyOptions::explain), what the proof rests on.
     pub explanation: Vec<Explanation>,
+    /// For `Ok`, what the proof takes for granted, such as "annotations hold".
+    pub assumes: Vec<String>,
+    /// The same in a few words each, without what every proof assumes.
+    #[serde(skip)]
+    pub assumes_in_short: Vec<String>,
 }
 
 /// The conclusion about one function.
@@ -98,6 +103,8 @@ pub struct Abort {
     pub stdin: String,
     /// A condition that some input meets, and that as the function's `require` is proved to rule this abort out.
     pub require: Option<String>,
+    /// The class that CPython raises, such as `IndexError`.
+    pub exception: String,
 }
 
 /// Facts that a proof found to hold at one place.
@@ -179,10 +186,13 @@ impl FunctionReport {
         }
     }
 
-    pub(crate) fn new(program: &Program, id: FunctionId, found: &silu_prover::Report, ignores: &Ignores) -> Self {
+    pub(crate) fn new(program: &Program, target: &Target, found: &silu_prover::Report, ignores: &Ignores) -> Self {
         use silu_prover::Verdict as Found;
-        let function = &program[id];
-        let check = |site: &Site| Check { ignored: ignores.cover(site.span, site.kind), ..Check::new(program, site) };
+        let function = &program[target.function];
+        let location = Location::new(&program[target.span.file], target.span);
+        // Code that is not modelled may hide any failure, so no comment can accept it.
+        let is_ignored = |site: &Site| site.kind != CheckKind::NotModelled && ignores.cover(site.span, site.kind);
+        let check = |site: &Site| Check { ignored: is_ignored(site), ..Check::new(program, site) };
         let checks = |sites: &[Site]| sites.iter().map(check).collect::<Vec<_>>();
         let (mut findings, mut open_checks) = (Vec::from_iter(&found.accepted), Vec::new());
         let (verdict, reason) = match &found.verdict {
@@ -195,13 +205,7 @@ impl FunctionReport {
                 open_checks = checks(open);
                 let mut names: Vec<String> = open_checks
                     .iter()
-                    .map(|check| {
-                        format!(
-                            "{} at {}",
-                            check.message,
-                            check.location.line_beside(&Location::new(&program[function.span.file], function.span))
-                        )
-                    })
+                    .map(|check| format!("{} at {}", check.message, check.location.line_beside(&location)))
                     .collect();
                 names.dedup();
                 let plural = if *depth == 1 { "" } else { "s" };
@@ -228,9 +232,16 @@ impl FunctionReport {
             Verdict::Abort | Verdict::Skipped => false,
         };
         findings.sort_by_key(|finding| finding.site.span);
-        let aborts = Vec::from_iter(findings.into_iter().cloned().map(|Finding { site, condition, replay, stdin }| {
-            Abort { check: check(&site), condition, replay, stdin, require: None }
-        }));
+        let aborts = Vec::from_iter(findings.into_iter().cloned().map(
+            |Finding { site, condition, replay, stdin, exception }| Abort {
+                check: check(&site),
+                condition,
+                replay,
+                stdin,
+                require: None,
+                exception,
+            },
+        ));
         let mut preconditions = Vec::new();
         silu_ir::walk(&function.requires, &mut |stmt| {
             if let Stmt::Check(check) = stmt
@@ -250,8 +261,8 @@ impl FunctionReport {
             facts: it.facts.clone(),
         });
         Self {
-            name: function.name.clone(),
-            location: Location::new(&program[function.span.file], function.span),
+            name: target.name.clone(),
+            location,
             verdict: if aborts.is_empty() { verdict } else { Verdict::Abort },
             reason,
             ignored,
@@ -262,6 +273,8 @@ impl FunctionReport {
             raises: checks(&found.raises),
             overflow_unchecked: found.overflow_unchecked,
             explanation: explanation.collect(),
+            assumes: found.assumes.iter().map(silu_prover::Assumption::sentence).collect(),
+            assumes_in_short: found.assumes.iter().filter_map(silu_prover::Assumption::in_short).collect(),
         }
     }
 }

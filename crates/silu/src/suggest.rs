@@ -1,15 +1,14 @@
 //! Finds a simple `require` that rules an abort out.
 //!
-//! Candidates are guessed from the path condition and the parameters. Each is then written into the source and put to
+//! Candidates are guessed from the path condition and the parameters. Each is then added to the function and put to
 //! the prover, so a bad guess costs only time.
 
-use silu_ir::{CheckKind, Function, FunctionId, Program, Type};
+use silu_ir::{CheckKind, Function, Program, Target, Type};
 use silu_prover::{Finding, Prover, Site};
 use silu_smt::Solver;
 
 const MAX_CANDIDATES: usize = 8;
-/// Each candidate lowers the whole program again, so a large one gets fewer: this many over its number of functions.
-const LOWERING_BUDGET: usize = 2_400;
+
 /// Each gets this part of the function's timeout.
 const TIME_DIVISOR: u32 = 10;
 const MAX_FINDINGS: usize = 4;
@@ -19,33 +18,31 @@ const MAX_LENGTH: usize = 40;
 #[derive(Clone, Copy)]
 pub struct Suggester<'a> {
     pub program: &'a Program,
-    pub front: silu_front::Options,
+    pub entry: silu_lower::Entry<'a>,
     pub prover: &'a silu_prover::Options,
 }
 
 impl Suggester<'_> {
     /// For each of the first few findings, a condition under which it is proved not to occur and some input returns.
-    pub fn preconditions(&self, id: FunctionId, findings: &[Finding], solver: &mut Solver) -> Vec<Option<String>> {
-        let limit = MAX_CANDIDATES.min(LOWERING_BUDGET / self.program.functions.len());
+    pub fn preconditions(&self, target: &Target, findings: &[Finding], solver: &mut Solver) -> Vec<Option<String>> {
         let suggest = |finding: &Finding| {
-            let mut candidates = candidates(&self.program[id], &finding.condition).into_iter().take(limit);
-            candidates.find(|condition| self.rules_out(id, condition, &finding.site, solver))
+            let mut candidates =
+                candidates(&self.program[target.function], &finding.condition).into_iter().take(MAX_CANDIDATES);
+            candidates.find(|condition| self.rules_out(target, condition, &finding.site, solver))
         };
         findings.iter().take(MAX_FINDINGS).map(suggest).collect()
     }
 
-    fn rules_out(&self, id: FunctionId, condition: &str, failing: &Site, solver: &mut Solver) -> bool {
-        let Some(amended) = silu_front::with_precondition(self.program, id, condition, self.front) else {
-            return false;
-        };
-        let (target, new) = (amended.moved(failing.span), amended.inserted);
+    fn rules_out(&self, target: &Target, condition: &str, failing: &Site, solver: &mut Solver) -> bool {
+        let Some((amended, new)) = self.entry.with_precondition(target.span, condition) else { return false };
         // The condition must not fail itself, nor at a recursive call. After a check of Silu's own, CPython goes on.
         let is_unrelated = |site: &Site| {
-            let is_new = site.span.file == new.file && (new.start..new.end).contains(&site.span.start);
-            site.span != target && !is_new && site.kind != CheckKind::Precondition && !site.silu_only
+            let is_new = site.span.file == new.file && site.span.start >= new.start;
+            let is_doubt = site.silu_only || matches!(site.kind, CheckKind::Precondition | CheckKind::NotModelled);
+            site.span != failing.span && !is_new && !is_doubt
         };
         let options = silu_prover::Options { timeout: self.prover.timeout / TIME_DIVISOR, ..self.prover.clone() };
-        Prover::new(&amended.program, None, options).accepting(&is_unrelated).proves_quickly(amended.function, solver)
+        !amended.targets.is_empty() && Prover::new(&amended, options).accepting(&is_unrelated).proves_quickly(0, solver)
     }
 }
 

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::Serialize;
-use silu_ir::{CheckKind, FunctionId, Program};
+use silu_ir::{CheckKind, Program, Target};
 use silu_prover::{Ending, ExploredPath, Prover};
 use silu_smt::Solver;
 
-use crate::program::analysable;
+use crate::program::without_problems;
 use crate::{Check, Diagnostic, Error, Event, Location, SCHEMA, with_large_stack, z3};
 
 /// Explores functions path by path. Start from [`SymbolicExecutor::new`] and set what differs.
@@ -124,7 +124,7 @@ pub fn execute_symbolic_from_file_with_executor(
     executor: &SymbolicExecutor,
 ) -> Result<SymbolicReport, Error> {
     let file = file.as_ref();
-    executor.execute(file, |options| silu_front::lower_file(file, options))
+    executor.execute(file, |options| silu_lower::lower_file(file, options))
 }
 
 impl Default for SymbolicExecutor {
@@ -142,34 +142,40 @@ impl SymbolicExecutor {
     /// The paths of each function in this text, which is read as a `.si` file.
     pub fn execute_source(&self, source: &str) -> Result<SymbolicReport, Error> {
         let name = Path::new("<source>");
-        self.execute(name, |options| silu_front::lower_text(name, source, options))
+        self.execute(name, |options| silu_lower::lower_text(name, source, options))
     }
 
     fn execute(
         &self,
         file: &Path,
-        lower: impl FnOnce(silu_front::Options) -> Result<silu_front::Lowered, silu_front::ReadError> + Send,
+        lower: impl FnOnce(silu_lower::Options) -> Result<silu_lower::Lowered, silu_syntax::ReadError> + Send,
     ) -> Result<SymbolicReport, Error> {
         with_large_stack(|| {
-            let mut lowered =
-                lower(silu_front::Options { unannotated_is_int: true, for_prover: true, ..Default::default() })?;
+            let mut lowered = lower(silu_lower::Options {
+                unannotated_is_int: true,
+                purpose: silu_lower::Purpose::Prove,
+                ..Default::default()
+            })?;
             // Taking a parameter for an int can itself make a type error, which is then no fault of the file's.
             let is_guessed = lowered.program.functions.iter().any(|function| !function.assumed_ints.is_empty());
             lowered.problems.retain(|_| !is_guessed);
-            let program = analysable(lowered)?;
+            let program = without_problems(lowered)?;
             let options = silu_prover::Options {
                 unroll: self.unroll,
                 timeout: self.timeout,
                 checks_overflow: false,
                 checks_raise: true,
                 explain: false,
+                isolated: true,
             };
-            let prover = Prover::new(&program, None, options);
-            let mut targets = prover.targets();
-            targets.retain(|id| {
-                *id != program.main && (self.functions.is_empty() || self.functions.contains(&program[*id].name))
-            });
-            if let Some(name) = self.functions.iter().find(|name| targets.iter().all(|id| program[*id].name != **name))
+            let prover = Prover::new(&program, options);
+            let all = prover.targets();
+            let is_wanted = |target: &Target| {
+                target.function != program.main && (self.functions.is_empty() || self.functions.contains(&target.name))
+            };
+            let targets = Vec::from_iter((0..all.len()).filter(|index| is_wanted(&all[*index])));
+            if let Some(name) =
+                self.functions.iter().find(|name| targets.iter().all(|index| all[*index].name != **name))
             {
                 return Err(Error::Source(vec![Diagnostic {
                     location: Location::whole(file),
@@ -179,21 +185,26 @@ impl SymbolicExecutor {
             let mut solver = Solver::new(z3::find(&self.notify)?);
             Ok(SymbolicReport {
                 schema: SCHEMA,
-                functions: targets.into_iter().map(|id| self.explore(&program, &prover, id, &mut solver)).collect(),
+                functions: targets
+                    .into_iter()
+                    .map(|index| self.explore(&program, &prover, index, &mut solver))
+                    .collect(),
             })
         })
     }
 
-    fn explore(&self, program: &Program, prover: &Prover, id: FunctionId, solver: &mut Solver) -> FunctionPaths {
-        let (function, locate) = (&program[id], |span: silu_ir::Span| Location::new(&program[span.file], span));
+    fn explore(&self, program: &Program, prover: &Prover, index: usize, solver: &mut Solver) -> FunctionPaths {
+        let target = &prover.targets()[index];
+        let (function, locate) =
+            (&program[target.function], |span: silu_ir::Span| Location::new(&program[span.file], span));
         let notes = function
             .assumed_ints
             .iter()
             .map(|name| format!("parameter '{name}' has no annotation, and is explored as an int"))
             .collect();
         let mut found = FunctionPaths {
-            name: function.name.clone(),
-            location: locate(function.span),
+            name: target.name.clone(),
+            location: locate(target.span),
             complete: false,
             paths: Vec::new(),
             dead_branches: Vec::new(),
@@ -203,7 +214,11 @@ impl SymbolicExecutor {
             found.notes.push(format!("skipped — {} (line {})", skip.reason, program.position(skip.span).line));
             return found;
         }
-        let exploration = prover.explore(id, self.max_paths, solver);
+        if let Some(reason) = prover.blind_check(index) {
+            found.notes.push(format!("skipped — {reason}"));
+            return found;
+        }
+        let exploration = prover.explore(index, self.max_paths, solver);
         found.complete = exploration.complete;
         found.notes.extend(exploration.trouble);
         found.paths = exploration.paths.into_iter().map(|path| SymbolicPath::new(program, path)).collect();

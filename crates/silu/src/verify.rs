@@ -1,21 +1,26 @@
 //! Verifies the functions of some files in parallel, and reports them in source order.
 
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
-use silu_front::Ignores;
-use silu_ir::{FunctionId, Program};
+use silu_ir::Program;
+use silu_lower::{Entry, Purpose};
 use silu_prover::{Prover, Site, Verdict};
+use silu_semantic::{Extent, Project, Sources};
 use silu_smt::Solver;
+use silu_syntax::FileSystem;
+use silu_syntax::{Ignores, ReadError};
 
-use crate::program::analysable;
+use crate::program::without_problems;
 use crate::suggest::Suggester;
 use crate::{Diagnostic, Error, FunctionReport, Location, Report, files, large_stack_thread, with_large_stack, z3};
 
 /// Files are loaded this many at a time, which bounds memory and still keeps the workers busy.
-const FILES_AT_ONCE: usize = 32;
+const FILES_AT_ONCE: usize = 16;
 const MAX_JOBS: usize = 256;
 
 /// How to verify. Start from the default and set what differs.
@@ -36,6 +41,9 @@ pub struct VerifyOptions {
     pub assume_leading_asserts: bool,
     /// Report the invariants and summaries that each proof needs.
     pub explain: bool,
+    /// Take each function alone, on any state of its arguments' fields, and let witnesses assign those fields. A `.si`
+    /// file is always verified that way.
+    pub isolated: bool,
     /// How many functions to verify at once. 0, the default, means one for each core.
     pub jobs: usize,
     /// A folder in which to save the SMT-LIB exchanged for each function.
@@ -52,6 +60,7 @@ impl Default for VerifyOptions {
             check_raise: false,
             assume_leading_asserts: false,
             explain: false,
+            isolated: false,
             jobs: 0,
             transcripts: None,
         }
@@ -100,7 +109,7 @@ pub fn verify_with(
         report: Report::new(options.check_overflow, options.check_raise),
     };
     run.fail(unlisted);
-    with_large_stack(|| files.chunks(FILES_AT_ONCE).try_for_each(|files| run.verify_files(files)))?;
+    with_large_stack(|| run.verify_project(&files))?;
     let is_unmatched = |name: &&String| {
         run.report.errors.is_empty() && run.report.functions.iter().all(|function| function.name != **name)
     };
@@ -112,6 +121,26 @@ pub fn verify_with(
         .map(|name| Diagnostic { location: place.clone(), message: format!("there is no function named '{name}'") });
     run.fail(unmatched.collect());
     Ok(run.report)
+}
+
+/// The results are in the order of the items.
+fn in_parallel<'t, T: Sync, U: Send>(items: &'t [T], jobs: usize, work: impl Fn(&'t T) -> U + Sync) -> Vec<U> {
+    let next = AtomicUsize::new(0);
+    let share = || {
+        let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        Vec::from_iter(claimed.map_while(|index| Some((index, work(items.get(index)?)))))
+    };
+    let mut results = std::thread::scope(|scope| {
+        // A thread that cannot be started only leaves more for this one.
+        let helpers = Vec::from_iter(
+            (1..jobs.min(items.len())).filter_map(|_| large_stack_thread().spawn_scoped(scope, share).ok()),
+        );
+        let mut results = share();
+        results.extend(helpers.into_iter().flat_map(|it| it.join().unwrap_or_else(|panic| resume_unwind(panic))));
+        results
+    });
+    results.sort_by_key(|result| result.0);
+    results.into_iter().map(|result| result.1).collect()
 }
 
 struct Run<'a> {
@@ -127,17 +156,33 @@ struct Task<'a> {
     prover: &'a Prover<'a>,
     ignores: &'a Ignores<'a>,
     suggester: Suggester<'a>,
-    function: FunctionId,
+    /// Among the prover's targets.
+    index: usize,
 }
 
 impl<'a> Task<'a> {
+    /// A bug that one function brings out costs its verdict, not the whole run. Tests, which have debug assertions, fail.
+    fn run_guarded(&self, solver: &mut Solver, z3: &Path) -> (FunctionReport, Option<&'a str>) {
+        catch_unwind(AssertUnwindSafe(|| self.run(solver))).unwrap_or_else(|panic| {
+            if cfg!(debug_assertions) {
+                resume_unwind(panic);
+            }
+            let transcript = solver.transcript.take().map(|_| String::new());
+            *solver = Solver::new(z3.into());
+            solver.transcript = transcript;
+            let lost =
+                silu_prover::Report::new(Verdict::Unknown("a bug in Silu stopped this analysis".into(), Vec::new()));
+            (FunctionReport::new(self.program, &self.prover.targets()[self.index], &lost, self.ignores), None)
+        })
+    }
+
     /// The report, and the solver's transcript if one is kept.
     fn run(&self, solver: &mut Solver) -> (FunctionReport, Option<&'a str>) {
-        let found = self.prover.verify(self.function, solver);
-        let mut report = FunctionReport::new(self.program, self.function, found, self.ignores);
+        let (target, found) = (&self.prover.targets()[self.index], self.prover.verify(self.index, solver));
+        let mut report = FunctionReport::new(self.program, target, found, self.ignores);
         if let Verdict::Abort(findings) = &found.verdict {
             let transcript = solver.transcript.take();
-            let suggestions = self.suggester.preconditions(self.function, findings, solver);
+            let suggestions = self.suggester.preconditions(target, findings, solver);
             solver.transcript = transcript;
             let reported = report.aborts.iter_mut().filter(|abort| !abort.check.ignored);
             reported.zip(suggestions).for_each(|(abort, condition)| abort.require = condition);
@@ -152,17 +197,37 @@ impl Run<'_> {
         self.report.errors.extend(errors);
     }
 
-    fn verify_files(&mut self, files: &[PathBuf]) -> Result<(), Error> {
-        let VerifyOptions { unroll, timeout, check_overflow, check_raise, assume_leading_asserts, explain, .. } =
-            *self.options;
+    fn jobs(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        if self.options.jobs == 0 { cores() } else { self.options.jobs }.min(MAX_JOBS)
+    }
+
+    fn verify_project(&mut self, files: &[PathBuf]) -> Result<(), Error> {
+        let texts = files.iter().map(|file| (file.clone(), silu_syntax::read(file))).collect();
+        let sources = Sources::load(texts, &FileSystem, Extent::Package);
+        let groups = sources.projects();
+        let projects = in_parallel(&groups, self.jobs(), |modules| Project::new(&sources, modules));
+        let homes: HashMap<_, _> =
+            groups.iter().zip(&projects).flat_map(|(modules, it)| modules.iter().map(move |id| (*id, it))).collect();
+        let assume_leading_asserts = self.options.assume_leading_asserts;
+        let options =
+            silu_lower::Options { assume_leading_asserts, purpose: Purpose::Prove, ..crate::program::not_to_run() };
+        let entries = Vec::from_iter(sources.entries.iter().cloned().map(|module| {
+            module.map(|id| Entry { project: homes[&id], file: homes[&id].file_of(id).expect("it is a file"), options })
+        }));
+        entries.chunks(FILES_AT_ONCE).try_for_each(|entries| self.verify_files(entries))
+    }
+
+    fn verify_files(&mut self, entries: &[Result<Entry, ReadError>]) -> Result<(), Error> {
+        let VerifyOptions { unroll, timeout, check_overflow, check_raise, explain, isolated, .. } = *self.options;
+        let lowered = in_parallel(entries, self.jobs(), |entry| {
+            let entry = entry.clone()?;
+            let program = without_problems(entry.lower())?;
+            Ok::<_, Error>((entry, OnceLock::new(), program))
+        });
         let mut programs = Vec::new();
-        let front = silu_front::Options { assume_leading_asserts, for_prover: true, ..crate::program::not_to_run() };
-        for file in files {
-            let lowered = silu_front::lower_file(file, front);
-            match lowered.map_err(Error::from).and_then(analysable) {
-                Ok(program) => programs.push((silu_front::as_python_runs(&program, front), program)),
-                Err(error) => self.fail(error.diagnostics()),
-            }
+        for outcome in lowered {
+            outcome.map_or_else(|error| self.fail(error.diagnostics()), |lowered| programs.push(lowered));
         }
         let options = silu_prover::Options {
             unroll,
@@ -170,21 +235,27 @@ impl Run<'_> {
             checks_overflow: check_overflow,
             checks_raise: check_raise,
             explain,
+            isolated,
         };
-        let ignores: Vec<Ignores> = programs.iter().map(|(_, program)| Ignores::of(program)).collect();
+        let ignores: Vec<Ignores> = programs.iter().map(|(.., program)| Ignores::of(program)).collect();
         let accepts = Vec::from_iter(ignores.iter().map(|it| move |site: &Site| it.cover(site.span, site.kind)));
-        let provers = Vec::from_iter(programs.iter().zip(&accepts).map(|((lenient, program), accepts)| {
-            Prover::new(program, lenient.as_ref(), options.clone()).accepting(accepts)
-        }));
+        let as_python =
+            Vec::from_iter(programs.iter().map(|(entry, lenient, program)| {
+                move || lenient.get_or_init(|| entry.as_python_runs(program)).as_ref()
+            }));
+        let parts = Vec::from_iter(programs.iter().zip(&accepts).zip(&as_python));
+        let provers = in_parallel(&parts, self.jobs(), |&(((.., program), accepts), as_python)| {
+            Prover::new(program, options.clone()).accepting(accepts).comparing_with(as_python)
+        });
         let mut tasks = Vec::new();
-        for (((_, program), prover), ignores) in programs.iter().zip(&provers).zip(&ignores) {
-            let mut targets = prover.targets();
-            targets
-                .retain(|id| self.options.functions.is_empty() || self.options.functions.contains(&program[*id].name));
-            let names: Vec<&str> = targets.iter().map(|id| program[*id].name.as_str()).collect();
+        for (((entry, _, program), prover), ignores) in programs.iter().zip(&provers).zip(&ignores) {
+            let is_wanted = |name: &String| self.options.functions.is_empty() || self.options.functions.contains(name);
+            let wanted = prover.targets().iter().enumerate().filter(|(_, target)| is_wanted(&target.name));
+            let (indices, names): (Vec<usize>, Vec<&str>) =
+                wanted.map(|(index, target)| (index, target.name.as_str())).unzip();
             (self.notify)(Event::Queued { files: self.file_count, names: &names });
-            let suggester = Suggester { program, front, prover: &options };
-            tasks.extend(targets.into_iter().map(|function| Task { program, prover, ignores, suggester, function }));
+            let suggester = Suggester { program, entry: *entry, prover: &options };
+            tasks.extend(indices.into_iter().map(|index| Task { program, prover, ignores, suggester, index }));
         }
         if tasks.is_empty() { Ok(()) } else { self.run_tasks(&tasks) }
     }
@@ -192,19 +263,20 @@ impl Run<'_> {
     fn run_tasks(&mut self, tasks: &[Task]) -> Result<(), Error> {
         let z3 = self.solver.take().map_or_else(|| z3::find(self.notify), Ok)?;
         self.solver = Some(z3.clone());
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let jobs = if self.options.jobs == 0 { cores() } else { self.options.jobs }.min(tasks.len()).min(MAX_JOBS);
+        let jobs = self.jobs().min(tasks.len());
         let (next, keeps_transcripts) = (AtomicUsize::new(0), self.options.transcripts.is_some());
         let (sender, receiver) = mpsc::channel();
         std::thread::scope(|scope| {
             for _ in 0..jobs {
                 let (sender, next, z3) = (sender.clone(), &next, z3.clone());
                 let work = move || {
-                    let mut solver = Solver::new(z3);
+                    let mut solver = Solver::new(z3.clone());
                     solver.transcript = keeps_transcripts.then(String::new);
                     let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                         .map_while(|index| Some((index, tasks.get(index)?)));
-                    claimed.into_iter().try_for_each(|(index, task)| sender.send((index, task.run(&mut solver))).ok())
+                    claimed
+                        .into_iter()
+                        .try_for_each(|(index, task)| sender.send((index, task.run_guarded(&mut solver, &z3))).ok())
                 };
                 large_stack_thread()
                     .spawn_scoped(scope, work)

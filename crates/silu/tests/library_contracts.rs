@@ -22,8 +22,8 @@ const ONLY_TESTED: &str = "counted float_text huge_logarithm int__bit_count int_
 /// With 64-bit ints, and with unbounded ones.
 fn programs(text: &str) -> [Program; 2] {
     ["library.si", "library.py"].map(|name| {
-        let options = silu_front::Options { checks_library: true, ..Default::default() };
-        let lowered = silu_front::lower_text(Path::new(name), text, options).expect("it parses");
+        let options = silu_lower::Options { checks_library: true, ..Default::default() };
+        let lowered = silu_lower::lower_text(Path::new(name), text, options).expect("it parses");
         assert!(lowered.problems.is_empty(), "{:?}", lowered.problems);
         lowered.program
     })
@@ -61,9 +61,15 @@ fn builtins_are_proved_to_keep_their_contracts() {
                 let mut alone = program.clone();
                 alone.functions[id.index()].origin = Origin::TopLevel;
                 let timeout = Duration::from_secs(30);
-                let options =
-                    Options { unroll: 2, timeout, checks_overflow: false, checks_raise: true, explain: false };
-                match &Prover::new(&alone, None, options).verify(id, &mut solver).verdict {
+                let options = Options {
+                    unroll: 2,
+                    timeout,
+                    checks_overflow: false,
+                    checks_raise: true,
+                    explain: false,
+                    isolated: true,
+                };
+                match &Prover::new(&alone, options).verify_function(id, &mut solver).verdict {
                     Verdict::Ok => proved.extend([name.clone()]),
                     verdict => open.push(format!("{name} for {:?} ints: {verdict:?}", program.integers)),
                 }
@@ -73,5 +79,5 @@ fn builtins_are_proved_to_keep_their_contracts() {
         assert!(proved.contains("str__join"), "only {proved:?} were found");
         println!("proved: {proved:?}");
     };
-    std::thread::Builder::new().stack_size(silu_front::STACK_BYTES).spawn(prove).unwrap().join().unwrap();
+    std::thread::Builder::new().stack_size(silu_lower::STACK_BYTES).spawn(prove).unwrap().join().unwrap();
 }

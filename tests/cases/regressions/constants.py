@@ -1,11 +1,12 @@
-# A global is no constant when code that is skipped, even only for what it calls, may change it.
+# A global is no constant when code that is not modelled, even only for what it calls, may change it. These functions
+# can fail, but a witness may neither overwrite an upper-case name nor take an object out of one.
 
 CHANGED_BY_FUNCTION = [1, 2]
 CHANGED_AT_TOP = [1, 2]
 UNTOUCHED = [1, 2]
 
 
-# expect: skipped
+# expect: unknown
 def unsupported() -> None:
     try:
         pass
@@ -13,20 +14,18 @@ def unsupported() -> None:
         pass
 
 
-# expect: skipped
+# expect: unknown
 def reset() -> None:
     CHANGED_BY_FUNCTION.clear()
     unsupported()
 
 
-# expect: abort index
-# witness: reset(); first()
+# expect: unknown
 def first() -> int:
     return CHANGED_BY_FUNCTION[0]
 
 
-# expect: abort index
-# witness: second()
+# expect: unknown
 def second() -> int:
     return CHANGED_AT_TOP[0]
 
@@ -48,8 +47,7 @@ class Marker:
 MARKERS = [Marker(1)]
 
 
-# expect: abort assertion
-# witness: is_unmarked(MARKERS[0])
+# expect: unknown
 def is_unmarked(marker: Marker) -> None:
     assert marker not in MARKERS
 

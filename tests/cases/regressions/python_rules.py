@@ -62,14 +62,15 @@ def bool_stays_bool(a: int) -> int:
     return int(str(count))
 
 
-# expect: skipped
+# expect: unknown
 def bool_among_ints(a: int) -> str:
     xs: list[int] = []
     xs.append(a == 7919)
     return str(xs)
 
 
-# expect: skipped
+# expect: abort division-by-zero
+# witness: default_of_unused_function(0)
 def default_of_unused_function(a: int) -> int:
     def unused(k: int = 1 // a) -> int:
         return k

@@ -20,7 +20,7 @@ def second_of_tuple(t: tuple[int, ...]) -> int:
     return t[1] if t else 0
 
 
-# expect: skipped
+# expect: unknown
 def tuple_is_no_list(t: tuple[int, ...]) -> None:
     t.append(1)
 
@@ -47,7 +47,7 @@ def sequence_may_alias(xs: Sequence[int], ys: list[int]) -> int:
     return xs[0]
 
 
-# expect: skipped
+# expect: unknown
 def sequence_may_be_a_tuple(xs: Sequence[int]) -> None:
     assert isinstance(xs, list)
 
@@ -123,7 +123,7 @@ def best_sum(xs: list[int]) -> int:
     return best(0)
 
 
-# expect: skipped
+# expect: unknown
 def stale_cache(xs: list[int]) -> int:
     @cache
     def size() -> int:
@@ -134,7 +134,7 @@ def stale_cache(xs: list[int]) -> int:
     return 1 // size()
 
 
-# expect: skipped
+# expect: unknown
 def stale_variable(n: int) -> int:
     @cache
     def read() -> int:
@@ -145,7 +145,7 @@ def stale_variable(n: int) -> int:
     return 1 // read()
 
 
-# expect: skipped
+# expect: unknown
 @cache
 def shared_result(n: int) -> list[int]:
     return [n]

@@ -31,6 +31,7 @@ impl Emitter<'_> {
             Constant::Int(value @ ..0) => format!("({value}L)"),
             Constant::Int(value) => format!("{value}L"),
             Constant::BigInt(_) => unreachable!("compiled code has 64-bit ints"),
+            Constant::Class(_) | Constant::Member(..) => unreachable!("{}", crate::REFUSED),
             Constant::Float(value) if value.is_finite() => format!("({value:e})"),
             Constant::Float(value) if value.is_nan() => "(double)NAN".into(),
             Constant::Float(value) => if *value > 0.0 { "HUGE_VAL" } else { "(-HUGE_VAL)" }.into(),

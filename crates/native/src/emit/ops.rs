@@ -168,6 +168,9 @@ impl Writer<'_, '_> {
             }
             Op::ReadLine | Op::ReadAll => return format!("{}({})", self.emitter.text_glue("read"), *op == Op::ReadAll),
             Op::Arguments => (result, "self_arguments"),
+            Op::ClassOf | Op::IsClass(_) | Op::Cast | Op::IsInstance(_) | Op::Outside(_) => {
+                unreachable!("{}", crate::REFUSED)
+            }
 
             Op::NewTable => (result, "self_new"),
             Op::CopyTable => (&ty, "self_copy"),

@@ -70,6 +70,7 @@ impl Emitter<'_> {
 
     pub(super) fn c_type(&mut self, ty: &Type) -> String {
         match ty {
+            Type::Class(_) | Type::Choice(_) | Type::Outside(_) | Type::Any => unreachable!("{}", crate::REFUSED),
             Type::None => "Unit".into(),
             Type::Bool => "bool".into(),
             Type::Int => "int64_t".into(),

@@ -27,6 +27,7 @@ pub fn is_counted(ty: &Type) -> bool {
         Type::None | Type::Bool | Type::Int | Type::Float => false,
         Type::Str | Type::Bytes | Type::List(_) | Type::Dict(..) | Type::Set(_) | Type::Record(_) => true,
         Type::Dynamic => true,
+        Type::Class(_) | Type::Choice(_) | Type::Outside(_) | Type::Any => unreachable!("{}", crate::REFUSED),
         Type::Tuple(parts) | Type::Union(parts) => parts.iter().any(is_counted),
     }
 }
@@ -43,6 +44,7 @@ pub fn types_inside(program: &Program, ty: &Type) -> BTreeSet<Type> {
             Type::Record(record) => program[*record].fields.iter().map(|field| &field.ty).collect(),
             Type::Dynamic => program.dynamic_members.iter().chain([&boxed_tuple]).collect(),
             Type::None | Type::Bool | Type::Int | Type::Float | Type::Str | Type::Bytes => Vec::new(),
+            Type::Class(_) | Type::Choice(_) | Type::Outside(_) | Type::Any => unreachable!("{}", crate::REFUSED),
         };
         pending.extend(parts.into_iter().filter(|part| is_counted(part) && found.insert((*part).clone())));
     }

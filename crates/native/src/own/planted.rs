@@ -52,7 +52,7 @@ fn fault_after(function: &str, plant: impl Fn(Step) -> Vec<Step>) -> Fault {
         });
         planted.collect()
     }
-    let lowered = silu_front::lower_text(Path::new("planted.si"), SOURCE, Default::default()).expect("it parses");
+    let lowered = silu_lower::lower_text(Path::new("planted.si"), SOURCE, Default::default()).expect("it parses");
     let unit = Unit::of_program(lowered.program);
     let mut routine = super::routine(&unit, unit.function_named(function));
     routine.steps = rewrite(routine.steps, &plant);

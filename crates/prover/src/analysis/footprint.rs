@@ -1,20 +1,29 @@
 //! What a piece of code may change. A loop or a call that is not followed forgets exactly this.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use silu_ir::{CallGraph, Effect, Function, GlobalId, LocalId, Op, Operand, Program, RecordId, Stmt, Type, walk};
+use silu_ir::{
+    CallGraph, Effect, Function, FunctionId, GlobalId, LocalId, Op, Operand, Outside, Program, Reach, RecordId, Stmt,
+    Type, walk,
+};
 
 /// A longer chain of fields is taken to lead anywhere. That also ends the chains that recursion builds.
 const MAX_FIELDS: usize = 3;
+/// A footprint of more stores is made coarser, and so is that of a larger recursive group. That keeps the cost of
+/// finding them all near linear.
+const MAX_STORES: usize = 128;
+const MAX_GROUP: usize = 8;
 
-/// One kind of mutable state. Objects of different types never share one.
+/// One kind of mutable state. Containers of different types never share one, though one object may be in both.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Store {
     /// The length of a container, and the keys of a table.
     Shape(Type),
     /// The items of a list, or the values of a dict.
     Items(Type),
+    /// By the family of classes.
     Field(RecordId, usize),
     Global(GlobalId),
 }
@@ -44,6 +53,10 @@ pub enum Root {
 pub struct Footprint {
     pub writes: BTreeMap<Store, Targets>,
     pub globals: BTreeSet<GlobalId>,
+    /// What it may change besides `writes`.
+    pub reach: Reach,
+    /// It may leave new objects of any type behind.
+    pub invents: bool,
     pub reads_stdin: bool,
     pub reads_arguments: bool,
     /// It may return an object that it did not allocate.
@@ -51,11 +64,26 @@ pub struct Footprint {
 }
 
 impl Store {
+    pub fn field(program: &Program, record: RecordId, field: usize) -> Store {
+        Store::Field(program[record].family, field)
+    }
+
+    /// What the effect changes of its first argument, which has this type.
+    pub fn changed_by(program: &Program, effect: &Effect, object: &Type) -> Vec<Store> {
+        match (effect, object) {
+            (Effect::SetGlobal(_) | Effect::UnsetGlobal(_) | Effect::Write, _) => Vec::new(),
+            (Effect::SetField(field), Type::Record(record)) => vec![Store::field(program, *record, *field)],
+            (Effect::SetItem, list) => vec![Store::Items(list.clone())],
+            (Effect::Remove | Effect::ClearTable, table) => vec![Store::Shape(table.clone())],
+            (_, container) => Store::of_object(program, container),
+        }
+    }
+
     /// All the state of one object of this type.
     pub fn of_object(program: &Program, ty: &Type) -> Vec<Store> {
         match ty {
             Type::Record(record) => {
-                (0..program[*record].fields.len()).map(|field| Store::Field(*record, field)).collect()
+                (0..program[*record].fields.len()).map(|field| Store::field(program, *record, field)).collect()
             }
             Type::List(_) | Type::Dict(..) | Type::Set(_) => vec![Store::Shape(ty.clone()), Store::Items(ty.clone())],
             _ => Vec::new(),
@@ -96,21 +124,48 @@ impl Targets {
 }
 
 impl Footprint {
+    pub fn of_outside(outside: &Outside, result: &Type) -> Self {
+        let invents = outside.reach != Reach::Nothing || result.holds_references();
+        Self { reach: outside.reach, invents, ..Self::default() }
+    }
+
     pub fn changes_old_state(&self) -> bool {
-        self.writes.values().any(Targets::reaches_old_objects)
+        self.reach != Reach::Nothing || self.writes.values().any(Targets::reaches_old_objects)
     }
 
     pub fn allocates(&self) -> bool {
-        self.writes.iter().any(|(store, targets)| targets.new && !matches!(store, Store::Global(_)))
+        self.invents || self.writes.iter().any(|(store, targets)| targets.new && !matches!(store, Store::Global(_)))
+    }
+
+    /// All of the other but its writes.
+    fn include_traits(&mut self, other: &Footprint) {
+        self.globals.extend(&other.globals);
+        self.reach = self.reach.max(other.reach);
+        self.invents |= other.invents;
+        self.reads_stdin |= other.reads_stdin;
+        self.reads_arguments |= other.reads_arguments;
+    }
+
+    fn limit_size(&mut self) {
+        if self.writes.len() > MAX_STORES {
+            self.invents = true;
+            self.writes.retain(|_, targets| targets.reaches_old_objects());
+        }
+        if self.writes.keys().filter(|store| !matches!(store, Store::Global(_))).count() > MAX_STORES {
+            self.reach = Reach::Everything;
+            self.writes.retain(|store, _| matches!(store, Store::Global(_)));
+        }
     }
 
     /// A path names one object throughout only if nothing on it is reassigned.
     fn drop_unstable_places(&mut self) {
         let changed: BTreeSet<Store> =
             self.writes.iter().filter(|it| it.1.reaches_old_objects()).map(|it| it.0.clone()).collect();
+        let reach = self.reach;
+        let may_change = |store: Store| reach != Reach::Nothing || changed.contains(&store);
         let is_unstable = |place: &Place| {
-            matches!(place.root, Root::Global(global) if changed.contains(&Store::Global(global)))
-                || place.fields.iter().any(|&(record, field)| changed.contains(&Store::Field(record, field)))
+            matches!(place.root, Root::Global(global) if may_change(Store::Global(global)))
+                || place.fields.iter().any(|&(record, field)| may_change(Store::Field(record, field)))
         };
         for targets in self.writes.values_mut().filter(|targets| targets.places.iter().any(is_unstable)) {
             *targets = Targets::ANYWHERE;
@@ -118,31 +173,56 @@ impl Footprint {
     }
 }
 
-pub fn of_functions(program: &Program, graph: &CallGraph) -> Vec<Footprint> {
-    let mut footprints = vec![Footprint::default(); program.functions.len()];
+pub fn of_functions(program: &Program, graph: &CallGraph) -> Vec<Arc<Footprint>> {
+    let mut footprints = vec![Arc::<Footprint>::default(); program.functions.len()];
     for group in &graph.groups {
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
+        let mut changed = group.len() <= MAX_GROUP;
+        // Limiting the size of one footprint could undo the progress of another, so a group that needs it goes coarse.
+        let mut is_coarse = !changed;
+        while std::mem::take(&mut changed) && !is_coarse {
             for &id in group {
-                let function = &program[id];
-                let ensures = function
-                    .ensures
-                    .as_ref()
-                    .filter(|_| !function.is_library())
-                    .map_or(&[][..], |ensures| &ensures.code);
-                let mut found = of_code(program, &footprints, function, &[&function.requires, &function.body, ensures]);
-                let is_visible = |place: &Place| !matches!(place.root, Root::Local(local) if local.index() >= function.parameter_count);
-                found.writes.values_mut().for_each(|targets| targets.places.retain(is_visible));
-                changed |= graph.is_recursive(id) && found != footprints[id.index()];
-                footprints[id.index()] = found;
+                let mut found = of_function(program, &footprints, &program[id]);
+                is_coarse |= graph.is_recursive(id) && found.writes.len() > MAX_STORES;
+                found.limit_size();
+                changed |= graph.is_recursive(id) && found != *footprints[id.index()];
+                footprints[id.index()] = found.into();
             }
+        }
+        if is_coarse {
+            let whole = Arc::new(of_group(program, &mut footprints, group));
+            group.iter().for_each(|id| footprints[id.index()] = whole.clone());
         }
     }
     footprints
 }
 
-pub fn of_code(program: &Program, callees: &[Footprint], function: &Function, blocks: &[&[Stmt]]) -> Footprint {
-    let mut tracer = Tracer { function, callees, definitions: FxHashMap::default() };
+/// One footprint for all the functions, which names no places.
+fn of_group(program: &Program, footprints: &mut [Arc<Footprint>], group: &[FunctionId]) -> Footprint {
+    let mut whole = Footprint { returns_old: true, ..Footprint::default() };
+    let blank = Arc::new(whole.clone());
+    group.iter().for_each(|id| footprints[id.index()] = blank.clone());
+    for found in group.iter().map(|id| of_function(program, footprints, &program[*id])) {
+        whole.include_traits(&found);
+        for (store, targets) in found.writes {
+            let coarse = if targets.reaches_old_objects() { Targets::ANYWHERE } else { targets };
+            whole.writes.entry(store).or_default().include(coarse);
+        }
+    }
+    whole.limit_size();
+    whole
+}
+
+fn of_function(program: &Program, callees: &[Arc<Footprint>], function: &Function) -> Footprint {
+    let ensures = function.ensures.as_ref().filter(|_| !function.is_library()).map_or(&[][..], |ensures| &ensures.code);
+    let mut found = of_code(program, callees, function, &[&function.requires, &function.body, ensures]);
+    let is_visible =
+        |place: &Place| !matches!(place.root, Root::Local(local) if local.index() >= function.parameter_count);
+    found.writes.values_mut().for_each(|targets| targets.places.retain(is_visible));
+    found
+}
+
+pub fn of_code(program: &Program, callees: &[Arc<Footprint>], function: &Function, blocks: &[&[Stmt]]) -> Footprint {
+    let mut tracer = Tracer { program, function, callees, definitions: FxHashMap::default() };
     for block in blocks {
         walk(block, &mut |stmt| {
             stmt.dest().into_iter().for_each(|dest| tracer.definitions.entry(dest).or_default().push(stmt))
@@ -152,7 +232,7 @@ pub fn of_code(program: &Program, callees: &[Footprint], function: &Function, bl
     let result = function.ensures.as_ref().map(|ensures| Root::Local(ensures.result));
     let mut footprint = Footprint::default();
     for block in blocks {
-        walk(block, &mut |stmt| tracer.add(program, stmt, &mut footprint));
+        walk(block, &mut |stmt| tracer.add(stmt, &mut footprint));
     }
     for targets in footprint.writes.values_mut().filter(|it| it.places.iter().any(|place| Some(place.root) == result)) {
         *targets = Targets::ANYWHERE;
@@ -163,13 +243,15 @@ pub fn of_code(program: &Program, callees: &[Footprint], function: &Function, bl
 
 /// Follows references back to where they came from, whatever the order of the statements.
 struct Tracer<'a> {
+    program: &'a Program,
     function: &'a Function,
-    callees: &'a [Footprint],
+    callees: &'a [Arc<Footprint>],
     definitions: FxHashMap<LocalId, Vec<&'a Stmt>>,
 }
 
 impl Tracer<'_> {
-    fn add(&self, program: &Program, stmt: &Stmt, footprint: &mut Footprint) {
+    fn add(&self, stmt: &Stmt, footprint: &mut Footprint) {
+        let program = self.program;
         let mut write = |store: Store, targets: Targets| footprint.writes.entry(store).or_default().include(targets);
         match stmt {
             Stmt::Assign { dest, op, .. } => match op {
@@ -179,6 +261,9 @@ impl Tracer<'_> {
                 }
                 Op::Global(global) | Op::GlobalIsSet(global) => drop(footprint.globals.insert(*global)),
                 Op::ReadLine | Op::ReadAll => footprint.reads_stdin = true,
+                Op::Outside(outside) => {
+                    footprint.include_traits(&Footprint::of_outside(outside, &self.function.locals[dest.index()].ty));
+                }
                 Op::Arguments => footprint.reads_arguments = true,
                 _ => {}
             },
@@ -187,12 +272,7 @@ impl Tracer<'_> {
             }
             Stmt::Effect { effect: Effect::Write, .. } => {}
             Stmt::Effect { effect, args } => {
-                let stores = match (effect, self.function.type_of(&args[0])) {
-                    (Effect::SetField(field), Type::Record(record)) => vec![Store::Field(record, *field)],
-                    (Effect::SetItem, list) => vec![Store::Items(list)],
-                    (Effect::Remove | Effect::ClearTable, table) => vec![Store::Shape(table)],
-                    (_, container) => Store::of_object(program, &container),
-                };
+                let stores = Store::changed_by(program, effect, &self.function.type_of(&args[0]));
                 stores.into_iter().for_each(|store| write(store, self.origin(&args[0])));
             }
             Stmt::Call { callee, args, .. } => {
@@ -207,9 +287,7 @@ impl Tracer<'_> {
                         write(store.clone(), start.through(&place.fields));
                     }
                 }
-                footprint.globals.extend(&inner.globals);
-                footprint.reads_stdin |= inner.reads_stdin;
-                footprint.reads_arguments |= inner.reads_arguments;
+                footprint.include_traits(inner);
             }
             Stmt::Return(value) if self.function.type_of(value).holds_references() => {
                 let origin = self.origin(value);
@@ -235,11 +313,20 @@ impl Tracer<'_> {
             for definition in self.definitions.get(&local).into_iter().flatten() {
                 match definition {
                     Stmt::Assign { op: Op::Copy | Op::Wrap | Op::Unwrap, args, .. } => pending.extend(args[0].local()),
+                    Stmt::Assign { op: Op::Cast, dest, args }
+                        if self.function.type_of(&args[0]).is_reference()
+                            && self.function.locals[dest.index()].ty.is_reference() =>
+                    {
+                        pending.extend(args[0].local())
+                    }
                     Stmt::Assign { op: Op::Global(global), .. } => targets.include(Targets::at(Root::Global(*global))),
                     Stmt::Assign { op: Op::Field(field), args, .. }
                         if let (Type::Record(record), 1..) = (self.function.type_of(&args[0]), fields_left) =>
                     {
-                        targets.include(self.origin_within(&args[0], fields_left - 1).through(&[(record, *field)]));
+                        targets.include(
+                            self.origin_within(&args[0], fields_left - 1)
+                                .through(&[(self.program[record].family, *field)]),
+                        );
                     }
                     Stmt::Assign { op, .. } if allocates(op) => targets.include(Targets::NEW),
                     Stmt::Call { callee, .. } if !self.callees[callee.index()].returns_old => {
@@ -253,6 +340,6 @@ impl Tracer<'_> {
     }
 }
 
-fn allocates(op: &Op) -> bool {
+pub fn allocates(op: &Op) -> bool {
     matches!(op, Op::NewList | Op::NewTable | Op::NewRecord | Op::CopyTable | Op::Slice | Op::Concat | Op::Repeat)
 }

@@ -1,32 +1,40 @@
 //! What can be told about a program without running it, computed once for all its functions.
 
+mod aliasing;
 mod constants;
 mod footprint;
+mod traits;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use silu_ir::{CallGraph, CheckKind, FunctionId, Label, Op, Origin, Program, Stmt, Type};
+use silu_ir::{CallGraph, FunctionId, Label, Origin, Program, RecordId, Span, Stmt, Type};
 
+use self::aliasing::Aliasing;
+pub use self::aliasing::Footing;
 pub use self::constants::Constants;
-pub use self::footprint::{Footprint, Place, Root, Store};
+pub use self::footprint::{Footprint, Place, Root, Store, allocates};
+pub use self::traits::{Site, Traits, walk_running};
 
 pub struct Analysis<'p> {
     pub program: &'p Program,
+    pub objects: Objects,
     pub graph: CallGraph,
     pub constants: Constants,
-    pub footprints: Vec<Footprint>,
+    pub aliasing: Aliasing,
+    /// The families that have more than one class.
+    pub hierarchies: BTreeSet<RecordId>,
+    footprints: Vec<Arc<Footprint>>,
     pub traits: Vec<Traits>,
 }
 
-/// Each covers the function together with all that it calls.
-#[derive(Clone, Copy, Default)]
-pub struct Traits {
-    /// The number of statements once every call is inlined.
-    pub weight: usize,
-    pub has_loop: bool,
-    pub may_overflow: bool,
-    /// It uses a union as one of its members, or writes out an int of any size. No contract accounts for those checks.
-    has_uncovered_check: bool,
+/// What is assumed of the objects that a function is given.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Objects {
+    /// Their fields may hold anything of their types.
+    Arbitrary,
+    /// They were made by their constructors, and outside code changes them only through their methods.
+    Constructed,
 }
 
 impl<'p> Analysis<'p> {
@@ -39,40 +47,24 @@ impl<'p> Analysis<'p> {
     pub fn with_dynamic_code(program: &'p Program) -> Self {
         let graph = CallGraph::new(&program.functions);
         let footprints = footprint::of_functions(program, &graph);
-        let constants = Constants::find(program, &graph, &footprints);
-        let mut analysis =
-            Self { program, graph, constants, footprints, traits: vec![Traits::default(); program.functions.len()] };
-        for group in &analysis.graph.groups {
-            let mut traits = Traits { has_loop: analysis.graph.is_recursive(group[0]), ..Traits::default() };
-            for &member in group {
-                program[member].walk(&mut |stmt| {
-                    traits.weight = traits.weight.saturating_add(1);
-                    match stmt {
-                        Stmt::Loop { .. } => traits.has_loop = true,
-                        Stmt::Assign { op: Op::IsHuge, .. } => traits.has_uncovered_check = true,
-                        Stmt::Check(check) => {
-                            traits.has_uncovered_check |= matches!(check.kind, CheckKind::None | CheckKind::Type);
-                            traits.may_overflow |= check.kind == CheckKind::Overflow;
-                        }
-                        Stmt::Call { callee, .. } => {
-                            let inner = analysis.traits[callee.index()];
-                            traits.weight = traits.weight.saturating_add(if program[*callee].is_library() {
-                                1
-                            } else {
-                                inner.weight
-                            });
-                            traits.has_loop |= inner.has_loop;
-                            traits.has_uncovered_check |= inner.has_uncovered_check;
-                            traits.may_overflow |=
-                                inner.may_overflow && program[*callee].origin != Origin::Library { summarized: true };
-                        }
-                        _ => {}
-                    }
-                });
-            }
-            group.iter().for_each(|member| analysis.traits[member.index()] = traits);
+        let constants = Constants::find(program, &footprints);
+        let (aliasing, traits) = (Aliasing::new(program, &constants), traits::of_functions(program, &graph));
+        let members = (0..).map(RecordId).zip(&program.records).filter(|(id, record)| record.family != *id);
+        let hierarchies = members.map(|(_, record)| record.family).collect();
+        Self { hierarchies, program, objects: Objects::Arbitrary, graph, constants, aliasing, footprints, traits }
+    }
+
+    pub fn with_objects(self, objects: Objects) -> Self {
+        Self { objects, ..self }
+    }
+
+    /// Such as `line 12`, with the file's name unless `beside` is in that file too.
+    pub fn place(&self, span: Span, beside: Span) -> String {
+        let (line, path) = (self.program.position(span).line, &self.program[span.file].path);
+        match path.file_name().filter(|_| span.file != beside.file) {
+            Some(name) => format!("{}:{line}", name.display()),
+            None => format!("line {line}"),
         }
-        analysis
     }
 
     /// A builtin that cannot abort, so that its contract can stand in for its body.

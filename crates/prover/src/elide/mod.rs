@@ -16,8 +16,8 @@ use silu_smt::{Answer, Query, Reason, Solver, Term, Terms, Theory};
 pub use self::model::rebuild;
 use self::model::{Claim, Model, Root};
 use crate::analysis::Analysis;
-use crate::exec::{Executor, Obligation, Settings, Strategy};
-use crate::infer::{Invariants, Method, System, Tier};
+use crate::exec::{Executor, FUEL, Obligation, Settings, Strategy};
+use crate::invariants::{Invariants, Method, System, Tier};
 use crate::session::Session;
 
 /// Each function gets the work that `verify` would do in this time.
@@ -42,7 +42,7 @@ pub fn drop_proved_checks(program: &mut Program, solver: &mut Solver) -> Result<
     let model = Model::new(program);
     let analysis = Analysis::with_dynamic_code(&model.program);
     let is_unfollowed = |id: &FunctionId| {
-        let traits = analysis.traits[id.index()];
+        let traits = &analysis.traits[id.index()];
         !model.program[*id].is_library() && (traits.has_loop || traits.weight > LARGEST_FOLLOWED)
     };
     let unfollowed = program.function_ids().filter(is_unfollowed).chain(model.unfollowed.iter().copied()).collect();
@@ -70,10 +70,13 @@ fn prove(
         checks_overflow: true,
         checks_raise: true,
         assumes_limits: true,
+        fuel: FUEL,
         deadline: session.deadline(),
         proved: unfollowed,
     };
     let mut executor = Executor::new(analysis, settings, None);
+    let probes = root.claims.iter().filter(|(_, claim)| **claim == Claim::IsPlain);
+    executor.probes.extend(probes.map(|(number, _)| model::span_of(*number)));
     let (inputs, state) = executor.enter_at_any_time(root.copy);
     let mut proved = BTreeSet::new();
     if executor.run(root.copy, &inputs, state).is_ok() {

@@ -12,7 +12,6 @@ use silu_ir::{
 };
 
 use crate::analysis::types_within;
-use crate::exec::PROBE;
 
 const NUMBERED: FileId = FileId(u32::MAX);
 /// In statements. A larger builtin is rarely worth following.
@@ -130,11 +129,11 @@ pub fn claims(program: &Program, id: FunctionId) -> BTreeMap<u32, (Claim, Option
 
 fn numbered_copy(program: &Program, id: FunctionId) -> (Function, BTreeMap<u32, Claim>) {
     let claims: BTreeMap<u32, Claim> = claims(program, id).into_iter().map(|(number, it)| (number, it.0)).collect();
-    // As a nested function it gets no special start: no blank `self`, and no globals that are known to be unset.
+    // As a nested function it gets no special start: no globals are known to be unset.
     let mut copy = Function { origin: Origin::Nested, ..program[id].clone() };
     let mut locals = std::mem::take(&mut copy.locals);
     rebuild(&mut copy, &mut |number, mut stmt, block| {
-        let numbered = Span { file: NUMBERED, start: number, end: number };
+        let numbered = span_of(number);
         match &mut stmt {
             _ if !claims.contains_key(&number) => {}
             Stmt::Check(check) => check.span = numbered,
@@ -163,11 +162,15 @@ fn probe(condition: LocalId, span: Span) -> Stmt {
         condition: Operand::Local(condition),
         kind: CheckKind::Assertion,
         span,
-        summary: PROBE.into(),
-        class: PROBE.into(),
+        summary: "".into(),
+        class: "".into(),
         detail: Detail { code: Vec::new(), text: Operand::Constant(Constant::text("")) },
         silu_only: false,
     }))
+}
+
+pub fn span_of(number: u32) -> Span {
+    Span { file: NUMBERED, start: number, end: number }
 }
 
 pub fn number_of(span: Span) -> Option<u32> {

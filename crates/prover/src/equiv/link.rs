@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use silu_ir::{
-    Construction, Effect, Function, FunctionId, GlobalId, Op, Origin, Program, Record, RecordId, Span, Stmt, Type,
+    ChoiceId, Constant, Construction, DefaultValue, Effect, Field, Function, FunctionId, GlobalId, Op, Operand, Origin,
+    OutsideId, Program, Record, RecordId, Span, Stmt, Target, Type,
 };
 
 use crate::analysis::{Analysis, types_within};
@@ -23,6 +24,8 @@ pub struct Linked {
 /// The new id of each thing in the second program.
 struct Renaming {
     first_file: u32,
+    first_choice: u32,
+    first_outside_type: u32,
     records: Vec<RecordId>,
     globals: Vec<GlobalId>,
     functions: Vec<FunctionId>,
@@ -36,6 +39,8 @@ pub fn link([(first, left), (second, right)]: [(&Program, FunctionId); 2]) -> Li
     }
     let mut renaming = Renaming {
         first_file: first.files.len() as u32,
+        first_choice: first.choices.len() as u32,
+        first_outside_type: first.outside_types.len() as u32,
         records: Vec::new(),
         globals: Vec::new(),
         functions: Vec::new(),
@@ -45,13 +50,18 @@ pub fn link([(first, left), (second, right)]: [(&Program, FunctionId); 2]) -> Li
     renaming.match_builtins(first, second);
 
     program.files.extend(second.files.iter().cloned());
+    program.choices.extend(second.choices.iter().cloned());
+    program.outside_types.extend(second.outside_types.iter().cloned());
+    // Only the way to call each is needed.
+    let moved = |target: &Target| Target {
+        function: renaming.functions[target.function.index()],
+        receivers: Vec::new(),
+        ..target.clone()
+    };
+    program.targets.extend(second.targets.iter().map(moved));
     program.functions.extend(second.functions.iter().map(|function| renaming.function(function.clone())));
     for (id, record) in renaming.records.iter().zip(&second.records) {
-        let mut record = record.clone();
-        record.fields.iter_mut().for_each(|field| field.ty = renaming.ty(&field.ty));
-        if let Construction::Init(init) = &mut record.construction {
-            *init = renaming.functions[init.index()];
-        }
+        let record = renaming.record(record.clone());
         if id.index() >= first.records.len() {
             program.records.push(record.clone());
             second_records.push(record.clone());
@@ -83,14 +93,25 @@ impl Renaming {
     fn match_records(&mut self, first: &Program, second: &Program) {
         let mut matches: Vec<Option<usize>> = Vec::new();
         for record in &second.records {
-            let is_match = |at: &usize| first.records[*at].name == record.name && !matches.contains(&Some(*at));
+            let is_alone = |program: &Program, record: &Record| {
+                program.records.iter().filter(|it| it.family == record.family).count() == 1
+            };
+            let is_match = |at: &usize| {
+                let other = &first.records[*at];
+                other.name == record.name
+                    && !matches.contains(&Some(*at))
+                    && is_alone(first, other)
+                    && is_alone(second, record)
+            };
             matches.push((0..first.records.len()).find(is_match));
         }
         loop {
             self.records = numbered(&matches, first.records.len()).map(RecordId).collect();
             let differs = |(found, record): (&Option<usize>, &Record)| {
-                let fields = record.fields.iter().map(|field| (&field.name, self.ty(&field.ty)));
-                found.is_some_and(|at| fields.ne(first.records[at].fields.iter().map(|it| (&it.name, it.ty.clone()))))
+                let fields = record.fields.iter().map(|field| (&field.name, self.ty(&field.ty), field.flag));
+                found.is_some_and(|at| {
+                    fields.ne(first.records[at].fields.iter().map(|it| (&it.name, it.ty.clone(), it.flag)))
+                })
             };
             let Some(wrong) = matches.iter().zip(&second.records).position(differs) else { return };
             matches[wrong] = None;
@@ -121,7 +142,9 @@ impl Renaming {
         let renamed = second.functions.iter().zip(first.functions.len() as u32..).map(|(function, number)| {
             let is_shareable = function.is_library()
                 && function.skip.is_none()
-                && !types_within(second, signature(function)).iter().any(|ty| matches!(ty, Type::Record(_)));
+                && !types_within(second, signature(function))
+                    .iter()
+                    .any(|ty| matches!(ty, Type::Record(_) | Type::Class(_) | Type::Choice(_)) || ty.is_opaque());
             let is_match = |other: &Function| {
                 (other.origin, &other.name) == (function.origin, &function.name)
                     && other.skip.is_none()
@@ -136,6 +159,9 @@ impl Renaming {
         let inner = |ty: &Arc<Type>| Arc::new(self.ty(ty));
         match ty {
             Type::Record(record) => Type::Record(self.records[record.index()]),
+            Type::Class(record) => Type::Class(self.records[record.index()]),
+            Type::Choice(choice) => Type::Choice(ChoiceId(choice.0 + self.first_choice)),
+            Type::Outside(outside) => Type::Outside(OutsideId(outside.0 + self.first_outside_type)),
             Type::List(item) => Type::List(inner(item)),
             Type::Set(key) => Type::Set(inner(key)),
             Type::Dict(key, value) => Type::Dict(inner(key), inner(value)),
@@ -143,7 +169,31 @@ impl Renaming {
             Type::Union(members) => {
                 Type::Union(BTreeSet::from_iter(members.iter().map(|member| self.ty(member))).into_iter().collect())
             }
-            Type::Bool | Type::Int | Type::Float | Type::Str | Type::Bytes | Type::None | Type::Dynamic => ty.clone(),
+            Type::Bool | Type::Int | Type::Float | Type::Str | Type::Bytes | Type::None | Type::Any | Type::Dynamic => {
+                ty.clone()
+            }
+        }
+    }
+
+    fn classes(&self, classes: &[RecordId]) -> Vec<RecordId> {
+        BTreeSet::from_iter(classes.iter().map(|class| self.records[class.index()])).into_iter().collect()
+    }
+
+    fn record(&self, mut record: Record) -> Record {
+        record.fields = record.fields.iter().map(|field| Field { ty: self.ty(&field.ty), ..field.clone() }).collect();
+        (record.family, record.instances) = (self.records[record.family.index()], self.classes(&record.instances));
+        let init = if let Construction::Init(init) = &mut record.construction { Some(init) } else { None };
+        let functions =
+            record.changers.iter_mut().map(|changer| &mut changer.0).chain(&mut record.constructor).chain(init);
+        functions.for_each(|function| *function = self.functions[function.index()]);
+        record
+    }
+
+    fn constant(&self, constant: &mut Constant) {
+        match constant {
+            Constant::Class(record) => *record = self.records[record.index()],
+            Constant::Member(choice, _) => choice.0 += self.first_choice,
+            _ => {}
         }
     }
 
@@ -158,12 +208,26 @@ impl Renaming {
             Origin::Initializer(global) => *global = self.globals[global.index()],
             Origin::TopLevel | Origin::Nested | Origin::Module { .. } | Origin::Library { .. } => {}
         }
+        for default in function.signature.iter_mut().filter_map(|parameter| parameter.default.as_mut()) {
+            match default {
+                DefaultValue::Constant(constant) => self.constant(constant),
+                DefaultValue::Global(global) => *global = self.globals[global.index()],
+            }
+        }
+        function.walk_mut(&mut |stmt| {
+            for operand in stmt.operands_mut() {
+                if let Operand::Constant(constant) = operand {
+                    self.constant(constant);
+                }
+            }
+        });
         function.walk_mut(&mut |stmt| match stmt {
             Stmt::Assign { op: Op::Global(global) | Op::GlobalIsSet(global), .. }
             | Stmt::Effect { effect: Effect::SetGlobal(global) | Effect::UnsetGlobal(global), .. } => {
                 *global = self.globals[global.index()]
             }
-            Stmt::Assign { op: Op::Holds(member), .. } => *member = self.ty(member),
+            Stmt::Assign { op: Op::Holds(member) | Op::IsInstance(member), .. } => *member = self.ty(member),
+            Stmt::Assign { op: Op::IsClass(classes), .. } => *classes = self.classes(classes).into(),
             Stmt::Call { callee, span: at, .. } => {
                 *callee = self.functions[callee.index()];
                 span(at);

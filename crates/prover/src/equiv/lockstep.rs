@@ -8,7 +8,7 @@ use silu_smt::{Answer, Interval, Model, Query, Sort, Substitution, Term, Theory}
 
 use super::product::Product;
 use crate::exec::{Arrival, Cut, CutKind, Executor};
-use crate::infer::{Invariants, Method, System, Tier};
+use crate::invariants::{Invariants, Method, System, Tier};
 use crate::session::Session;
 
 const MAX_LISTED_PAIRINGS: usize = 200;

@@ -2,6 +2,7 @@
 //!
 //! `Equivalent` rests on an over-approximation of both runs. `Differs` rests on running both in the interpreter.
 
+mod limits;
 mod link;
 mod lockstep;
 mod model;
@@ -14,16 +15,19 @@ use std::time::Duration;
 use silu_ir::{FunctionId, Integers, Program};
 use silu_smt::{Answer, Model, Query, Reason, Solver, Term, Theory};
 
+pub use self::limits::beyond_comparison;
 use self::link::{Linked, link};
 use self::lockstep::Lockstep;
 use self::model::Pair;
 use self::product::{Premises, Product};
 use crate::analysis::Analysis;
-use crate::exec::{Settings, Strategy};
-use crate::infer::Tier;
-use crate::search::{Effort, REPLAY_STEPS};
+use crate::exec::{FUEL, Settings, Strategy};
+use crate::invariants::Tier;
 use crate::session::Session;
-use crate::witness::{Generator, Input, Outcome, Root, Subject, from_model, shrink, small_model_conditions};
+use crate::witness::{
+    Effort, Generator, Input, Outcome, REPLAY_STEPS, Reading, Root, Subject, from_model, shrink,
+    small_model_conditions, target_for,
+};
 use crate::{Options, Prover, Verdict};
 
 const FIRST_LOOK: Effort = Effort { inputs: 1_000, size: 8, steps_each: 6_000, steps: 600_000 };
@@ -49,7 +53,8 @@ pub struct Difference {
     pub outcomes: [String; 2],
 }
 
-/// Two functions, neither of them skipped, from one program or from two with the same kind of int.
+/// Two functions, neither of them skipped or [beyond comparison](beyond_comparison), from one program or
+/// from two with the same kind of int.
 pub struct Comparison(Linked);
 
 impl Comparison {
@@ -70,7 +75,7 @@ impl Comparison {
         let reached = symbolic.graph.reachable(linked.functions);
         let recursive: BTreeSet<FunctionId> = reached.into_iter().filter(is_recursive).collect();
         let infallible = infallible(&symbolic, &recursive, timeout, solver);
-        let subject = Subject::new(&concrete, pairs[0].both);
+        let subject = Subject::new(&concrete, target_for(&linked.program, pairs[0].both));
         let mut ladder = Ladder {
             symbolic: &symbolic,
             subject: &subject,
@@ -101,12 +106,14 @@ fn infallible(
     solver: &mut Solver,
 ) -> BTreeSet<FunctionId> {
     let timeout = timeout / (4 + 4 * functions.len() as u32);
-    let options = Options { unroll: 0, timeout, checks_overflow: false, checks_raise: true, explain: false };
-    let prover = LazyCell::new(|| Prover::new(analysis.program, None, options));
+    let options =
+        Options { unroll: 0, timeout, checks_overflow: false, checks_raise: true, explain: false, isolated: true };
+    let prover = LazyCell::new(|| Prover::new(analysis.program, options));
     let is_infallible = |id: &FunctionId| {
-        // `verify` takes the `self` of an `__init__` to be new, and `sys.argv` not to be empty.
-        let is_general = !analysis.program[*id].name.ends_with("__init__") && !analysis.footprint(*id).reads_arguments;
-        !model::may_abort(analysis, *id) || (is_general && matches!(prover.verify(*id, solver).verdict, Verdict::Ok))
+        // `verify` takes `sys.argv` not to be empty.
+        let is_general = !analysis.footprint(*id).reads_arguments;
+        !model::may_abort(analysis, *id)
+            || (is_general && matches!(prover.verify_function(*id, solver).verdict, Verdict::Ok))
     };
     functions.iter().copied().filter(is_infallible).collect()
 }
@@ -164,7 +171,7 @@ impl<'a> Ladder<'a, '_> {
         static NONE: BTreeSet<FunctionId> = BTreeSet::new();
         let (proved, deadline) =
             (if strategy == Strategy::Cut { self.recursive } else { &NONE }, self.session.deadline());
-        Settings { strategy, checks_overflow: false, checks_raise: true, assumes_limits, deadline, proved }
+        Settings { strategy, checks_overflow: false, checks_raise: true, assumes_limits, deadline, fuel: FUEL, proved }
     }
 
     /// What each function does, if the input is one that counts and they differ on it.
@@ -256,7 +263,7 @@ impl<'a> Ladder<'a, '_> {
     }
 
     fn replay(&mut self, product: &mut Product, model: &Model) -> Step {
-        let input = from_model(self.subject, &mut product.executor, &product.inputs, model);
+        let input = from_model(self.subject, &mut product.executor, &product.inputs, model, Reading::Plain);
         input.map_or(Ok(()), |input| self.attempt(input, REPLAY_STEPS))
     }
 
@@ -315,13 +322,14 @@ impl<'a> Ladder<'a, '_> {
         let second_program = Program { records: linked.second_records.clone(), ..linked.program.clone() };
         let analyses = [subject.analysis, &Analysis::new(&second_program)];
         let replays = [0, 1].map(|side| {
-            let mut subject = Subject::new(analyses[side], self.pair.both);
+            let mut subject = Subject::new(analyses[side], target_for(&linked.program, self.pair.both));
             let is_foreign =
                 |root: &Root| matches!(root, Root::Global(global) if !linked.globals[side].contains(global));
             let own = std::mem::take(&mut subject.roots).into_iter().zip(input.values.iter().cloned());
             let values;
             (subject.roots, values) = own.filter(|((root, _), _)| !is_foreign(root)).unzip();
-            subject.function = linked.functions[side];
+            (subject.function, subject.target) =
+                (linked.functions[side], target_for(&linked.program, linked.functions[side]));
             subject.replay_source(&Input { objects: input.objects.clone(), values })
         });
         let outcomes = [subject.describe(&first, &second), subject.describe(&second, &first)];

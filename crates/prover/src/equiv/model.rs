@@ -101,14 +101,22 @@ pub fn with_world_as_state(source: &Program) -> Program {
     let mut program = source.clone();
     let [printed, message, status, place] = [Type::Str, Type::Str, Type::Int, Type::Int].map(|ty| {
         let (name, aliases) = ("<world>".into(), Vec::new());
-        program.globals.push(Global { name, aliases, ty, initializer: None, stays_set: true, hidden: true });
+        program.globals.push(Global {
+            name,
+            aliases,
+            ty,
+            initializer: None,
+            changes_unseen: false,
+            stays_set: true,
+            hidden: true,
+        });
         GlobalId(program.globals.len() as u32 - 1)
     });
     // Of a summarized builtin with no contract, the prover knows only that it is a function of its argument.
     let [line, rest, after_line, after_rest] = [Type::Str, Type::Str, Type::Int, Type::Int].map(|result| {
         let (origin, locals) = (Origin::Library { summarized: true }, vec![Local { name: None, ty: Type::Int }]);
         let blank = Function { skip: None, body: Vec::new(), ..without_body(&source[source.main]) };
-        add(&mut program, Function { origin, locals, result, parameter_count: 1, positional_count: 1, ..blank })
+        add(&mut program, Function { origin, locals, result, parameter_count: 1, signature: Vec::new(), ..blank })
     });
     let set = |global, value: Operand| Stmt::Effect { effect: Effect::SetGlobal(global), args: vec![value] };
     let get = |global, dest| Stmt::Assign { dest, op: Op::Global(global), args: Vec::new() };

@@ -16,7 +16,7 @@ use crate::analysis::Analysis;
 use crate::exec::heap::Heap;
 use crate::exec::layout::Value;
 use crate::exec::{Call, Executor, Inputs, Settings, Side};
-use crate::infer::{Likeness, Purpose};
+use crate::invariants::{Likeness, Purpose};
 
 const MAX_TIED_CALLS: usize = 150;
 

@@ -4,9 +4,10 @@ use silu_ir::{Op, Stmt, Type};
 use silu_smt::{Symbol, Term};
 
 use super::layout::{Value, leaves};
+use super::names::Meaning;
 use super::state::State;
 use super::{Duty, Executor, Frame, Step, Stop, Strategy};
-use crate::render::Meaning;
+use crate::analysis::Store;
 
 /// Recursion that constant arguments decide does not count against the unrolling bound, up to this depth.
 const MAX_CALL_DEPTH: usize = 400;
@@ -148,8 +149,14 @@ impl<'a> Executor<'a, '_> {
         self.forget(&mut state.heap, &changes);
         let takes_objects = function.parameters().iter().any(|parameter| parameter.ty.holds_references());
         let result = match &function.result {
-            ty if function.is_library() && ty.is_reference() => [self.allocate_arbitrary(&mut state.heap, ty)].into(),
-            ty if function.is_library() && !takes_objects => self.pure_result(frame, ty, &arguments.concat()),
+            ty if function.is_library() && ty.is_reference() => {
+                let object = self.allocate_arbitrary(&mut state.heap, ty);
+                self.havoc_partners(&mut state.heap, &Store::of_object(self.analysis.program, ty), object);
+                [object].into()
+            }
+            ty if function.is_library() && !takes_objects && !ty.members().iter().any(Type::is_opaque) => {
+                self.pure_result(frame, ty, &arguments.concat())
+            }
             ty => self.arbitrary(ty, &format!("{}(...)", function.name)),
         };
         (state, result)
@@ -170,12 +177,8 @@ impl<'a> Executor<'a, '_> {
     fn name_result(&mut self, frame: &Frame, arguments: &[Value], result: Value, state: &mut State) -> Value {
         let (function, [leaf]) = (frame.function, &leaves(&frame.function.result)[..]) else { return result };
         let parameters = function.parameters().iter().map(|parameter| parameter.ty.clone());
-        let Some(call) = self.names.call(
-            self.analysis.program,
-            &self.terms,
-            &function.name,
-            &Vec::from_iter(parameters.zip(arguments.iter().cloned())),
-        ) else {
+        let typed = Vec::from_iter(parameters.zip(arguments.iter().cloned()));
+        let Some(call) = self.guide.and_then(|guide| guide.spell_call(self, &function.name, &typed)) else {
             return result;
         };
         let mut reads_input = false;

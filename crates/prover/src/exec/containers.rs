@@ -8,15 +8,15 @@ use silu_smt::{Interval, Sort, Symbol, Term};
 use super::Executor;
 use super::heap::{CellId, Heap, LENGTHS};
 use super::layout::{Value, leaves};
+use super::names::Meaning;
 use super::state::State;
 use crate::analysis::Store;
-use crate::render::{Meaning, Renderer};
 
 /// A length, and for each leaf of the items a map from positions.
 type Contents = (Term, Value);
 
 impl Executor<'_, '_> {
-    fn shape(&mut self, ty: &Type, part: usize) -> CellId {
+    pub(super) fn shape(&mut self, ty: &Type, part: usize) -> CellId {
         self.cells_of(&Store::Shape(ty.clone()))[part]
     }
 
@@ -81,7 +81,7 @@ impl Executor<'_, '_> {
     }
 
     /// Each row, read at a position that depends on [`Term::POSITION`].
-    fn at(&mut self, rows: &[Term], position: Term) -> Vec<Term> {
+    pub(super) fn at(&mut self, rows: &[Term], position: Term) -> Vec<Term> {
         rows.iter().map(|row| self.terms.select(*row, position)).collect()
     }
 
@@ -278,38 +278,9 @@ impl Executor<'_, '_> {
         self.terms.call(function, &[&[version], key].concat())
     }
 
-    /// The value as a Python expression. A short new list or a new record is spelled out.
-    pub fn show_value(&mut self, heap: &Heap, ty: &Type, value: &[Term]) -> String {
-        let program = self.analysis.program;
-        let is_new = ty.is_reference() && self.terms.as_int(value[0]).is_some();
-        let length = matches!(ty, Type::List(_)).then(|| self.length(heap, ty, value[0]));
-        match (ty, length.and_then(|length| self.terms.as_small(length))) {
-            (Type::List(item), Some(count @ ..=16)) if is_new && !matches!(**item, Type::Record(_)) => {
-                let items = (0..count).map(|at| {
-                    let at = self.terms.int(at);
-                    let leaves = self.read_all(heap, &Store::Items(ty.clone()), &[value[0], at]);
-                    self.show_value(heap, item, &leaves)
-                });
-                format!("[{}]", items.collect::<Vec<_>>().join(", "))
-            }
-            (Type::Record(record), _) if is_new => {
-                let fields = program[*record].fields.iter().enumerate().map(|(index, field)| {
-                    let leaves = self.read_all(heap, &Store::Field(*record, index), value);
-                    format!(
-                        "{}={}",
-                        field.name,
-                        Renderer::new(&self.names, program, &self.terms).value(&field.ty, &leaves)
-                    )
-                });
-                format!("{}({})", program[*record].name, fields.collect::<Vec<_>>().join(", "))
-            }
-            _ => Renderer::new(&self.names, program, &self.terms).value(ty, value),
-        }
-    }
-
     fn key_in_order(&mut self, ty: &Type, version: Term, ordinal: Term) -> Value {
         let parts = leaves(ty.item().expect("a table has keys")).into_iter().enumerate().map(|(index, leaf)| {
-            let symbol = Symbol::new(leaf.sort(), 2, self.range_of(&leaf, 0, true));
+            let symbol = Symbol::new(leaf.sort(), 2, self.range_of(&leaf, i128::MAX, true));
             let function = self.function_named(&format!("key {ty:?} {index}"), |this| {
                 let function = this.terms.declare(symbol);
                 this.names.set_meaning(&this.terms, function, Meaning::Key(leaf));
@@ -332,6 +303,6 @@ impl Executor<'_, '_> {
         ];
         let facts = self.terms.and(&facts);
         self.assume(facts, state);
-        key
+        self.key_filed_as(ty, key, state)
     }
 }

@@ -2,15 +2,14 @@
 
 use rustc_hash::FxHashMap;
 use silu_interp::{Datum, Object};
-use silu_ir::{Construction, FunctionId, GlobalId, Origin, Type};
+use silu_ir::{FunctionId, GlobalId, Origin, Receiver, Type};
 use silu_smt::Term;
 
 use super::heap::Heap;
 use super::layout::{Value, wrap};
-use super::state::State;
+use super::state::{Source, State};
 use super::{Duty, Executor, Frame, Step};
-use crate::analysis::Store;
-use crate::witness::member_holding;
+use crate::analysis::{Footing, Store};
 
 /// A larger constant is given its length and arbitrary contents, since every read would mention all of it.
 const MAX_CONSTANT_ITEMS: usize = 2_000;
@@ -29,13 +28,15 @@ impl<'a> Executor<'a, '_> {
         let (analysis, mut state) = (self.analysis, State::default());
         let (function, footprint) = (&analysis.program[id], analysis.footprint(id));
         let mut inputs = Inputs { arguments: Vec::new(), globals: Vec::new(), command_line: None };
+        (self.footing, self.is_top_level) =
+            (Footing::new(analysis, id), matches!(function.origin, Origin::Module { .. }));
         let mut loaded = FxHashMap::default();
         for &global in &footprint.globals {
             let (declared, store) = (&analysis.program[global], Store::Global(global));
             let mut parts = self.read_all(&state.heap, &store, &[]).to_vec();
             let is_set = parts.pop().expect("the last part of a global says whether it is set");
             let (value, is_set) = match analysis.constants.values.get(&global) {
-                _ if matches!(function.origin, Origin::Module { .. }) => (parts.into(), Term::FALSE),
+                _ if self.is_top_level => (parts.into(), Term::FALSE),
                 Some(datum) => {
                     (self.load(datum, &declared.ty, &declared.name, &mut loaded, &mut state.heap), Term::TRUE)
                 }
@@ -63,12 +64,21 @@ impl<'a> Executor<'a, '_> {
                 true,
             ));
         }
-        if let Origin::Method(record) = function.origin
-            && analysis.program[record].construction == Construction::Init(id)
-        {
-            inputs.arguments[0] = [self.allocate_arbitrary(&mut state.heap, &Type::Record(record))].into();
-        }
         (inputs, state)
+    }
+
+    /// Holds the first argument to these classes, if there are any.
+    pub fn assume_receiver(&mut self, id: FunctionId, receivers: &[Receiver], inputs: &Inputs, state: &mut State) {
+        let first = self.analysis.program[id].parameters().first().filter(|_| !receivers.is_empty());
+        let class = match first.map(|parameter| &parameter.ty) {
+            Some(Type::Record(record)) => self.class_of(*record, inputs.arguments[0][0]),
+            Some(Type::Class(_)) => inputs.arguments[0][0],
+            _ => return,
+        };
+        let mut classes = Vec::from_iter(receivers.iter().map(|receiver| receiver.class));
+        classes.sort();
+        let is_receiver = self.is_among(class, &classes);
+        state.path.push(&mut self.terms, is_receiver, Source::Declared);
     }
 
     /// For a call at any moment of a run: a global may not be set yet, and `sys.argv` may have been emptied.
@@ -107,11 +117,17 @@ impl<'a> Executor<'a, '_> {
     ) -> Value {
         let (program, objects) = (self.analysis.program, &self.analysis.constants.objects);
         let index = match (datum, ty) {
-            (_, Type::Union(members)) => {
-                let index = member_holding(members, datum, objects);
+            // A field that is not set, or an item that was put there under another type.
+            _ if objects.member_holding(datum, ty, program).is_none() => return self.arbitrary(ty, name),
+            (_, Type::Union(members)) if let Some(index) = objects.member_holding(datum, ty, program) => {
                 let member = self.load(datum, &members[index], name, loaded, heap);
                 return wrap(&mut self.terms, ty, index, &member);
             }
+            (Datum::Scalar(constant), Type::Any) if !matches!(constant.ty(), Type::Choice(_)) => {
+                let value = self.constant(constant);
+                return self.make_opaque(&value, &constant.ty(), ty);
+            }
+            (_, Type::Any | Type::Outside(_)) => return self.arbitrary(ty, name),
             (Datum::Scalar(constant), _) => return self.constant(constant),
             (Datum::Tuple(items), Type::Tuple(types)) => {
                 return items
@@ -122,7 +138,7 @@ impl<'a> Executor<'a, '_> {
             }
             (Datum::Object(index), _) if let Some(object) = loaded.get(index) => return [*object].into(),
             (Datum::Object(index), _) => *index,
-            (Datum::Tuple(_), _) => unreachable!("a constant has the type of its global"),
+            (Datum::Tuple(_) | Datum::Absent, _) => unreachable!("it was found to have the type"),
         };
         let is_large = |count: usize, loaded: &FxHashMap<usize, Term>| count + loaded.len() > MAX_CONSTANT_ITEMS;
         let object = self.allocate_arbitrary(heap, ty);
@@ -133,23 +149,26 @@ impl<'a> Executor<'a, '_> {
                 let items: Vec<Value> = items.iter().map(|datum| self.load(datum, item, name, loaded, heap)).collect();
                 self.fill_list(heap, ty, object, &items);
             }
-            (Object::Table(entries), _) if !is_large(entries.len(), loaded) => {
+            (Object::Table(_, entries), _) if !is_large(entries.len(), loaded) => {
                 self.clear_table(heap, ty, object);
                 for (key, value) in entries {
                     let key = self.load(key, ty.item().expect("a table has keys"), name, loaded, heap);
+                    let key = self.filed_key(ty, &key);
                     let value =
                         if let Type::Dict(_, ty) = ty { self.load(value, ty, name, loaded, heap) } else { [].into() };
                     self.put(heap, ty, object, &key, &value);
                 }
             }
             (Object::Record(record, fields), _) => {
+                self.set_class(object, *record);
                 for (field, datum) in fields.iter().enumerate() {
                     let value = self.load(datum, &program[*record].fields[field].ty, name, loaded, heap);
-                    self.write_all(heap, &Store::Field(*record, field), &[object], &value);
+                    self.write_all(heap, &Store::field(program, *record, field), &[object], &value);
                 }
             }
             (Object::List(items), _) => self.set_known_length(heap, ty, object, items.len()),
-            (Object::Table(entries), _) => self.set_known_length(heap, ty, object, entries.len()),
+            (Object::Table(_, entries), _) => self.set_known_length(heap, ty, object, entries.len()),
+            (Object::Outside(_) | Object::Recipe(..), _) => unreachable!("one is opaque, and no run makes the other"),
         }
         [object].into()
     }

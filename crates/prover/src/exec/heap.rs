@@ -11,15 +11,12 @@ use silu_ir::{Integers, MAX_LENGTH, Type};
 use silu_smt::{Interval, Sort, Symbol, Term};
 
 use super::Executor;
-use super::layout::{Leaf, Value, leaves, member_of};
-use super::state::State;
-use crate::analysis::{Footprint, Place, Root, Store};
-use crate::render::Meaning;
+use super::layout::{Facet, Kind, Leaf, Value, leaves};
+use super::names::Meaning;
+use crate::analysis::Store;
 
 pub const INT64: Interval = Interval { low: i64::MIN as i128, high: i64::MAX as i128 };
 pub const LENGTHS: Interval = Interval { low: 0, high: MAX_LENGTH as i128 };
-/// Far more than the references that any one query mentions.
-const BLOCK: i128 = 1 << 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CellId(usize);
@@ -31,7 +28,7 @@ pub struct Cell {
     /// The number of keys: the reference, then any position or key.
     pub arity: usize,
     pub initial: Term,
-    holds_constants: bool,
+    pub(super) holds_constants: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -55,29 +52,7 @@ pub struct Cells {
     /// The highest reference in use.
     pub top: i128,
     /// Constants have the references from 1 to this.
-    constant_count: i128,
-}
-
-/// What a loop or a call may change, in terms of the state before it.
-#[derive(Clone, Default)]
-pub struct Changes {
-    cells: Vec<(CellId, Extent)>,
-    /// Objects above this are new.
-    floor: i128,
-}
-
-#[derive(Clone)]
-enum Extent {
-    Everything,
-    Objects { new: bool, old: Vec<Term> },
-}
-
-/// A symbol that stands for a whole map, or for one object's entry in it.
-#[derive(Clone, Copy)]
-pub struct Unknown {
-    pub symbol: Term,
-    pub cell: CellId,
-    pub object: Option<Term>,
+    pub(super) constant_count: i128,
 }
 
 impl Executor<'_, '_> {
@@ -117,7 +92,7 @@ impl Executor<'_, '_> {
         ids
     }
 
-    fn declare_part(&mut self, part: &Part, arity: usize, top: i128, is_input: bool) -> Term {
+    pub(super) fn declare_part(&mut self, part: &Part, arity: usize, top: i128, is_input: bool) -> Term {
         let symbol = match part {
             Part::Length => Symbol::new(Sort::Int, arity, LENGTHS),
             Part::Version => Symbol::new(Sort::Int, arity, Interval::ALL),
@@ -134,7 +109,12 @@ impl Executor<'_, '_> {
         match &leaf.ty {
             Type::Int if is_bounded => INT64,
             Type::Union(members) => Interval::new(0, members.len() as i128 - 1),
-            ty if ty.is_reference() => Interval::new(i128::MIN, top),
+            Type::Choice(choice) => Interval::new(0, self.analysis.program[*choice].members.len() as i128 - 1),
+            Type::Any if leaf.facet == Some(Facet::Kind) => Interval::new(Kind::None as i128, Kind::Other as i128),
+            Type::Outside(_) if leaf.facet == Some(Facet::Kind) => {
+                Interval::new(Kind::Bool as i128, Kind::Other as i128)
+            }
+            _ if leaf.is_reference() => Interval::new(i128::MIN, top),
             _ => Interval::ALL,
         }
     }
@@ -157,7 +137,7 @@ impl Executor<'_, '_> {
     pub fn sums_references(&self, term: Term) -> bool {
         let mut found = false;
         self.terms.walk([term], |part| {
-            found |= self.names.leaf_type(&self.terms, part).is_some_and(Type::is_reference);
+            found |= self.names.leaf(&self.terms, part).is_some_and(Leaf::is_reference);
             self.terms.sort(part) == Sort::Int && !self.terms.is_opaque(part)
         });
         found
@@ -167,7 +147,7 @@ impl Executor<'_, '_> {
         heap.0.get(cell.0).copied().flatten().unwrap_or(self.cell(cell).initial)
     }
 
-    fn set_map(heap: &mut Heap, cell: CellId, map: Term) {
+    pub(super) fn set_map(heap: &mut Heap, cell: CellId, map: Term) {
         heap.0.resize(heap.0.len().max(cell.0 + 1), None);
         heap.0[cell.0] = Some(map);
     }
@@ -204,18 +184,6 @@ impl Executor<'_, '_> {
         self.terms.int(self.cells.top)
     }
 
-    /// A new object whose contents are arbitrary.
-    pub(super) fn allocate_arbitrary(&mut self, heap: &mut Heap, ty: &Type) -> Term {
-        let object = self.allocate();
-        let cells = Store::of_object(self.analysis.program, ty)
-            .iter()
-            .flat_map(|store| self.cells_of(store).to_vec())
-            .collect::<Vec<_>>();
-        let cells = cells.into_iter().map(|cell| (cell, Extent::Objects { new: false, old: vec![object] })).collect();
-        self.forget(heap, &Changes { cells, floor: self.cells.top });
-        object
-    }
-
     /// Marks all that has been allocated so far as constant.
     pub(super) fn seal_constants(&mut self, heap: &Heap) {
         self.cells.constant_count = self.cells.top;
@@ -239,96 +207,8 @@ impl Executor<'_, '_> {
         }
     }
 
-    /// Evaluates a footprint's places, given the type and value of each local that they may start from.
-    /// Sets aside references for what the code allocates.
-    pub(super) fn changes(&mut self, footprint: &Footprint, state: &State, locals: &[silu_ir::Local]) -> Changes {
-        let mut changes = Changes { cells: Vec::new(), floor: self.cells.top };
-        for (store, targets) in &footprint.writes {
-            let extent = if targets.anywhere {
-                Extent::Everything
-            } else {
-                let mut old: Vec<Term> =
-                    targets.places.iter().filter_map(|place| self.object_at(place, store, state, locals)).collect();
-                old.sort();
-                old.dedup();
-                Extent::Objects { new: targets.new, old }
-            };
-            changes.cells.extend(self.cells_of(store).iter().map(|cell| (*cell, extent.clone())));
-        }
-        if footprint.allocates() {
-            self.cells.top += BLOCK;
-        }
-        changes
-    }
-
-    fn object_at(&mut self, place: &Place, store: &Store, state: &State, locals: &[silu_ir::Local]) -> Option<Term> {
-        let program = self.analysis.program;
-        let (mut ty, mut value) = match place.root {
-            Root::Local(local) => (&locals[local.index()].ty, state.locals[local.index()].clone()?),
-            Root::Global(global) => (&program[global].ty, self.global(&state.heap, global)),
-        };
-        for &(record, field) in &place.fields {
-            let owner = member_of(ty, &value, &Type::Record(record))?[0];
-            (ty, value) =
-                (&program[record].fields[field].ty, self.read_all(&state.heap, &Store::Field(record, field), &[owner]));
-        }
-        let wanted = match store {
-            Store::Shape(ty) | Store::Items(ty) => ty.clone(),
-            Store::Field(record, _) => Type::Record(*record),
-            Store::Global(_) => return None,
-        };
-        Some(member_of(ty, &value, &wanted)?[0])
-    }
-
     pub fn global(&mut self, heap: &Heap, global: silu_ir::GlobalId) -> Value {
         let parts = self.read_all(heap, &Store::Global(global), &[]);
         parts[..parts.len() - 1].into()
-    }
-
-    /// Replaces what may have changed by new symbols.
-    pub(super) fn forget(&mut self, heap: &mut Heap, changes: &Changes) -> Vec<Unknown> {
-        let mut unknowns = Vec::new();
-        for (cell, extent) in &changes.cells {
-            let Cell { store, part, arity, holds_constants, .. } = &self.cells.all[cell.0];
-            let (store, part, arity, holds_constants) = (store.clone(), part.clone(), *arity, *holds_constants);
-            let mut unknown = |this: &mut Self, object: Option<Term>| {
-                let symbol = this.declare_part(&part, arity - usize::from(object.is_some()), this.cells.top, false);
-                let meaning = Meaning::Cell(store.clone(), part.clone());
-                this.names.set_meaning(
-                    &this.terms,
-                    symbol,
-                    object.map_or(meaning.clone(), |object| Meaning::Of(object, meaning.into())),
-                );
-                unknowns.push(Unknown { symbol, cell: *cell, object });
-                symbol
-            };
-            let mut map = self.map(heap, *cell);
-            let (kept, old) = match extent {
-                Extent::Everything if holds_constants => (Some(Interval::new(1, self.cells.constant_count)), &[][..]),
-                Extent::Everything => {
-                    map = unknown(self, None);
-                    (None, &[][..])
-                }
-                Extent::Objects { new, old } => (new.then_some(Interval::new(i128::MIN, changes.floor)), &old[..]),
-            };
-            if let Some(kept) = kept {
-                let (is_kept, changed) = (self.terms.within(Term::POSITION, kept), unknown(self, None));
-                let (before, after) =
-                    (self.terms.select(map, Term::POSITION), self.terms.select(changed, Term::POSITION));
-                let entry = self.terms.ite(is_kept, before, after);
-                map = self.terms.lambda(entry);
-            }
-            for &object in old {
-                let entry = unknown(self, Some(object));
-                map = self.terms.store(map, object, entry);
-            }
-            Self::set_map(heap, *cell, map);
-        }
-        unknowns
-    }
-
-    /// What each unknown stands for in this heap.
-    pub(super) fn values_in(&mut self, heap: &Heap, unknowns: &[Unknown]) -> Vec<Term> {
-        unknowns.iter().map(|unknown| self.read(heap, unknown.cell, unknown.object.as_slice())).collect()
     }
 }

@@ -9,12 +9,13 @@ use std::collections::BTreeSet;
 use silu_ir::{Constant, IntOp, LocalId, Op, Operand, Span, Stmt, Type, walk};
 use silu_smt::{Interval, Sort, Substitution, Symbol, SymbolId, Term};
 
-use super::heap::{Part, Unknown};
+use super::havoc::Unknown;
+use super::heap::Part;
 use super::layout::leaves;
+use super::names::Meaning;
 use super::state::State;
 use super::{Arrival, Cut, CutKind, Executor, Frame, Step, Stop, Strategy, View};
 use crate::analysis::Store;
-use crate::render::Meaning;
 
 /// A loop that constants decide is unrolled within these limits, and otherwise cut.
 const DECIDED_TURNS: usize = 64;
@@ -351,7 +352,7 @@ impl<'a> Executor<'a, '_> {
         let mut found = Vec::new();
         for (index, unknown) in head.unknowns.iter().enumerate() {
             let cell = self.cell(unknown.cell);
-            let is_plain = matches!((&cell.store, &cell.part), (Store::Items(Type::List(_)), Part::Leaf(leaf)) if !leaf.ty.is_reference());
+            let is_plain = matches!((&cell.store, &cell.part), (Store::Items(Type::List(_)), Part::Leaf(leaf)) if !leaf.is_reference());
             let Some([row, position, item]) = self.terms.operands(next[offset + index], silu_smt::Op::Store) else {
                 continue;
             };

@@ -4,11 +4,16 @@
 //! done with loops and recursion depends on the [`Strategy`].
 
 mod calls;
+mod casts;
+mod classes;
 mod containers;
 mod entry;
+mod havoc;
 pub mod heap;
+mod keys;
 pub mod layout;
 mod loops;
+pub mod names;
 mod numbers;
 mod ops;
 mod paired;
@@ -18,27 +23,23 @@ mod strings;
 mod written;
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use silu_ir::{Check, CheckKind, Function, FunctionId, Label, Operand, Span, Stmt, Type};
+use silu_ir::{Check, CheckKind, Function, FunctionId, Label, Operand, RecordId, Span, Stmt, Type};
 use silu_smt::{SymbolId, Term, Terms};
 
 pub use self::entry::Inputs;
 use self::heap::{Cells, Heap};
 use self::layout::Value;
+use self::names::Names;
 pub use self::paired::{Call, Side};
 use self::state::{Path, Source, State};
-use crate::analysis::Analysis;
-use crate::render::Names;
+use crate::analysis::{Analysis, Footing, Site, Store, allocates};
 
 /// Bounds on one run, in statements and in terms.
-const FUEL: usize = 400_000;
+pub const FUEL: usize = 400_000;
 const MAX_TERMS: usize = 1_200_000;
-
-/// The class of a check that only asks a question: the run goes on whatever the answer.
-pub const PROBE: &str = "<probe>";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Strategy {
@@ -58,6 +59,8 @@ pub struct Settings<'a> {
     /// A run that overflows or runs out of memory ends there. Leaving that out is sound and keeps queries small.
     pub assumes_limits: bool,
     pub deadline: Instant,
+    /// The most statements to run.
+    pub fuel: usize,
     /// Functions that are proved not to abort, whose calls are not followed.
     pub proved: &'a BTreeSet<FunctionId>,
 }
@@ -72,15 +75,6 @@ impl Settings<'_> {
     }
 }
 
-/// A check as the user sees it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Site {
-    pub span: Span,
-    pub kind: CheckKind,
-    pub silu_only: bool,
-    pub summary: Arc<str>,
-}
-
 /// One arrival at a check.
 pub struct Obligation {
     pub site: Site,
@@ -92,6 +86,8 @@ pub struct Obligation {
     pub outline: Term,
     /// Kept when runs are paired.
     pub heap: Option<Heap>,
+    /// Only other checks stand between the entry and here.
+    pub is_unconditional: bool,
 }
 
 /// Where a cut stands for a loop's head or for a recursive function's entry or return. Together the cuts of a run
@@ -140,6 +136,8 @@ pub trait Guide {
     fn branch(&self, terms: &mut Terms, path: &Path, condition: Term, span: Option<Span>) -> Option<bool>;
     fn passes(&self, terms: &mut Terms, path: &Path, condition: Term, site: &Site) -> Option<bool>;
     fn enter_function(&self);
+    /// A call of a builtin as the user would have written it.
+    fn spell_call(&self, executor: &Executor, function: &str, arguments: &[(Type, Value)]) -> Option<String>;
 }
 
 /// Why a run gave no state.
@@ -176,6 +174,15 @@ pub struct Executor<'a, 'g> {
     pub reads: Vec<(Term, Term)>,
     /// Present when runs are paired.
     pub calls: Option<Vec<Call>>,
+    /// The checks at these places only ask a question: the run goes on whatever the answer.
+    pub probes: FxHashSet<Span>,
+    pub footing: Footing,
+    /// The run starts before any global is set.
+    is_top_level: bool,
+    /// For each family that has several classes, a map from objects to theirs.
+    classes: FxHashMap<RecordId, Term>,
+    /// The bools that outside code gave, and that no replay can make false.
+    outside_flags: FxHashSet<Term>,
     /// Flags in paths, each with the facts that it stands for.
     definitions: Vec<(Term, Term)>,
     /// The functions that model primitives, by a name of their own.
@@ -229,6 +236,11 @@ impl<'a, 'g> Executor<'a, 'g> {
             cases: Vec::new(),
             reads: Vec::new(),
             calls: None,
+            probes: FxHashSet::default(),
+            footing: Footing::default(),
+            is_top_level: false,
+            classes: FxHashMap::default(),
+            outside_flags: FxHashSet::default(),
             definitions: Vec::new(),
             theory: FxHashMap::default(),
             shared: FxHashSet::default(),
@@ -236,7 +248,7 @@ impl<'a, 'g> Executor<'a, 'g> {
             stack: Vec::new(),
             checking: Vec::new(),
             snapshots: FxHashMap::default(),
-            fuel: FUEL,
+            fuel: settings.fuel,
         }
     }
 
@@ -262,7 +274,11 @@ impl<'a, 'g> Executor<'a, 'g> {
         let types = || stmt.operands().iter().map(|operand| frame.function.type_of(operand)).collect::<Vec<_>>();
         match stmt {
             Stmt::Assign { dest, op, .. } => {
-                let result = self.op(op, &args, &types(), &frame.function.locals[dest.index()].ty, &mut state);
+                let ty = &frame.function.locals[dest.index()].ty;
+                let result = self.op(op, &args, &types(), ty, &mut state);
+                if allocates(op) && ty.is_container() {
+                    self.havoc_partners(&mut state.heap, &Store::of_object(self.analysis.program, ty), result[0]);
+                }
                 state.locals[dest.index()] = Some(result);
             }
             Stmt::Effect { effect, .. } => self.effect(effect, &args, &types(), &mut state),
@@ -350,10 +366,11 @@ impl<'a, 'g> Executor<'a, 'g> {
     }
 
     fn check(&mut self, check: &Check, condition: Term, mut state: State, frame: &Frame) -> Step {
+        let tests_outside_code = self.outside_flags.contains(&condition);
         let condition = state.path.simplify(&mut self.terms, condition);
         let blames_call = check.kind == CheckKind::Precondition || frame.function.is_library();
         let span = frame.call_site.filter(|_| blames_call).unwrap_or(check.span);
-        let site = Site { span, kind: check.kind, silu_only: check.silu_only, summary: check.summary.clone() };
+        let site = Site::new(check, span, tests_outside_code);
         let is_own_precondition = check.kind == CheckKind::Precondition && frame.call_site.is_none();
         let is_wanted = self.settings.checks(check.kind) && !is_own_precondition;
         if check.kind == CheckKind::Raise {
@@ -369,6 +386,11 @@ impl<'a, 'g> Executor<'a, 'g> {
                     violation: self.terms.and(&[state.path.condition(), broken]),
                     outline: self.terms.and(&[state.path.outline(), broken]),
                     heap: self.calls.is_some().then(|| state.heap.clone()),
+                    is_unconditional: state
+                        .path
+                        .steps
+                        .iter()
+                        .all(|step| matches!(step.source, Source::PassedCheck | Source::Declared)),
                 }),
                 Some(Some(true)) => {}
                 Some(Some(false)) => {
@@ -378,7 +400,7 @@ impl<'a, 'g> Executor<'a, 'g> {
                 Some(None) => return Err(Stop::Abandoned(state.path)),
             }
         }
-        if &*check.class == PROBE {
+        if self.probes.contains(&check.span) {
             return Ok(Some(state));
         }
         if check.kind == CheckKind::Overflow && !is_wanted {

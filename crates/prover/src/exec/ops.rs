@@ -1,13 +1,13 @@
 //! The meaning of each primitive, as terms. Numbers, strings and containers have modules of their own.
 
-use silu_ir::{Comparison, Constant, Effect, Op, Type};
+use silu_ir::{Comparison, Constant, Effect, Op, RecordId, Type};
 use silu_smt::{Interval, Sort, Symbol, Term};
 
 use super::Executor;
 use super::layout::{Value, member_index, member_of, part_range, wrap};
+use super::names::Meaning;
 use super::state::State;
 use crate::analysis::Store;
-use crate::render::Meaning;
 
 impl Executor<'_, '_> {
     pub(super) fn constant(&mut self, constant: &Constant) -> Value {
@@ -19,6 +19,8 @@ impl Executor<'_, '_> {
             Constant::Float(value) => self.terms.float(*value),
             Constant::Str(text) => self.terms.literal(&Vec::from_iter(text.iter().map(|c| u32::from(*c)))),
             Constant::Bytes(bytes) => self.terms.literal(&Vec::from_iter(bytes.iter().map(|byte| u32::from(*byte)))),
+            Constant::Class(record) => self.terms.int(record.0),
+            Constant::Member(_, position) => self.terms.int(*position),
         };
         [term].into()
     }
@@ -35,11 +37,7 @@ impl Executor<'_, '_> {
             Op::Holds(held) => self.terms.is(arg(0), member(&types[0], held)),
             Op::Not => self.terms.not(arg(0)),
             Op::Compare(comparison) => self.compare(*comparison, arg(0), arg(1)),
-            Op::Same => {
-                let same: Vec<Term> =
-                    args[0].iter().zip(args[1].iter()).map(|(a, b)| self.terms.equal(*a, *b)).collect();
-                self.terms.and(&same)
-            }
+            Op::Same => self.same(&types[0], &args[0], &args[1]),
 
             Op::Int(op) => self.int_op(*op, arg(0), arg(1)),
             Op::Fits(op) => {
@@ -90,24 +88,32 @@ impl Executor<'_, '_> {
             Op::FloatToStr(_) => self.float_to_str(op, arg(0), arg(1)),
 
             Op::NewTable | Op::CopyTable => self.new_table(result, args.first().map(|source| source[0]), state),
-            Op::Contains => self.contains(&types[0], arg(0), &args[1], state),
-            Op::Lookup => return self.read_all(&state.heap, &Store::Items(types[0].clone()), &args.concat()),
+            Op::Contains => {
+                let key = self.filed_key(&types[0], &args[1]);
+                self.contains(&types[0], arg(0), &key, state)
+            }
+            Op::Lookup => {
+                let keys = [args[0].clone(), self.filed_key(&types[0], &args[1])].concat();
+                return self.read_all(&state.heap, &Store::Items(types[0].clone()), &keys);
+            }
             Op::Version => self.version(&state.heap, &types[0], arg(0)),
             // Slots are the interpreter's business. Here the ordinal alone says which key comes next.
             Op::Seek => self.terms.fresh(Sort::Int, Interval::ALL),
             Op::KeyAt => return self.key_at(&types[0], arg(0), arg(2), state),
 
-            Op::NewRecord if args.is_empty() => self.allocate_arbitrary(&mut state.heap, result),
-            Op::NewRecord => {
-                let record = self.allocate();
-                let fields = Store::of_object(self.analysis.program, result);
-                fields
-                    .iter()
-                    .zip(args)
-                    .for_each(|(field, value)| self.write_all(&mut state.heap, field, &[record], value));
-                record
+            Op::NewRecord => self.new_record(record_of(result), args, state),
+            Op::Field(field) => {
+                let store = Store::field(self.analysis.program, record_of(&types[0]), *field);
+                return self.read_all(&state.heap, &store, &args[0]);
             }
-            Op::Field(field) => return self.read_all(&state.heap, &field_store(&types[0], *field), &args[0]),
+            Op::ClassOf => self.declared_class(&types[0], arg(0), state),
+            Op::IsClass(classes) => {
+                let class = self.declared_class(&types[0], arg(0), state);
+                self.is_among(class, classes)
+            }
+            Op::Cast => return self.cast(&args[0], &types[0], result, state),
+            Op::IsInstance(class) => self.is_instance(&args[0], class),
+            Op::Outside(outside) => return self.outside(outside, result, state),
 
             Op::Global(global) => return self.global(&state.heap, *global),
             Op::GlobalIsSet(global) => {
@@ -143,13 +149,18 @@ impl Executor<'_, '_> {
                 self.splice(&types[0], arg(0), [arg(1), arg(2)], Some(inserted), state);
             }
             Effect::Put => {
-                self.contains(&types[0], arg(0), &args[1], state);
-                self.put(&mut state.heap, &types[0], arg(0), &args[1], args.get(2).map_or(&[], |value| value));
+                let key = self.filed_key(&types[0], &args[1]);
+                self.contains(&types[0], arg(0), &key, state);
+                self.put(&mut state.heap, &types[0], arg(0), &key, args.get(2).map_or(&[], |value| value));
             }
-            Effect::Remove => self.set_membership(&mut state.heap, &types[0], arg(0), &args[1], false),
+            Effect::Remove => {
+                let key = self.filed_key(&types[0], &args[1]);
+                self.set_membership(&mut state.heap, &types[0], arg(0), &key, false)
+            }
             Effect::ClearTable => self.clear_table(&mut state.heap, &types[0], arg(0)),
             Effect::SetField(field) => {
-                self.write_all(&mut state.heap, &field_store(&types[0], *field), &args[0], &args[1])
+                let store = Store::field(self.analysis.program, record_of(&types[0]), *field);
+                self.write_all(&mut state.heap, &store, &args[0], &args[1])
             }
             Effect::SetGlobal(global) => {
                 self.write_all(&mut state.heap, &Store::Global(*global), &[], &[&args[0][..], &[Term::TRUE]].concat())
@@ -159,6 +170,9 @@ impl Executor<'_, '_> {
                 self.write_all(&mut state.heap, &Store::Global(*global), &[], &[&value[..], &[Term::FALSE]].concat());
             }
             Effect::Write => {}
+        }
+        if let Some(ty) = types.first().filter(|ty| ty.is_container()) {
+            self.havoc_partners(&mut state.heap, &Store::changed_by(self.analysis.program, effect, ty), arg(0));
         }
     }
 
@@ -209,7 +223,7 @@ impl Executor<'_, '_> {
     }
 }
 
-fn field_store(record: &Type, field: usize) -> Store {
-    let Type::Record(record) = record else { panic!("validated IR takes fields of records only") };
-    Store::Field(*record, field)
+fn record_of(ty: &Type) -> RecordId {
+    let Type::Record(record) = ty else { panic!("validated IR has fields in records only") };
+    *record
 }

@@ -5,7 +5,7 @@
 use silu_ir::{FunctionId, Stmt};
 use silu_smt::{Interval, Sort, Term};
 
-use super::heap::Unknown;
+use super::havoc::Unknown;
 use super::layout::Value;
 use super::state::State;
 use super::{Arrival, Cut, CutKind, Duty, Executor, Frame, Step};

@@ -37,6 +37,8 @@ pub struct Step {
 pub enum Source {
     Branch,
     PassedCheck,
+    /// What a type says of a class.
+    Declared,
     /// Part of the model, with no meaning in the user's terms.
     Model,
 }

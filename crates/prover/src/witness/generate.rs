@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use num_bigint::BigInt;
-use silu_interp::{Datum, Object};
-use silu_ir::{Constant, Integers, MAX_INT_DIGITS, Operand, Type};
+use silu_interp::{Action, ActionKind, Datum, Object, TableKind};
+use silu_ir::{Constant, Integers, MAX_INT_DIGITS, Operand, Passing, RecordId, Type};
 
+use super::globals::can_be_unset;
+use super::makers::{Slot, settle_fields, slots};
 use super::{Input, Root, Subject, text_datum};
 
 /// Each breaks some common assumption about digits, case, space or width.
@@ -15,6 +17,11 @@ const ODD_CHARACTERS: &str = "²ßİé٣ \t\n-+_.,0aZ😀";
 const ODD_FLOATS: [f64; 14] =
     [0.0, -0.0, 1.0, -1.0, 0.5, 0.1, f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1e-200, 5e-324, 1e16, 1e300, f64::MAX];
 const MAX_OBJECTS: usize = 4_000;
+/// Calls of constructors nest no deeper than they must from here on.
+const RECIPE_DEPTH: usize = 4;
+const MAX_CHANGES: usize = 4;
+/// What an `Any` holds, besides the types that the function looks for in it.
+const SIMPLE_TYPES: [Type; 7] = [Type::None, Type::Int, Type::Int, Type::Str, Type::Str, Type::Bool, Type::Float];
 
 pub struct Generator<'a> {
     subject: &'a Subject<'a>,
@@ -42,9 +49,8 @@ impl<'a> Generator<'a> {
             Constant::Str(text) if text.len() <= 64 => drop(texts.insert(text.to_vec())),
             _ => {}
         };
-        for id in
-            analysis.graph.reachable([subject.function]).into_iter().filter(|id| !analysis.program[*id].is_library())
-        {
+        let reached = analysis.graph.reachable(subject.makers.functions(false).into_iter().chain([subject.function]));
+        for id in reached.into_iter().filter(|id| !analysis.program[*id].is_library()) {
             analysis.program[id].walk(&mut |stmt| {
                 stmt.operands()
                     .iter()
@@ -54,7 +60,7 @@ impl<'a> Generator<'a> {
         }
         for global in &analysis.footprint(subject.function).globals {
             let inside = match analysis.constants.values.get(global) {
-                Some(Datum::Object(index)) => super::contents(&analysis.constants.objects.0[*index]),
+                Some(Datum::Object(index)) => analysis.constants.objects.0[*index].contents(),
                 datum => Vec::from_iter(datum),
             };
             note(&Constant::Int(inside.len() as i64));
@@ -102,7 +108,9 @@ impl<'a> Generator<'a> {
     fn root(&mut self, index: usize) -> Option<Datum> {
         let (root, ty) = &self.subject.roots[index];
         match root {
-            Root::Global(global) if !self.subject.analysis.program[*global].stays_set && self.rng.u8(..4) == 0 => None,
+            Root::Global(global) if can_be_unset(self.subject.analysis.program, *global) && self.rng.u8(..4) == 0 => {
+                None
+            }
             Root::Stdin => {
                 let lines = (0..self.length(0)).flat_map(|_| {
                     [if self.rng.bool() { self.int().to_string().chars().collect() } else { self.text(1) }, vec!['\n']]
@@ -113,7 +121,29 @@ impl<'a> Generator<'a> {
                 let words = (0..=self.length(0)).map(|_| self.datum(&Type::Str, 1)).collect();
                 Some(self.input.objects.add(Object::List(words)))
             }
-            Root::Parameter(_) | Root::Global(_) => Some(self.datum(ty, 0)),
+            Root::Parameter(0)
+                if let (Some(classes), Type::Record(_) | Type::Class(_)) = (self.subject.direct_receivers(), ty) =>
+            {
+                Some(self.one_of(&classes, ty, 0))
+            }
+            Root::Parameter(index) => {
+                Some(self.argument(&slots(&self.subject.analysis.program[self.subject.function])[*index], 0))
+            }
+            Root::Global(_) => Some(self.datum(ty, 0)),
+        }
+    }
+
+    fn argument(&mut self, slot: &Slot, depth: usize) -> Datum {
+        match slot.passing {
+            _ if slot.default.is_some() && (depth > RECIPE_DEPTH || self.rng.u8(..4) == 0) => Datum::Absent,
+            Passing::Rest | Passing::Keywords => {
+                // Nothing else can hold the tuple or the dict.
+                let others = std::mem::take(&mut self.made);
+                let datum = self.datum(slot.ty, depth);
+                self.made = others;
+                datum
+            }
+            Passing::Position | Passing::Either | Passing::Keyword => self.datum(slot.ty, depth),
         }
     }
 
@@ -124,11 +154,27 @@ impl<'a> Generator<'a> {
         if repeats && !self.made.is_empty() {
             let start = self.rng.usize(..self.made.len());
             let nearby = self.made.iter().cycle().skip(start).take(if is_crowded { self.made.len() } else { 16 });
-            if let Some((_, datum)) = nearby.into_iter().find(|made| made.0 == *ty) {
+            if let Some((_, datum)) =
+                nearby.into_iter().find(|made| made.0 == *ty || self.subject.footing.partners(ty).contains(&made.0))
+            {
                 return datum.clone();
             }
         }
+        let (program, makers) = (self.subject.analysis.program, &self.subject.makers);
         let datum = match ty {
+            _ if makers.rank(ty).is_none() => return Datum::Absent,
+            Type::Choice(choice) => {
+                Datum::Scalar(Constant::Member(*choice, self.rng.u32(..program[*choice].members.len() as u32)))
+            }
+            Type::Outside(outside) => self.input.objects.add(Object::Outside(Some(*outside))),
+            Type::Any => {
+                let tested =
+                    self.rng.choice(&makers.tested).filter(|ty| depth <= RECIPE_DEPTH && makers.rank(ty).is_some());
+                let simple = &SIMPLE_TYPES[self.rng.usize(..SIMPLE_TYPES.len())];
+                let ty = tested.filter(|ty| !ty.is_opaque() && self.rng.bool()).unwrap_or(simple);
+                return self.datum(ty, depth + 1);
+            }
+            Type::Record(record) | Type::Class(record) => return self.one_of(&program[*record].instances, ty, depth),
             Type::Dynamic => unreachable!("a function with dynamic values is skipped"),
             Type::None => Datum::NONE,
             Type::Bool => Datum::Scalar(Constant::Bool(self.rng.bool())),
@@ -139,38 +185,103 @@ impl<'a> Generator<'a> {
             Type::Union(members) => {
                 let stops = members.contains(&Type::None) && (depth > self.size.min(6) || self.rng.u8(..4) == 0);
                 let member = &members[self.rng.usize(..members.len())];
+                let is_costly = makers.rank(member).is_none_or(|rank| rank > 0 && depth > RECIPE_DEPTH);
+                let member = if is_costly { &members[makers.simplest(members)] } else { member };
                 return if stops { Datum::NONE } else { self.datum(member, depth) };
             }
-            Type::List(_) | Type::Dict(..) | Type::Set(_) | Type::Record(_) => return self.object(ty, depth),
+            Type::List(_) | Type::Dict(..) | Type::Set(_) => return self.container(ty, depth),
         };
         self.made.push((ty.clone(), datum.clone()));
         datum
     }
 
     /// The object is known before its contents are made, so that they can refer back to it.
-    fn object(&mut self, ty: &Type, depth: usize) -> Datum {
-        let (index, datum) = (self.input.objects.0.len(), self.input.objects.add(Object::List(Vec::new())));
-        self.made.push((ty.clone(), datum.clone()));
-        let count = self.length(depth);
-        self.input.objects.0[index] = match ty {
-            Type::List(item) => Object::List((0..count).map(|_| self.datum(item, depth + 1)).collect()),
-            Type::Record(record) => {
-                let fields = &self.subject.analysis.program[*record].fields;
-                Object::Record(*record, fields.iter().map(|field| self.datum(&field.ty, depth + 1)).collect())
-            }
-            _ => {
-                let mut entries: Vec<(Datum, Datum)> = Vec::new();
-                for _ in 0..count.min(200) {
-                    let key = self.datum(ty.item().expect("a table has keys"), depth + 1);
-                    let value = if let Type::Dict(_, value) = ty { self.datum(value, depth + 1) } else { Datum::NONE };
-                    if entries.iter().all(|entry| entry.0 != key) {
-                        entries.push((key, value));
-                    }
-                }
-                Object::Table(entries)
-            }
+    fn reserve(&mut self, ty: &Type) -> usize {
+        let datum = self.input.objects.add(Object::List(Vec::new()));
+        self.made.push((ty.clone(), datum));
+        self.input.objects.0.len() - 1
+    }
+
+    fn container(&mut self, ty: &Type, depth: usize) -> Datum {
+        let (index, makers) = (self.reserve(ty), &self.subject.makers);
+        let (item, value) =
+            (ty.item().expect("it is a container"), if let Type::Dict(_, value) = ty { &**value } else { &Type::None });
+        let count = match makers.rank(item).zip(makers.rank(value)) {
+            Some((0, 0)) => self.length(depth),
+            Some(_) if depth <= RECIPE_DEPTH => self.length(depth).min(200),
+            Some(_) | None => 0,
         };
-        datum
+        self.input.objects.0[index] = if let Type::List(_) = ty {
+            Object::List((0..count).map(|_| self.datum(item, depth + 1)).collect())
+        } else {
+            let mut entries: Vec<(Datum, Datum)> = Vec::new();
+            for _ in 0..count.min(200) {
+                let key = self.datum(item, depth + 1);
+                let value = if let Type::Dict(..) = ty { self.datum(value, depth + 1) } else { Datum::NONE };
+                let is_nan = matches!(key, Datum::Scalar(Constant::Float(key)) if key.is_nan());
+                if !is_nan && entries.iter().all(|entry| entry.0 != key) {
+                    entries.push((key, value));
+                }
+            }
+            Object::Table(TableKind::of(ty), entries)
+        };
+        Datum::Object(index)
+    }
+
+    /// One of the classes, or an instance of one.
+    fn one_of(&mut self, classes: &[RecordId], ty: &Type, depth: usize) -> Datum {
+        let (program, makers) = (self.subject.analysis.program, &self.subject.makers);
+        let classes = if let Type::Class(_) = ty { classes.to_vec() } else { makers.makeable(classes) };
+        let class = match classes[..] {
+            [] => return Datum::Absent,
+            [simplest, ..] if classes.len() == 1 || depth > RECIPE_DEPTH => simplest,
+            _ => classes[self.rng.usize(..classes.len())],
+        };
+        if let Type::Class(_) = ty {
+            return Datum::Scalar(Constant::Class(class));
+        }
+        if !makers.is_given_by_fields(class) {
+            return self.recipe(class, ty, depth);
+        }
+        let (index, record) = (self.reserve(ty), &program[class]);
+        let is_optional = |flag: Option<usize>| flag.is_some() && depth > RECIPE_DEPTH;
+        let fields = record
+            .fields
+            .iter()
+            .map(|it| if is_optional(it.flag) { Datum::Absent } else { self.datum(&it.ty, depth + 1) });
+        let mut fields: Vec<Datum> = fields.collect();
+        settle_fields(record, &mut fields);
+        self.input.objects.0[index] = Object::Record(class, fields);
+        Datum::Object(index)
+    }
+
+    fn recipe(&mut self, class: RecordId, ty: &Type, depth: usize) -> Datum {
+        let (program, makers) = (self.subject.analysis.program, &self.subject.makers);
+        let mut actions = vec![self.action(class, ActionKind::Construct, depth)];
+        let index = self.reserve(ty);
+        let changes = makers.changes(class);
+        if !changes.is_empty() && depth < RECIPE_DEPTH && self.rng.u8(..3) > 0 {
+            let mut kind = changes[0];
+            for turn in 0..self.rng.usize(..=self.size.min(MAX_CHANGES)) {
+                // Doing one thing again and again is how a container fills up or runs dry.
+                kind = if turn > 0 && self.rng.bool() { kind } else { changes[self.rng.usize(..changes.len())] };
+                actions.push(self.action(class, kind, depth));
+            }
+        }
+        let fits =
+            |field: &usize| makers.can_tie(class, *field) && program[class].fields[*field].ty.members().contains(ty);
+        if let Some(field) = self.rng.choice(Vec::from_iter((0..program[class].fields.len()).filter(fits)))
+            && self.rng.u8(..12) == 0
+        {
+            actions.push(Action { kind: ActionKind::Tie(field), arguments: vec![Datum::Object(index)] });
+        }
+        self.input.objects.0[index] = Object::Recipe(class, actions);
+        Datum::Object(index)
+    }
+
+    fn action(&mut self, class: RecordId, kind: ActionKind, depth: usize) -> Action {
+        let slots = self.subject.makers.slots(class, kind);
+        Action { kind, arguments: slots.iter().map(|slot| self.argument(slot, depth + 1)).collect() }
     }
 
     fn length(&mut self, depth: usize) -> usize {

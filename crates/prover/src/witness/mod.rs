@@ -1,28 +1,46 @@
 //! Concrete inputs: made from a model or at random, run in the interpreter, shrunk, and written as Python.
 
+mod build;
 mod generate;
+mod globals;
+mod invocation;
+mod literal;
+mod makers;
 mod model;
 mod outcome;
+mod plan;
 mod shrink;
 mod source;
 
 use std::cell::Cell;
+use std::sync::Arc;
 
-use silu_interp::{Console, Datum, Limits, Machine, Object, Objects, Stop, Value};
-use silu_ir::{Constant, Construction, FunctionId, GlobalId, Origin, RecordId, Type};
+use silu_interp::{Console, Datum, Limits, Machine, Objects, Stop, Unknown, Value};
+use silu_ir::{Constant, FunctionId, GlobalId, Invocation, Outside, Passing, Program, RecordId, Target, Type};
 
 pub use self::generate::Generator;
-pub use self::model::{from_model, small_model_conditions};
+use self::globals::Globals;
+pub use self::literal::{int_literal, namespace_of, repr};
+use self::makers::{Makers, slots};
+pub use self::model::{Reading, from_model, small_model_conditions};
 pub use self::outcome::Outcome;
 pub use self::shrink::shrink;
-pub use self::source::{int_literal, namespace_of, repr};
-use crate::analysis::Analysis;
-use crate::exec::Site;
+use crate::analysis::{Analysis, Footing, Site, types_within};
 
 /// Below CPython's default limit of 1,000, so that a witness fails there as it does here.
 const CALL_DEPTH: usize = 450;
+/// A model's input is given this many steps to fail.
+pub const REPLAY_STEPS: u64 = 3_000_000;
 
-/// One value for each of the [`Subject`]'s roots. Only a global can be absent.
+/// How hard to look: so many inputs, up to this size, each for so many steps and all for so many.
+pub struct Effort {
+    pub inputs: usize,
+    pub size: usize,
+    pub steps_each: u64,
+    pub steps: u64,
+}
+
+/// One value for each of the [`Subject`]'s roots. Only a global can have none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
     pub objects: Objects,
@@ -37,14 +55,17 @@ pub enum Root {
     Stdin,
 }
 
-/// A function, with all that a run of it depends on.
+/// A target, with all that a run of it depends on.
 pub struct Subject<'a> {
     pub analysis: &'a Analysis<'a>,
+    pub target: Target,
     pub function: FunctionId,
     pub roots: Vec<(Root, Type)>,
-    /// For an `__init__`, whose `self` is no input.
-    constructs: Option<RecordId>,
-    constants: Vec<Option<Value>>,
+    makers: Makers<'a>,
+    globals: Globals,
+    footing: Footing,
+    /// Source can write every input that has the right types.
+    is_plain: bool,
     /// The interpreter's steps in all runs so far.
     pub steps: Cell<u64>,
 }
@@ -52,6 +73,25 @@ pub struct Subject<'a> {
 pub struct Run {
     pub result: Result<Value, Stop>,
     pub decisions: Vec<bool>,
+    /// Why the target was never called.
+    pub unbuilt: Option<Obstacle>,
+    /// Outside code that was replayed as only one of the ways in which it may behave.
+    pub guess: Option<Arc<Outside>>,
+    pub met_blind_check: bool,
+}
+
+/// What keeps a state that the solver found from becoming a witness.
+#[derive(Clone, Debug)]
+pub enum Obstacle {
+    Outside(Arc<Outside>),
+    /// A witness may not assign it, and its value is not known or does not fail.
+    Global(GlobalId),
+    /// No way was found to bring an object of the class into that state.
+    State(RecordId),
+    /// No source is known for a value of the type.
+    Type(Type),
+    /// Code that is not modelled, or a value whose class is not known.
+    Other,
 }
 
 impl Run {
@@ -63,51 +103,103 @@ impl Run {
                 kind: abort.kind,
                 silu_only: abort.silu_only,
                 summary: abort.summary.clone(),
+                is_blind: false,
             }),
             _ => None,
         }
     }
 
+    /// The class of the exception, if a check failed.
+    pub fn exception(&self) -> Option<Arc<str>> {
+        if let Err(Stop::Abort(abort)) = &self.result { Some(abort.class.clone()) } else { None }
+    }
+
     pub fn is_rejected(&self) -> bool {
-        matches!(&self.result, Err(Stop::Abort(abort)) if abort.is_rejection)
+        self.unbuilt.is_some() || matches!(&self.result, Err(Stop::Abort(abort)) if abort.is_rejection)
+    }
+}
+
+/// The function as a target, whether or not a report lists it.
+pub fn target_for(program: &Program, function: FunctionId) -> Target {
+    let listed = program.targets.iter().find(|target| target.function == function);
+    let (name, span) = (program[function].name.clone(), program[function].span);
+    let invocation = match listed {
+        _ if function == program.main => Invocation::Module,
+        Some(target) => target.invocation.clone(),
+        None => Invocation::Function(name.clone()),
+    };
+    Target {
+        name,
+        span,
+        function,
+        invocation,
+        is_generator: listed.is_some_and(|it| it.is_generator),
+        receivers: Vec::new(),
     }
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(analysis: &'a Analysis<'a>, id: FunctionId) -> Self {
-        let (program, footprint) = (analysis.program, analysis.footprint(id));
-        let function = &program[id];
-        let constructs = match function.origin {
-            Origin::Method(record) if program[record].construction == Construction::Init(id) => Some(record),
-            _ => None,
-        };
-        let parameters = function.parameters().iter().enumerate().skip(usize::from(constructs.is_some()));
-        let mut roots: Vec<(Root, Type)> =
-            parameters.map(|(index, parameter)| (Root::Parameter(index), parameter.ty.clone())).collect();
-        let mut constants = vec![None; program.globals.len()];
-        if !matches!(function.origin, Origin::Module { .. }) && !footprint.globals.is_empty() {
-            let live = analysis.constants.objects.instantiate();
-            analysis
-                .constants
-                .values
-                .iter()
-                .for_each(|(global, datum)| constants[global.index()] = Some(datum.to_value(&live)));
-            let variables = footprint
-                .globals
-                .iter()
-                .filter(|global| constants[global.index()].is_none() && !program[**global].hidden);
-            roots.extend(variables.map(|global| (Root::Global(*global), program[*global].ty.clone())));
-        }
+    pub fn new(analysis: &'a Analysis<'a>, target: Target) -> Self {
+        let (program, function) = (analysis.program, target.function);
+        let (footprint, makers) = (analysis.footprint(function), Makers::new(analysis, function));
+        let parameters = program[function].parameters().iter().enumerate();
+        let mut roots =
+            Vec::from_iter(parameters.map(|(index, parameter)| (Root::Parameter(index), parameter.ty.clone())));
+        let globals = Globals::new(analysis, function, &makers);
+        roots.extend(globals.assigned.iter().map(|global| (Root::Global(*global), program[*global].ty.clone())));
         roots.extend(footprint.reads_arguments.then(|| (Root::CommandLine, Type::List(Type::Str.into()))));
         roots.extend(footprint.reads_stdin.then_some((Root::Stdin, Type::Str)));
-        Self { analysis, function: id, roots, constructs, constants, steps: 0.into() }
+        let footing = Footing::new(analysis, function);
+        let is_simple = |ty: &Type| match ty {
+            Type::Record(_) | Type::Class(_) | Type::Any | Type::Outside(_) => false,
+            Type::Dict(key, _) | Type::Set(key) => !types_within(program, [&**key]).contains(&Type::Float),
+            _ => true,
+        };
+        let is_plain = !footing.has_partners()
+            && types_within(program, roots.iter().map(|root| &root.1)).iter().all(is_simple)
+            && slots(&program[function]).iter().all(|slot| {
+                matches!(slot.passing, Passing::Either | Passing::Keyword)
+                    || (slot.passing == Passing::Position && slot.default.is_none())
+            });
+        Self { analysis, target, function, roots, makers, globals, footing, is_plain, steps: 0.into() }
     }
 
-    /// The same function in another lowering of the program, if it takes the same inputs there.
+    /// The same target in another lowering of the program, if it takes the same inputs there.
     pub fn moved_to(&self, analysis: &'a Analysis<'a>) -> Option<Self> {
-        let moved = Self::new(analysis, self.function);
-        let has_same_roots = moved.roots.iter().map(|root| root.0).eq(self.roots.iter().map(|root| root.0));
-        (has_same_roots && analysis.program[self.function].skip.is_none()).then_some(moved)
+        let (program, own) = (analysis.program, &self.target);
+        let listed = program.targets.iter().find(|target| (&target.name, target.span) == (&own.name, own.span));
+        let target = listed
+            .cloned()
+            .or_else(|| (own.invocation == Invocation::Module).then(|| target_for(program, program.main)))?;
+        let moved = program[target.function].skip.is_none().then(|| Self::new(analysis, target))?;
+        moved.roots.iter().map(|root| root.0).eq(self.roots.iter().map(|root| root.0)).then_some(moved)
+    }
+
+    /// Why no source calls the target, if none does.
+    pub fn uncallable(&self) -> Option<&str> {
+        if let Invocation::None(reason) = &self.target.invocation { Some(reason) } else { None }
+    }
+
+    /// False when some argument can be neither written nor left out.
+    pub fn has_inputs(&self) -> bool {
+        slots(&self.analysis.program[self.function]).iter().all(|slot| self.makers.rank_of_slot(slot).is_some())
+    }
+
+    /// What may have kept the run from going as the solver's model does.
+    pub fn obstacle(&self, input: &Input, run: &Run) -> Option<Obstacle> {
+        let stopped = match &run.result {
+            Err(Stop::Unknown(Unknown::Outside(outside))) => Some(Obstacle::Outside(outside.clone())),
+            Err(Stop::Unknown(Unknown::Global(global))) => Some(Obstacle::Global(*global)),
+            Err(Stop::Unknown(Unknown::Field(class, _))) => Some(Obstacle::State(*class)),
+            Err(Stop::Unknown(Unknown::Code | Unknown::Value)) => Some(Obstacle::Other),
+            Ok(_) | Err(Stop::Abort(_) | Stop::Exit(..) | Stop::Exhausted(..) | Stop::Io(_)) => None,
+        };
+        let built = input.objects.0.iter().find_map(|object| match object {
+            silu_interp::Object::Recipe(class, _) => Some(Obstacle::State(*class)),
+            _ => None,
+        });
+        let guessed = run.guess.clone().map(Obstacle::Outside);
+        run.unbuilt.clone().or(stopped).or(built).or(guessed).or(self.globals.first_fixed.map(Obstacle::Global))
     }
 
     pub fn stdin(&self, input: &Input) -> String {
@@ -128,80 +220,20 @@ impl<'a> Subject<'a> {
 
     fn run_with(&self, input: &Input, steps: u64, decisions: Option<Vec<bool>>) -> Run {
         let (program, stdin, mut output) = (self.analysis.program, self.stdin(input), std::io::sink());
-        if !source::can_be_written(program, input) {
-            self.steps.set(self.steps.get() + 20 + input.objects.0.len() as u64);
-            return Run { result: Err(Stop::Exhausted(silu_interp::Resource::Steps, None)), decisions: Vec::new() };
-        }
         let mut stdin = stdin.as_bytes();
-        let mut machine = Machine::new(
-            program,
-            Console { input: &mut stdin, output: &mut output },
-            Limits { steps, depth: CALL_DEPTH },
-        );
-        let (live, arguments) = self.prepare(&mut machine, input);
-        let result = self.evaluate_defaults(&mut machine).and_then(|()| {
-            machine.decisions = decisions;
-            machine.run(self.function, arguments)
-        });
-        self.steps.set(self.steps.get() + (steps - machine.limits.steps) + 20 + live.len() as u64);
-        Run { result, decisions: machine.decisions.unwrap_or_default() }
-    }
-
-    /// Sets the globals. Returns the input's objects, and the arguments.
-    fn prepare(&self, machine: &mut Machine, input: &Input) -> (Vec<Value>, Vec<Value>) {
-        let program = self.analysis.program;
-        machine.globals.clone_from(&self.constants);
-        let live = input.objects.instantiate();
-        let blank = |record: RecordId| {
-            Objects(vec![Object::Record(record, vec![Datum::NONE; program[record].fields.len()])]).instantiate()
+        let console = Console { input: &mut stdin, output: &mut output };
+        let mut machine = Machine::new(program, console, Limits { steps, depth: CALL_DEPTH });
+        let (result, unbuilt) = match self.build(&mut machine, input) {
+            Ok(built) => {
+                (machine.decisions, machine.guess, machine.met_blind_check) = (decisions, None, false);
+                (machine.run(self.function, built.arguments), None)
+            }
+            Err(obstacle) => (Err(Stop::Unknown(Unknown::Value)), Some(obstacle)),
         };
-        let mut arguments = self.constructs.map(blank).unwrap_or_default();
-        for ((root, _), datum) in self.roots.iter().zip(&input.values) {
-            let value = datum.as_ref().map(|datum| datum.to_value(&live));
-            match root {
-                Root::Parameter(_) => arguments.extend(value),
-                Root::Global(global) => machine.globals[global.index()] = value,
-                Root::CommandLine => machine.arguments = value.unwrap_or_default(),
-                Root::Stdin => {}
-            }
-        }
-        (live, arguments)
+        self.steps.set(self.steps.get() + (steps - machine.limits.steps) + 20 + input.objects.0.len() as u64);
+        let met_blind_check = machine.met_blind_check && unbuilt.is_none();
+        Run { result, decisions: machine.decisions.unwrap_or_default(), unbuilt, guess: machine.guess, met_blind_check }
     }
-
-    /// A witness cannot set a default argument, so a mutable one starts as it was defined.
-    fn evaluate_defaults(&self, machine: &mut Machine) -> Result<(), Stop> {
-        let program = self.analysis.program;
-        let is_module = matches!(program[self.function].origin, Origin::Module { .. });
-        for &global in self
-            .analysis
-            .footprint(self.function)
-            .globals
-            .iter()
-            .filter(|global| program[**global].hidden && !is_module)
-        {
-            match program[global].initializer {
-                _ if machine.globals[global.index()].is_some() => {}
-                Some(initializer) if self.analysis.constants.evaluated.contains(&global) => {
-                    machine.globals[global.index()] = Some(machine.run(initializer, Vec::new())?);
-                }
-                _ => return Err(Stop::Exhausted(silu_interp::Resource::Steps, None)),
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Which member of a union the datum is.
-pub fn member_holding(members: &[Type], datum: &Datum, objects: &Objects) -> usize {
-    let holds = |member: &Type| match (datum, member) {
-        (Datum::Scalar(constant), _) => constant.ty() == *member,
-        (Datum::Tuple(_), _) => matches!(member, Type::Tuple(_)),
-        (Datum::Object(index), Type::Record(record)) => {
-            matches!(&objects.0[*index], Object::Record(found, _) if found == record)
-        }
-        (Datum::Object(_), _) => member.is_reference(),
-    };
-    members.iter().position(holds).expect("a datum has the type of its place")
 }
 
 fn text_datum(text: Vec<char>, ty: &Type) -> Datum {
@@ -211,10 +243,12 @@ fn text_datum(text: Vec<char>, ty: &Type) -> Datum {
     })
 }
 
-/// The data directly inside an object: a table's keys and values alternate.
-fn contents(object: &Object) -> Vec<&Datum> {
-    match object {
-        Object::List(items) | Object::Record(_, items) => items.iter().collect(),
-        Object::Table(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
-    }
+/// The objects that the data are, or that their tuples hold.
+fn objects_in<'d>(data: impl IntoIterator<Item = &'d Datum>) -> Vec<usize> {
+    let found = data.into_iter().flat_map(|datum| match datum {
+        Datum::Object(index) => vec![*index],
+        Datum::Tuple(items) => objects_in(items.iter().collect::<Vec<_>>()),
+        Datum::Scalar(_) | Datum::Absent => Vec::new(),
+    });
+    found.collect()
 }

@@ -5,7 +5,8 @@ use silu_interp::{Console, Datum, Limits, Machine, Object, Objects, Stop, Value}
 use silu_ir::text::str_literal;
 use silu_ir::{CheckKind, Constant, Construction, FunctionId};
 
-use super::{CALL_DEPTH, Input, Root, Subject, contents, repr};
+use super::build::Built;
+use super::{CALL_DEPTH, Input, Root, Subject, repr};
 
 /// Values are shown to this depth and length.
 const SHOWN_DEPTH: usize = 10;
@@ -29,8 +30,8 @@ impl Subject<'_> {
         let mut stdin = stdin.as_bytes();
         let console = Console { input: &mut stdin, output: &mut printed };
         let mut machine = Machine::new(program, console, Limits { steps, depth: CALL_DEPTH });
-        let (live, arguments) = self.prepare(&mut machine, input);
-        let result = self.evaluate_defaults(&mut machine).and_then(|()| machine.run(function, arguments.clone()));
+        let Built { live, arguments } = self.build(&mut machine, input).ok()?;
+        let result = machine.run(function, arguments.clone());
         self.steps.set(self.steps.get() + (steps - machine.limits.steps) + 20 + 4 * live.len() as u64);
         let (result, stop) = match result {
             Ok(value) => (value, None),
@@ -39,7 +40,7 @@ impl Subject<'_> {
             {
                 return None;
             }
-            Err(Stop::Exhausted(..) | Stop::Io(_)) => return None,
+            Err(Stop::Exhausted(..) | Stop::Io(_) | Stop::Unknown(_)) => return None,
             Err(stop) => (Value::None, Some(stop)),
         };
         let roots = self.roots.iter().map(|(root, _)| match root {
@@ -60,33 +61,33 @@ impl Subject<'_> {
         // Every object is shown by its fields, as a dataclass is.
         let mut program = self.analysis.program.clone();
         program.records.iter_mut().for_each(|record| record.construction = Construction::Dataclass);
-        let show = |datum, ty| {
-            let text = repr(&program, &outcome.objects, datum, ty, SHOWN_DEPTH);
+        let show = |datum| {
+            let text = repr(&program, &outcome.objects, datum, SHOWN_DEPTH);
             shortened(&text.unwrap_or("a value too deep to show".into()))
         };
         let function = &program[outcome.function];
         let mut parts = vec![match &outcome.stop {
             None if other.stop.is_none() && outcome.same(other, [&outcome.result, &other.result]) => "returns".into(),
-            None => format!("returns {}", show(&outcome.result, &function.result)),
+            None => format!("returns {}", show(&outcome.result)),
             Some(Stop::Abort(abort)) => {
                 let lead = if abort.kind == CheckKind::Raise { "" } else { "aborts: " };
                 format!("{lead}{} at line {}", abort.summary, program.position(abort.span).line)
             }
             Some(Stop::Exit(_, Some(message))) => format!("exits with {}", shortened(&str_literal(message.chars()))),
             Some(Stop::Exit(status, None)) => format!("exits with status {status}"),
-            Some(Stop::Exhausted(..) | Stop::Io(_)) => unreachable!("such a run has no outcome"),
+            Some(Stop::Exhausted(..) | Stop::Io(_) | Stop::Unknown(_)) => unreachable!("such a run has no outcome"),
         }];
         if outcome.printed != other.printed {
             parts
                 .push(format!("prints {}", shortened(&str_literal(String::from_utf8_lossy(&outcome.printed).chars()))));
         }
-        for (index, (root, ty)) in self.roots.iter().enumerate().filter(|it| !outcome.same_state(other, it.0)) {
+        for (index, (root, _)) in self.roots.iter().enumerate().filter(|it| !outcome.same_state(other, it.0)) {
             let name = match root {
                 Root::Parameter(index) => function.locals[*index].name.as_deref().unwrap_or("_"),
                 Root::Global(global) => &program[*global].name,
                 Root::CommandLine | Root::Stdin => "sys.argv",
             };
-            let value = outcome.state[index].as_ref().map_or("unset".into(), |datum| format!("as {}", show(datum, ty)));
+            let value = outcome.state[index].as_ref().map_or("unset".into(), |datum| format!("as {}", show(datum)));
             parts.push(format!("leaves {name} {value}"));
         }
         let differs_at = |index| !outcome.same_state(other, index);
@@ -146,10 +147,13 @@ impl Outcome {
                     continue;
                 }
                 [Datum::Scalar(a), Datum::Scalar(b)] if a == b => continue,
+                [Datum::Absent, Datum::Absent] => continue,
                 [Datum::Tuple(a), Datum::Tuple(b)] => [a, b].map(|items| items.iter().collect()),
                 [Datum::Object(a), Datum::Object(b)] if !seen.insert((*a, *b)) => continue,
                 [Datum::Object(a), Datum::Object(b)] => match [&self.objects.0[*a], &other.objects.0[*b]] {
-                    [Object::Table(a), Object::Table(b)] if a.iter().chain(b).all(|entry| entry.1 == Datum::NONE) => {
+                    [Object::Table(_, a), Object::Table(_, b)]
+                        if a.iter().chain(b).all(|entry| entry.1 == Datum::NONE) =>
+                    {
                         [a, b].map(|entries| {
                             let mut keys = Vec::from_iter(entries.iter().map(|entry| &entry.0));
                             keys.sort_by_cached_key(|key| format!("{key:?}"));
@@ -157,7 +161,7 @@ impl Outcome {
                         })
                     }
                     [Object::Record(a, _), Object::Record(b, _)] if a != b => return false,
-                    [a, b] if std::mem::discriminant(a) == std::mem::discriminant(b) => [a, b].map(contents),
+                    [a, b] if std::mem::discriminant(a) == std::mem::discriminant(b) => [a, b].map(Object::contents),
                     _ => return false,
                 },
                 _ => return false,

@@ -6,9 +6,10 @@ use std::ops::Range;
 use num_bigint::BigInt;
 use num_traits::Signed;
 use silu_interp::{Datum, Object};
-use silu_ir::{Constant, Type};
+use silu_ir::{Constant, Passing, RecordId, Type};
 
-use super::{Input, Root, Subject, contents, member_holding, text_datum};
+use super::makers::{Slot, settle_fields, slots};
+use super::{Input, Root, Subject, text_datum};
 
 const MAX_TRIES: usize = 1_500;
 const MAX_PLACES: usize = 300;
@@ -36,12 +37,12 @@ pub fn shrink(subject: &Subject, input: Input, still_fails: impl FnMut(&Input) -
         let before = shrinker.input.clone();
         // Each change can reshape what lies beyond it, so the places are listed afresh.
         for number in 0..MAX_PLACES {
-            let Some((place, ty)) =
+            let Some((place, slot)) =
                 shrinker.places(number + 1).into_iter().nth(number).filter(|_| shrinker.tries_left > 0)
             else {
                 break;
             };
-            shrinker.simplify(&place, &ty);
+            shrinker.simplify(&place, slot);
         }
         if shrinker.input == before {
             break;
@@ -54,7 +55,13 @@ fn datum_at<'i>(input: &'i mut Input, place: &Place) -> &'i mut Datum {
     let start = match place.owner.map(|owner| &mut input.objects.0[owner]) {
         None => input.values[place.index].as_mut().expect("only a root that is set is a place"),
         Some(Object::List(items) | Object::Record(_, items)) => &mut items[place.index],
-        Some(Object::Table(entries)) => {
+        Some(Object::Recipe(_, actions)) => actions
+            .iter_mut()
+            .flat_map(|action| &mut action.arguments)
+            .nth(place.index)
+            .expect("it is among the contents"),
+        Some(Object::Outside(_)) => unreachable!("it has no contents"),
+        Some(Object::Table(_, entries)) => {
             let (key, value) = &mut entries[place.index / 2];
             if place.index.is_multiple_of(2) { key } else { value }
         }
@@ -64,41 +71,38 @@ fn datum_at<'i>(input: &'i mut Input, place: &Place) -> &'i mut Datum {
     })
 }
 
-impl<F: FnMut(&Input) -> bool> Shrinker<'_, F> {
+impl<'s, F: FnMut(&Input) -> bool> Shrinker<'s, F> {
     /// At least the first `wanted` places that can be reached, outermost first.
-    fn places(&self, wanted: usize) -> Vec<(Place, Type)> {
-        let roots = self.subject.roots.iter().zip(&self.input.values).enumerate();
-        let mut found: Vec<(Place, &Type, &Datum)> = roots
-            .filter_map(|(index, (root, datum))| {
-                Some((Place { owner: None, index, path: Vec::new() }, &root.1, datum.as_ref()?))
-            })
-            .collect();
+    fn places(&self, wanted: usize) -> Vec<(Place, Slot<'s>)> {
+        let (subject, objects) = (self.subject, &self.input.objects);
+        let (program, plain) =
+            (subject.analysis.program, |ty| Slot { name: "_", ty, passing: Passing::Position, default: None });
+        let own = slots(&program[subject.function]);
+        let roots = subject.roots.iter().zip(&self.input.values).enumerate().filter_map(|(index, (root, datum))| {
+            let slot = own.get(index).copied().unwrap_or(plain(&root.1));
+            Some((Place { owner: None, index, path: Vec::new() }, slot, datum.as_ref()?))
+        });
+        let mut found: Vec<(Place, Slot, &Datum)> = roots.collect();
         let (mut seen, mut next) = (BTreeSet::new(), 0);
-        while let Some((place, ty, datum)) = found.get(next).cloned().filter(|_| found.len() < wanted) {
+        while let Some((place, slot, datum)) = found.get(next).cloned().filter(|_| found.len() < wanted) {
             next += 1;
-            match (datum, &ty.members()[member_holding(ty.members(), datum, &self.input.objects)]) {
-                (Datum::Tuple(items), Type::Tuple(types)) => {
+            match (datum, objects.member_holding(datum, slot.ty, program).map(|index| &slot.ty.members()[index])) {
+                (Datum::Tuple(items), Some(Type::Tuple(types))) => {
                     found.extend(items.iter().zip(types.iter()).enumerate().map(|(index, (item, ty))| {
-                        (Place { path: [&place.path[..], &[index]].concat(), ..place }, ty, item)
+                        (Place { path: [&place.path[..], &[index]].concat(), ..place }, plain(ty), item)
                     }))
                 }
-                (Datum::Object(owner), ty) if seen.insert(*owner) => {
-                    found.extend(contents(&self.input.objects.0[*owner]).into_iter().take(MAX_PLACES).enumerate().map(
-                        |(index, inner)| {
-                            let inner_type = match ty {
-                                Type::Record(record) => &self.subject.analysis.program[*record].fields[index].ty,
-                                Type::Dict(_, value) if index % 2 == 1 => value,
-                                Type::Set(_) if index % 2 == 1 => &Type::None,
-                                _ => ty.item().expect("it is a container"),
-                            };
-                            (Place { owner: Some(*owner), index, path: Vec::new() }, inner_type, inner)
-                        },
-                    ));
+                (Datum::Object(owner), Some(ty)) if seen.insert(*owner) => {
+                    let object = &objects.0[*owner];
+                    let contents = object.contents().into_iter().zip(subject.makers.content_slots(object, ty));
+                    found.extend(contents.take(MAX_PLACES).enumerate().map(|(index, (inner, slot))| {
+                        (Place { owner: Some(*owner), index, path: Vec::new() }, slot, inner)
+                    }));
                 }
                 _ => {}
             }
         }
-        found.into_iter().map(|(place, ty, _)| (place, ty.clone())).collect()
+        found.into_iter().map(|(place, slot, _)| (place, slot)).collect()
     }
 
     fn attempt(&mut self, change: impl FnOnce(&mut Input)) -> bool {
@@ -106,7 +110,7 @@ impl<F: FnMut(&Input) -> bool> Shrinker<'_, F> {
         self.tries_left = left;
         let mut changed = self.input.clone();
         change(&mut changed);
-        let has_twin_keys = |object: &Object| matches!(object, Object::Table(all) if all.len() <= 64 && (1..all.len()).any(|at| all[..at].iter().any(|it| it.0 == all[at].0)));
+        let has_twin_keys = |object: &Object| matches!(object, Object::Table(_, all) if all.len() <= 64 && (1..all.len()).any(|at| all[..at].iter().any(|it| it.0 == all[at].0)));
         let is_better =
             changed != self.input && !changed.objects.0.iter().any(has_twin_keys) && (self.still_fails)(&changed);
         if is_better {
@@ -122,7 +126,7 @@ impl<F: FnMut(&Input) -> bool> Shrinker<'_, F> {
         twins.retain(|twin| matches!(old, Datum::Scalar(_)) && *datum_at(&mut self.input, twin) == old);
         self.attempt(|input| *datum_at(input, place) = new.clone())
             || (twins.len() > 1
-                && new != Datum::NONE
+                && ![Datum::NONE, Datum::Absent].contains(&new)
                 && self.attempt(|input| twins.iter().for_each(|twin| *datum_at(input, twin) = new.clone())))
     }
 
@@ -132,8 +136,10 @@ impl<F: FnMut(&Input) -> bool> Shrinker<'_, F> {
         candidates.into_iter().any(|new| format!("{new:?}") == old || self.replace(place, new))
     }
 
-    fn simplify(&mut self, place: &Place, ty: &Type) {
-        if ty.members().contains(&Type::None) && self.prefer(place, [Datum::NONE]) {
+    fn simplify(&mut self, place: &Place, slot: Slot) {
+        let admits_none = slot.ty.members().iter().any(|member| matches!(member, Type::None | Type::Any));
+        let plainest = slot.default.map(|_| Datum::Absent).into_iter().chain(admits_none.then_some(Datum::NONE));
+        if self.prefer(place, plainest) {
             return;
         }
         match datum_at(&mut self.input, place).clone() {
@@ -152,7 +158,9 @@ impl<F: FnMut(&Input) -> bool> Shrinker<'_, F> {
                 self.simplify_text(place, bytes.iter().map(|byte| char::from(*byte)).collect(), &Type::Bytes)
             }
             Datum::Object(index) => self.simplify_object(place, index),
-            Datum::Scalar(Constant::None) | Datum::Tuple(_) => {}
+            Datum::Scalar(Constant::None | Constant::Class(_) | Constant::Member(..))
+            | Datum::Tuple(_)
+            | Datum::Absent => {}
         }
     }
 
@@ -218,11 +226,23 @@ impl<F: FnMut(&Input) -> bool> Shrinker<'_, F> {
         }
     }
 
+    fn drop_optional_fields(&mut self, index: usize, class: RecordId) {
+        let record = &self.subject.analysis.program[class];
+        for field in (0..record.fields.len()).filter(|field| record.fields[*field].flag.is_some()) {
+            self.attempt(|input| {
+                if let Object::Record(_, fields) = &mut input.objects.0[index] {
+                    fields[field] = Datum::Absent;
+                    settle_fields(record, fields);
+                }
+            });
+        }
+    }
+
     fn simplify_object(&mut self, place: &Place, index: usize) {
         let mut others: Vec<Place> = self.places(MAX_PLACES).into_iter().map(|found| found.0).collect();
         others.retain(|other| *datum_at(&mut self.input, other) == Datum::Object(index));
         let copy = self.input.objects.0[index].clone();
-        let is_cyclic = contents(&copy).contains(&&Datum::Object(index));
+        let is_cyclic = copy.contents().contains(&&Datum::Object(index));
         let separate = |input: &mut Input| *datum_at(input, place) = input.objects.add(copy.clone());
         if others.len() > 1 && others.len() <= 8 && !is_cyclic && self.attempt(separate) {
             return;
@@ -230,14 +250,17 @@ impl<F: FnMut(&Input) -> bool> Shrinker<'_, F> {
         let keeps_name = usize::from(place.owner.is_none() && self.subject.roots[place.index].0 == Root::CommandLine);
         let length = match &self.input.objects.0[index] {
             Object::List(items) => items.len().saturating_sub(keeps_name),
-            Object::Table(entries) => entries.len(),
-            Object::Record(..) => 0,
+            Object::Table(_, entries) => entries.len(),
+            Object::Recipe(_, actions) => actions.len() - 1,
+            Object::Record(class, _) => return self.drop_optional_fields(index, *class),
+            Object::Outside(_) => 0,
         };
         self.remove_parts(length, |this, part| {
             this.attempt(|input| match &mut input.objects.0[index] {
                 Object::List(items) => drop(items.drain(part.start + keeps_name..part.end + keeps_name)),
-                Object::Table(entries) => drop(entries.drain(part)),
-                Object::Record(..) => {}
+                Object::Table(_, entries) => drop(entries.drain(part)),
+                Object::Recipe(_, actions) => drop(actions.drain(part.start + 1..part.end + 1)),
+                Object::Record(..) | Object::Outside(_) => {}
             })
         });
         // A long list reads best, and shrinks fastest, when its items are all alike.

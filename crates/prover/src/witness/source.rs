@@ -1,179 +1,172 @@
-//! A witness as Python source, and a result as its `repr`.
+//! A witness as Python source.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use num_bigint::BigInt;
-use num_traits::Signed;
-use silu_interp::{Datum, Object, Objects};
-use silu_ir::text::{float_repr, quote, str_literal};
-use silu_ir::unicode::CharClass;
-use silu_ir::{Constant, Construction, Effect, Op, Operand, Origin, Program, RecordId, Stmt, Type};
+use silu_interp::{ActionKind, Datum, Object, Objects, TableKind};
+use silu_ir::text::str_literal;
+use silu_ir::{Constant, Construction, Effect, Invocation, Op, Operand, Passing, Program, RecordId, Stmt};
 
-use super::{Input, Root, Subject, contents, member_holding};
+use super::build::comes_first;
+use super::literal::{int_literal, namespace_of, set, tuple};
+use super::makers::{Makers, slots};
+use super::plan::{Step, leads_to, mentions};
+use super::{Input, Root, Subject, objects_in};
 
 /// This many equal items in a row are written as a repetition.
 const LONG_RUN: usize = 8;
 
 impl Subject<'_> {
-    /// Statements that end in the call. For top-level code there is nothing to call.
+    /// Statements that end in the call. For top-level code there is nothing to call. The input must be one that ran.
     pub fn replay_source(&self, input: &Input) -> String {
         let program = self.analysis.program;
-        let function = &program[self.function];
-        let mut writer = Writer::new(program, input);
-        let mut arguments = Vec::new();
-        for ((root, ty), datum) in self.roots.iter().zip(&input.values).filter(|(root, _)| root.0 != Root::Stdin) {
-            match (root, datum.as_ref().map(|datum| writer.expression(datum, ty))) {
-                (Root::Parameter(index), Some(value)) if *index >= function.positional_count => {
-                    arguments.push(format!("{}={value}", function.locals[*index].name.as_deref().unwrap_or("_")));
-                }
-                (Root::Global(global), Some(value)) => {
+        let (mentions, variables, statements) = (mentions(input), BTreeMap::new(), Vec::new());
+        let steps = self.plan(input).expect("an input that ran can be written").steps;
+        let (makers, is_planned) = (&self.makers, steps.is_some());
+        let mut writer =
+            Writer { program, makers, objects: &input.objects, is_planned, mentions, variables, statements };
+        steps.iter().flatten().for_each(|step| writer.step(*step));
+        let own = slots(&program[self.function]);
+        let arguments = Vec::from_iter(input.values[..own.len()].iter().flatten());
+        let call = writer.invocation(&self.target.invocation, &own, &arguments);
+        let (mut early, mut late) = (Vec::new(), Vec::new());
+        for ((root, _), datum) in self.roots.iter().zip(&input.values) {
+            let assignment = match (root, datum) {
+                (Root::Global(global), Some(datum)) => {
                     let names = std::iter::once(&program[*global].name).chain(&program[*global].aliases);
-                    writer.assignments.push(names.map(|name| format!("{name} = ")).chain([value]).collect())
+                    names.map(|name| format!("{name} = ")).chain([writer.expression(datum)]).collect()
                 }
                 (Root::Global(global), None) => {
                     let (namespace, name) = namespace_of(&program[*global].name);
-                    writer.assignments.push(format!("{namespace}.pop(\"{name}\", None)"))
+                    format!("{namespace}.pop(\"{name}\", None)")
                 }
-                (Root::CommandLine, Some(value)) => {
-                    writer.assignments.push(format!("__import__(\"sys\").argv[:] = {value}"))
+                (Root::CommandLine, Some(datum)) => {
+                    format!("__import__(\"sys\").argv[:] = {}", writer.expression(datum))
                 }
-                (_, value) => arguments.extend(value),
-            }
+                (Root::CommandLine | Root::Parameter(_) | Root::Stdin, _) => continue,
+            };
+            if steps.is_some() && comes_first(*root, datum.as_ref()) { &mut early } else { &mut late }.push(assignment);
         }
-        let callee = match (function.origin, function.name.split_once('.')) {
-            (Origin::Module { .. }, _) => return writer.assignments.join("\n"),
-            (Origin::Method(_), Some((class, _))) if self.constructs.is_some() => class.into(),
-            (Origin::Method(_), Some((class, method))) if method.starts_with("__") && !method.ends_with("__") => {
-                format!("{}._{}{method}", arguments.remove(0), class.trim_start_matches('_'))
-            }
-            (Origin::Method(_), Some((_, method))) => format!("{}.{method}", arguments.remove(0)),
-            _ => function.name.clone(),
-        };
-        [writer.statements, writer.assignments, vec![format!("{callee}({})", arguments.join(", "))]].concat().join("\n")
+        let call = call.map(|call| if self.target.is_generator { format!("list({call})") } else { call });
+        [early, writer.statements, late, Vec::from_iter(call)].concat().join("\n")
     }
 }
 
-/// The dict that holds a global, as source, and its key there.
-pub fn namespace_of(global: &str) -> (String, &str) {
-    global.rsplit_once('.').map_or(("globals()".into(), global), |(module, name)| (format!("vars({module})"), name))
-}
-
-struct Writer<'a> {
-    program: &'a Program,
-    objects: &'a Objects,
+pub(super) struct Writer<'a> {
+    pub program: &'a Program,
+    makers: &'a Makers<'a>,
+    pub objects: &'a Objects,
+    /// The order of the statements is given.
+    is_planned: bool,
     mentions: BTreeMap<usize, usize>,
     variables: BTreeMap<usize, String>,
     statements: Vec<String>,
-    /// To globals, after every object is built.
-    assignments: Vec<String>,
 }
 
-fn objects_in<'d>(data: impl IntoIterator<Item = &'d Datum>) -> Vec<usize> {
-    let found = data.into_iter().flat_map(|datum| match datum {
-        Datum::Object(index) => vec![*index],
-        Datum::Tuple(items) => objects_in(items.iter().collect::<Vec<_>>()),
-        Datum::Scalar(_) => Vec::new(),
-    });
-    found.collect()
-}
-
-/// How often each object that can be reached is referred to.
-fn mentions(input: &Input) -> BTreeMap<usize, usize> {
-    let (mut mentions, mut pending) = (BTreeMap::new(), objects_in(input.values.iter().flatten()));
-    while let Some(index) = pending.pop() {
-        let count = mentions.entry(index).or_insert(0);
-        *count += 1;
-        if *count == 1 {
-            pending.extend(objects_in(contents(&input.objects.0[index])));
-        }
-    }
-    mentions
-}
-
-/// False when the input shares the inside of a wrapper that copies, or may have a cycle through one: `tuple(xs)` can
-/// neither alias `xs` nor be filled in later.
-pub fn can_be_written(program: &Program, input: &Input) -> bool {
-    let wrapper = |index: usize| match &input.objects.0[index] {
-        Object::Record(id, fields) if let Construction::Wrapper { copies } = program[*id].construction => {
-            Some((copies, objects_in(&fields[..1])[0]))
-        }
-        _ => None,
-    };
-    if (0..input.objects.0.len()).all(|index| wrapper(index).is_none()) {
-        return true;
-    }
-    let mentions = mentions(input);
-    mentions.iter().all(|(index, count)| {
-        wrapper(*index).is_none_or(|(copies, inner)| {
-            (!copies || mentions[&inner] == 1)
-                && (*count == 1 || objects_in(contents(&input.objects.0[inner])).is_empty())
-        })
-    })
-}
-
-impl<'a> Writer<'a> {
-    fn new(program: &'a Program, input: &'a Input) -> Self {
-        Self {
-            program,
-            objects: &input.objects,
-            mentions: mentions(input),
-            variables: BTreeMap::new(),
-            statements: Vec::new(),
-            assignments: Vec::new(),
-        }
-    }
-
-    fn expression(&mut self, datum: &Datum, ty: &Type) -> String {
-        match (datum, &ty.members()[member_holding(ty.members(), datum, self.objects)]) {
-            (Datum::Scalar(Constant::Int(value)), _) => int_literal(&BigInt::from(*value)),
-            (Datum::Scalar(Constant::BigInt(value)), _) => int_literal(value),
-            (Datum::Scalar(Constant::Str(text)), _) => with_repetitions(text, |run| str_literal(run.iter().copied())),
-            (Datum::Scalar(constant), _) => constant.to_string(),
-            (Datum::Tuple(items), Type::Tuple(types)) => {
-                tuple(items.iter().zip(types.iter()).map(|(item, ty)| self.expression(item, ty)).collect())
+impl Writer<'_> {
+    fn step(&mut self, step: Step) {
+        let statement = match step {
+            Step::Make(index) => {
+                let value = self.object(index);
+                if self.variables.contains_key(&index) {
+                    return;
+                }
+                format!("{} = {value}", self.name(index))
             }
-            (Datum::Object(index), ty) => self.variables.get(index).cloned().unwrap_or_else(|| self.object(*index, ty)),
-            (Datum::Tuple(_), _) => unreachable!("a datum has the type of its place"),
+            Step::Act(index, position) => {
+                let Object::Recipe(class, actions) = &self.objects.0[index] else {
+                    unreachable!("only a recipe has actions")
+                };
+                let (record, action, name) =
+                    (&self.program[*class], &actions[position], self.variables[&index].clone());
+                let field = match action.kind {
+                    ActionKind::Tie(field) => &record.fields[field].name,
+                    ActionKind::Change(changer) => match &record.changers[changer] {
+                        (_, Invocation::Setter(name)) if action.arguments[0] != Datum::Absent => name,
+                        (function, invocation) => {
+                            let object = Datum::Object(index);
+                            let arguments = Vec::from_iter(std::iter::once(&object).chain(&action.arguments));
+                            let call = self.invocation(invocation, &slots(&self.program[*function]), &arguments);
+                            return self.statements.extend(call);
+                        }
+                    },
+                    ActionKind::Construct => unreachable!("only the first action constructs"),
+                };
+                format!("{name}.{field} = {}", self.expression(&action.arguments[0]))
+            }
+        };
+        self.statements.push(statement);
+    }
+
+    pub fn expression(&mut self, datum: &Datum) -> String {
+        match datum {
+            Datum::Scalar(Constant::Int(value)) => int_literal(&BigInt::from(*value)),
+            Datum::Scalar(Constant::BigInt(value)) => int_literal(value),
+            Datum::Scalar(Constant::Str(text)) => with_repetitions(text, |run| str_literal(run.iter().copied())),
+            Datum::Scalar(constant) => self.program.spell(constant),
+            Datum::Tuple(items) => tuple(items.iter().map(|item| self.expression(item)).collect()),
+            Datum::Object(index) => self.variables.get(index).cloned().unwrap_or_else(|| self.object(*index)),
+            Datum::Absent => unreachable!("what is absent is not written"),
         }
     }
 
-    fn object(&mut self, index: usize, ty: &Type) -> String {
-        let objects = self.objects;
-        // An object that leads back to itself has to exist before its contents do.
-        let early_name = (self.mentions[&index] > 1 && self.is_on_cycle(index)).then(|| self.name(index, ty));
-        let display = match (&objects.0[index], ty) {
-            (Object::Record(record, fields), _)
-                if matches!(self.program[*record].construction, Construction::Wrapper { .. }) =>
-            {
-                let record = &self.program[*record];
-                record.spelling.replace("{}", &self.expression(&fields[0], &record.fields[0].ty))
+    fn object(&mut self, index: usize) -> String {
+        let (objects, object) = (self.objects, &self.objects.0[index]);
+        // An object that leads back to itself has to exist before its contents do. A recipe's cycles are tied later.
+        let is_cyclic = self.mentions[&index] > 1 && !self.is_planned && leads_to(objects, object.contents(), index);
+        let early_name = is_cyclic.then(|| self.name(index));
+        let display = match object {
+            Object::Record(class, fields) => match &self.program[*class].construction {
+                Construction::Wrapper { .. } => {
+                    self.program[*class].spelling.replace("{}", &self.expression(&fields[0]))
+                }
+                Construction::TypedDict(keys) => {
+                    let entries = keys.iter().filter(|key| fields[**key] != Datum::Absent).map(|key| {
+                        let name = str_literal(self.program[*class].fields[*key].name.chars());
+                        format!("{name}: {}", self.expression(&fields[*key]))
+                    });
+                    format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
+                }
+                Construction::Dataclass | Construction::Init(_) | Construction::Constructed => {
+                    return self.record(index, *class, fields, early_name);
+                }
+            },
+            Object::Recipe(class, actions) => {
+                let slots = self.makers.slots(*class, ActionKind::Construct);
+                format!(
+                    "{}({})",
+                    self.program[*class].spelling,
+                    self.arguments(&slots, &Vec::from_iter(&actions[0].arguments))
+                )
             }
-            (Object::Record(record, fields), _) => return self.record(index, *record, fields, early_name),
-            (Object::List(items), Type::List(item)) => {
+            Object::Outside(ty) => {
+                ty.and_then(|ty| self.program[ty].example.clone()).expect("an input has only examples")
+            }
+            Object::List(data) => {
                 self.statements.extend(early_name.iter().map(|name| format!("{name} = []")));
-                let items: Vec<String> = items.iter().map(|datum| self.expression(datum, item)).collect();
+                let items: Vec<String> = data.iter().map(|datum| self.expression(datum)).collect();
                 let list = |run: &[String]| format!("[{}]", run.join(", "));
-                if item.holds_references() { list(&items) } else { with_repetitions(&items, list) }
+                if objects_in(data).is_empty() { with_repetitions(&items, list) } else { list(&items) }
             }
-            (Object::Table(entries), Type::Dict(key, value)) => {
+            Object::Table(TableKind::Dict, entries) => {
                 self.statements.extend(early_name.iter().map(|name| format!("{name} = {{}}")));
-                let entries = entries
-                    .iter()
-                    .map(|entry| format!("{}: {}", self.expression(&entry.0, key), self.expression(&entry.1, value)));
+                let entries =
+                    entries.iter().map(|entry| format!("{}: {}", self.expression(&entry.0), self.expression(&entry.1)));
                 format!("{{{}}}", entries.collect::<Vec<_>>().join(", "))
             }
-            (Object::Table(entries), Type::Set(key)) => {
-                set(entries.iter().map(|entry| self.expression(&entry.0, key)).collect())
+            Object::Table(TableKind::Set, entries) => {
+                self.statements.extend(early_name.iter().map(|name| format!("{name} = set()")));
+                set(entries.iter().map(|entry| self.expression(&entry.0)).collect())
             }
-            _ => unreachable!("an object has the type of its place"),
         };
         match early_name {
-            Some(name) => self
-                .statements
-                .push(format!("{name}.{}({display})", if matches!(ty, Type::List(_)) { "extend" } else { "update" })),
+            Some(name) => {
+                let method = if matches!(object, Object::List(_)) { "extend" } else { "update" };
+                self.statements.push(format!("{name}.{method}({display})"));
+            }
             None if self.mentions[&index] == 1 => return display,
             None => {
-                let name = self.name(index, ty);
+                let name = self.name(index);
                 self.statements.push(format!("{name} = {display}"));
             }
         }
@@ -182,14 +175,14 @@ impl<'a> Writer<'a> {
 
     fn record(&mut self, index: usize, id: RecordId, fields: &[Datum], early_name: Option<String>) -> String {
         let record = &self.program[id];
-        let mut unset: BTreeSet<usize> = (0..fields.len()).collect();
-        let construction = match constructor_fields(self.program, id, fields, self.objects)
-            .filter(|_| early_name.is_none())
-        {
+        let mut unset =
+            BTreeSet::from_iter((0..fields.len()).filter(|it| fields[*it] != Datum::Absent && !record.is_flag(*it)));
+        let shortcut = constructor_fields(self.program, id, fields, self.objects);
+        let construction = match shortcut.filter(|_| early_name.is_none() && !fields.contains(&Datum::Absent)) {
             Some((passed, defaulted)) => {
                 let is_private = |field: &usize| objects_in([&fields[*field]]).iter().all(|it| self.mentions[it] == 1);
                 unset.retain(|field| !(passed.contains(field) || defaulted.contains(field) && is_private(field)));
-                let arguments = passed.iter().map(|field| self.expression(&fields[*field], &record.fields[*field].ty));
+                let arguments = passed.iter().map(|field| self.expression(&fields[*field]));
                 format!("{}({})", record.spelling, arguments.collect::<Vec<_>>().join(", "))
             }
             None => format!("{0}.__new__({0})", record.spelling),
@@ -197,31 +190,21 @@ impl<'a> Writer<'a> {
         if unset.is_empty() && self.mentions[&index] == 1 {
             return construction;
         }
-        let name = early_name.unwrap_or_else(|| self.name(index, &Type::Record(id)));
+        let name = early_name.unwrap_or_else(|| self.name(index));
         self.statements.push(format!("{name} = {construction}"));
         for field in unset {
-            let value = self.expression(&fields[field], &record.fields[field].ty);
+            let value = self.expression(&fields[field]);
             self.statements.push(format!("{name}.{} = {value}", record.fields[field].name));
         }
         name
     }
 
-    fn is_on_cycle(&self, start: usize) -> bool {
-        let (mut seen, mut pending) = (BTreeSet::new(), objects_in(contents(&self.objects.0[start])));
-        while let Some(index) = pending.pop() {
-            if seen.insert(index) {
-                pending.extend(objects_in(contents(&self.objects.0[index])));
-            }
-        }
-        seen.contains(&start)
-    }
-
     /// The witness runs in the module's namespace, so it must not take a name that the module has.
-    fn name(&mut self, index: usize, ty: &Type) -> String {
-        let stem = match ty {
-            Type::List(_) => "xs",
-            Type::Record(_) => "obj",
-            _ => "table",
+    fn name(&mut self, index: usize) -> String {
+        let stem = match self.objects.0[index] {
+            Object::List(_) => "xs",
+            Object::Table(..) => "table",
+            Object::Record(..) | Object::Recipe(..) | Object::Outside(_) => "obj",
         };
         let program = self.program;
         let in_use = program
@@ -255,7 +238,7 @@ fn constructor_fields(
     if init.skip.is_some()
         || !init.requires.is_empty()
         || init.ensures.is_some()
-        || init.positional_count < init.parameter_count
+        || slots(init).iter().any(|slot| !matches!(slot.passing, Passing::Position | Passing::Either))
     {
         return None;
     }
@@ -274,19 +257,11 @@ fn constructor_fields(
         sources.iter().find(|(_, value)| value.local().is_some_and(|local| local.index() == parameter)).map(|it| *it.0)
     };
     let already_right = sources.iter().filter(|(field, value)| match (&wanted[**field], value) {
-        (Datum::Scalar(constant), Operand::Constant(stored)) => constant.to_string() == stored.to_string(),
-        (Datum::Object(index), _) => empty.contains(value) && contents(&objects.0[*index]).is_empty(),
+        (Datum::Scalar(constant), Operand::Constant(stored)) => program.spell(constant) == program.spell(stored),
+        (Datum::Object(index), _) => empty.contains(value) && objects.0[*index].contents().is_empty(),
         _ => false,
     });
     Some(((1..init.parameter_count).map(field_from).collect::<Option<_>>()?, already_right.map(|it| *it.0).collect()))
-}
-
-fn tuple(items: Vec<String>) -> String {
-    format!("({}{})", items.join(", "), if items.len() == 1 { "," } else { "" })
-}
-
-fn set(keys: Vec<String>) -> String {
-    if keys.is_empty() { "set()".into() } else { format!("{{{}}}", keys.join(", ")) }
 }
 
 /// As a sum of displays, in which long runs are repetitions.
@@ -302,66 +277,4 @@ fn with_repetitions<T: PartialEq>(items: &[T], display: impl Fn(&[T]) -> String)
     }
     parts.extend((start < at || at == 0).then(|| display(&items[start..])));
     parts.join(" + ")
-}
-
-/// Large numbers at or next to a round one are written as such. CPython refuses very long decimal literals.
-pub fn int_literal(value: &BigInt) -> String {
-    let (sign, magnitude) = (if value.is_negative() { "-" } else { "" }, value.abs());
-    let digits = magnitude.to_string();
-    match magnitude.trailing_zeros() {
-        _ if value.bits() <= 40 => value.to_string(),
-        Some(zeros) if zeros + 1 == value.bits() => format!("{sign}2**{zeros}"),
-        _ if digits.trim_end_matches('0') == "1" => format!("{sign}10**{}", digits.len() - 1),
-        _ if digits.len() > 1000 => format!("{sign}{magnitude:#x}"),
-        _ => value.to_string(),
-    }
-}
-
-/// Nothing where CPython's text would hold an address, or would not end.
-pub fn repr(program: &Program, objects: &Objects, datum: &Datum, ty: &Type, depth: usize) -> Option<String> {
-    let inner = |datum: &Datum, ty: &Type| repr(program, objects, datum, ty, depth.checked_sub(1)?);
-    let mark = |has: &dyn Fn(char) -> bool| if has('\'') && !has('"') { '"' } else { '\'' };
-    Some(match (datum, &ty.members()[member_holding(ty.members(), datum, objects)]) {
-        (Datum::Scalar(Constant::Float(value)), _) => float_repr(*value),
-        (Datum::Scalar(Constant::Str(text)), _) => {
-            quote(text.iter().copied(), mark(&|c| text.contains(&c)), |c| CharClass::Printable.contains(c as u32))
-        }
-        (Datum::Scalar(Constant::Bytes(bytes)), _) => {
-            format!(
-                "b{}",
-                quote(bytes.iter().map(|byte| char::from(*byte)), mark(&|c| bytes.contains(&(c as u8))), |c| matches!(
-                    c,
-                    ' '..='~'
-                ))
-            )
-        }
-        (Datum::Scalar(Constant::BigInt(value)), _) if value.bits() > 14_000 => return None,
-        (Datum::Scalar(constant), _) => constant.to_string(),
-        (Datum::Tuple(items), Type::Tuple(types)) => {
-            tuple(items.iter().zip(types.iter()).map(|(item, ty)| inner(item, ty)).collect::<Option<_>>()?)
-        }
-        (Datum::Object(index), ty) => match (&objects.0[*index], ty) {
-            (Object::List(items), Type::List(ty)) => {
-                format!("[{}]", items.iter().map(|item| inner(item, ty)).collect::<Option<Vec<_>>>()?.join(", "))
-            }
-            (Object::Table(entries), Type::Set(ty)) => {
-                set(entries.iter().map(|entry| inner(&entry.0, ty)).collect::<Option<_>>()?)
-            }
-            (Object::Table(entries), Type::Dict(key, value)) => {
-                let entries =
-                    entries.iter().map(|entry| Some(format!("{}: {}", inner(&entry.0, key)?, inner(&entry.1, value)?)));
-                format!("{{{}}}", entries.collect::<Option<Vec<_>>>()?.join(", "))
-            }
-            (Object::Record(record, fields), _) if program[*record].construction == Construction::Dataclass => {
-                let fields = program[*record]
-                    .fields
-                    .iter()
-                    .zip(fields)
-                    .map(|(field, value)| Some(format!("{}={}", field.name, inner(value, &field.ty)?)));
-                format!("{}({})", program[*record].name, fields.collect::<Option<Vec<_>>>()?.join(", "))
-            }
-            _ => return None,
-        },
-        (Datum::Tuple(_), _) => unreachable!("a datum has the type of its place"),
-    })
 }

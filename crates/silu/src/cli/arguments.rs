@@ -84,6 +84,9 @@ pub struct Verify {
     /// Read the asserts that open a function as its preconditions
     #[arg(long)]
     pub assume_leading_asserts: bool,
+    /// Take each function alone, on any state of its arguments' fields, as a .si file's always are
+    #[arg(long)]
+    pub isolated: bool,
     /// Exit with 3 if any function is skipped
     #[arg(long)]
     pub strict: bool,

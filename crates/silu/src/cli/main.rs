@@ -15,9 +15,14 @@ mod workflow;
 use std::io::{BufReader, BufWriter, stdin, stdout};
 use std::process::ExitCode;
 
-use silu::Error;
+use silu::{Check, Error};
+use silu_ir::CheckKind;
 
 use self::arguments::Command;
+
+/// Lowering and the term builder spend a quarter of their time in the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// For bad usage, a bad file, or no solver.
 const TROUBLE: u8 = 2;
@@ -77,4 +82,9 @@ fn run(command: Command) -> Result<u8, Error> {
             Ok(ending.status)
         }
     }
+}
+
+/// A report gives a kind by its public name.
+fn kind_of(check: &Check) -> CheckKind {
+    CheckKind::from_name(check.kind).expect("a report names only kinds that exist")
 }

@@ -4,8 +4,18 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-const KEYS: [&str; 9] =
-    ["allow-undecided", "assume-leading-asserts", "check", "explain", "jobs", "show", "strict", "timeout", "unroll"];
+const KEYS: [&str; 10] = [
+    "allow-undecided",
+    "assume-leading-asserts",
+    "check",
+    "explain",
+    "isolated",
+    "jobs",
+    "show",
+    "strict",
+    "timeout",
+    "unroll",
+];
 
 pub struct Settings {
     pub file: PathBuf,

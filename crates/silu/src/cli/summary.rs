@@ -4,13 +4,17 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use clap::ValueEnum;
 use silu::internal::visible;
-use silu::{FunctionReport, Report, Verdict};
+use silu::{FunctionReport, Location, Report, Verdict};
+use silu_ir::CheckKind;
 
-const MAX_REASONS: usize = 5;
+use crate::arguments::OptionalCheck;
+use crate::kind_of;
+
+const MAX_CAUSES: usize = 10;
 
 pub fn counts(report: &Report, time: Duration) -> String {
-    let plural = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let checks = report.functions.iter().flat_map(|it| it.aborts.iter().map(|it| &it.check).chain(&it.open_checks));
     let (count, aborts) = (|verdict| report.count_unignored(verdict), report.count_unignored(Verdict::Abort));
     let counts = [
@@ -24,35 +28,62 @@ pub fn counts(report: &Report, time: Duration) -> String {
     let mut parts = Vec::from_iter(counts.iter().filter(|it| it.0 > 0).map(|(count, word)| format!("{count} {word}")));
     parts.extend((!report.errors.is_empty()).then(|| plural(report.errors.len(), "error")));
     let (optional, never): (Vec<&str>, Vec<&str>) =
-        report.not_checked.iter().partition(|name| matches!(**name, "overflow" | "raise"));
+        report.not_checked.iter().partition(|name| OptionalCheck::from_str(name, false).is_ok());
     let optional = if optional.is_empty() { String::new() } else { format!("{} (see --check), ", optional.join(", ")) };
     let counts = if parts.is_empty() { "Nothing to verify".into() } else { parts.join(", ") };
     format!("{counts} in {:.2} s. Not checked: {optional}{}.\n", time.as_secs_f64(), never.join(", "))
 }
 
-/// Each reason with its count and its first function.
-pub fn reasons_for_skipping(report: &Report) -> String {
-    let mut groups: BTreeMap<String, Vec<&FunctionReport>> = BTreeMap::new();
-    for function in report.functions.iter().filter(|function| function.verdict == Verdict::Skipped) {
-        groups.entry(generalized(function.reason.as_deref().unwrap_or(""))).or_default().push(function);
+/// The functions that are `bounded` or `unknown`, once ignored checks are set aside.
+pub fn undecided(report: &Report) -> Vec<&FunctionReport> {
+    let is_undecided =
+        |it: &&FunctionReport| matches!(it.unignored_verdict(), Some(Verdict::Bounded | Verdict::Unknown));
+    report.functions.iter().filter(is_undecided).collect()
+}
+
+/// The commonest causes, each with its count and its first function.
+pub fn causes_of_doubt(undecided: &[&FunctionReport]) -> String {
+    let mut groups: BTreeMap<String, Vec<(&str, &Location)>> = BTreeMap::new();
+    for function in undecided {
+        let (cause, location) = cause(function);
+        groups.entry(cause).or_default().push((&function.name, location));
     }
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_key(|(_, functions)| Reverse(functions.len()));
-    let lines = groups.iter().take(MAX_REASONS).map(|(reason, functions)| {
-        let (count, FunctionReport { name, location, .. }) = (functions.len(), functions[0]);
-        visible(&format!("{count:6}  {reason}, as in {name} ({}:{})", location.file.display(), location.line)) + "\n"
-    });
-    let heading = if groups.is_empty() { "" } else { "\nCommonest reasons for skipping (--show all lists each):\n" };
-    heading.to_string() + &String::from_iter(lines)
+    let (common, rare) = groups.split_at(groups.len().min(MAX_CAUSES));
+    let mut text = String::from("\nNot decided (--show all lists each):\n");
+    text.extend(common.iter().map(|(cause, functions)| row(functions.len(), cause, functions[0])));
+    if !rare.is_empty() {
+        let count: usize = rare.iter().map(|(_, functions)| functions.len()).sum();
+        text += &format!("{count:6}  for {}\n", plural(rare.len(), "other reason"));
+    }
+    text
 }
 
-/// Without its line, and without the names that the program chose. A module's name is worth keeping.
-fn generalized(reason: &str) -> String {
-    let reason = reason.rsplit_once(" (line ").map_or(reason, |(reason, _)| reason);
-    let reason = reason.split(", and is no ").next().unwrap_or(reason);
-    if reason.starts_with("the module '") {
-        return reason.into();
+/// How many functions were skipped, and why the first was.
+pub fn skipped(report: &Report) -> String {
+    let Some(first) = report.functions.iter().find(|function| function.verdict == Verdict::Skipped) else {
+        return String::new();
+    };
+    let FunctionReport { name, location, reason, .. } = first;
+    let example = format!("such as {name} in {}: {}", location.file.display(), reason.as_deref().unwrap_or(""));
+    format!("\nSkipped (--show all lists each):\n{:6}  {}\n", report.count(Verdict::Skipped), visible(&example))
+}
+
+/// A function's first open check and its place, or else its reason. Many functions share a check's message, whereas
+/// a reason that is about checks names their lines.
+fn cause(function: &FunctionReport) -> (String, &Location) {
+    match function.open_checks.iter().find(|check| !check.ignored) {
+        Some(check) if kind_of(check) == CheckKind::NotModelled => (check.message.clone(), &check.location),
+        Some(check) => (format!("not proved: {}", check.message), &check.location),
+        None => (function.reason.clone().unwrap_or_default(), &function.location),
     }
-    let parts = reason.split('\'').enumerate().map(|(index, part)| if index % 2 == 0 { part } else { "…" });
-    if reason.matches('\'').count().is_multiple_of(2) { parts.collect() } else { reason.into() }
+}
+
+fn row(count: usize, cause: &str, (name, location): (&str, &Location)) -> String {
+    visible(&format!("{count:6}  {cause}, as in {name} ({}:{})", location.file.display(), location.line)) + "\n"
+}
+
+fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

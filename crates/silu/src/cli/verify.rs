@@ -8,14 +8,18 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use silu::internal::{str_literal, visible};
 use silu::{Check, Error, Event, FunctionReport, Report, Verdict, VerifyOptions};
+use silu_ir::CheckKind;
 
 use crate::arguments::{OptionalCheck, Show, Verify, VerifyFormat};
 use crate::terminal::{self, BAD, DOUBTFUL, GOOD, QUIET, STRONG, excerpt, styled};
-use crate::{summary, workflow};
+use crate::{kind_of, summary, workflow};
 
 /// A run shorter than this shows no progress bar.
 const LONG_WORK: Duration = Duration::from_millis(700);
 const MAX_NAME_WIDTH: usize = 32;
+const MAX_ASSUMPTIONS: usize = 3;
+/// Of more undecided functions than this, the findings show only the commonest causes.
+const MAX_LISTED: usize = 10;
 const UNDECIDED: u8 = 3;
 
 pub fn run(arguments: &Verify) -> Result<u8, Error> {
@@ -26,6 +30,7 @@ pub fn run(arguments: &Verify) -> Result<u8, Error> {
     options.check_overflow = arguments.check.contains(&OptionalCheck::Overflow);
     options.check_raise = arguments.check.contains(&OptionalCheck::Raise);
     options.assume_leading_asserts = arguments.assume_leading_asserts;
+    options.isolated = arguments.isolated;
     options.explain = arguments.explain;
     options.jobs = arguments.jobs.map_or(0, usize::from);
     options.transcripts.clone_from(&arguments.transcripts);
@@ -131,12 +136,15 @@ impl Printer {
     fn finish(mut self, report: &Report, counts: &str) {
         let mut reasons = String::new();
         if self.only_findings {
-            for function in &report.functions {
-                if matches!(function.unignored_verdict(), Some(Verdict::Bounded | Verdict::Unknown)) {
+            let undecided = summary::undecided(report);
+            if undecided.len() > MAX_LISTED {
+                reasons = summary::causes_of_doubt(&undecided);
+            } else {
+                for function in undecided {
                     self.print(function, &format!("{}    {}", visible(&function.name), headline(function)));
                 }
             }
-            reasons = summary::reasons_for_skipping(report);
+            reasons += &summary::skipped(report);
         }
         terminal::print(&format!("{}{counts}{reasons}", if self.file.is_some() { "\n" } else { "" }));
     }
@@ -177,7 +185,7 @@ fn describe(function: &FunctionReport, width: usize) -> String {
     }
     text.extend(Some(headline(function)).filter(|line| !line.is_empty()).map(|line| format!("{name}{line}")));
     for check in function.open_checks.iter().filter(|check| !check.ignored) {
-        text += &excerpt(&check.location, &[("not proved", &check.message), ("help", advice(check))]);
+        text += &excerpt(&check.location, &[("not proved", &check.message), ("help", advice(check, function.verdict))]);
     }
     for explanation in &function.explanation {
         let place = match explanation.kind {
@@ -203,25 +211,45 @@ fn conditions(function: &FunctionReport) -> String {
         .raises
         .iter()
         .map(|raise| format!("{} at {}", raise.message, raise.location.line_beside(&function.location)));
-    let caveats: Vec<String> =
-        function.overflow_unchecked.then(|| "overflow not checked".into()).into_iter().chain(raises).collect();
+    let overflow = function.overflow_unchecked.then(|| "overflow not checked".into());
+    let caveats: Vec<String> = overflow.into_iter().chain(raises).chain(assumptions(function)).collect();
     let given = if given.is_empty() { String::new() } else { format!(" given {}", given.join(" and ")) };
     if caveats.is_empty() { given } else { format!("{given} ({})", caveats.join("; ")) }
 }
 
-fn advice(check: &Check) -> &'static str {
-    match check.kind {
-        "assertion" => {
+/// The first few of the assumptions that are particular to this proof.
+fn assumptions(function: &FunctionReport) -> Option<String> {
+    let all = &function.assumes_in_short;
+    let (shown, rest) = all.split_at(all.len().min(MAX_ASSUMPTIONS));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    (!shown.is_empty()).then(|| format!("assumes {}{more}", shown.join(", ")))
+}
+
+/// Only `bounded` says that a loop or a recursion is what the proof is stuck on.
+fn advice(check: &Check, verdict: Verdict) -> &'static str {
+    match (kind_of(check), verdict) {
+        (CheckKind::NotModelled, _) => "write this another way, or move it out of the function that is to be proved",
+        (kind, Verdict::Bounded) => advice_for_a_loop(kind),
+        (CheckKind::None | CheckKind::Type | CheckKind::Attribute, _) => {
+            "narrow the value with isinstance or `is not None`, or give it a more exact annotation"
+        }
+        _ => "test, assert or require the fact that rules this out; annotate the operands if their types are unknown",
+    }
+}
+
+fn advice_for_a_loop(kind: CheckKind) -> &'static str {
+    match kind {
+        CheckKind::Assertion => {
             "assert, inside the loop, a stronger fact that every turn keeps; or give a recursive callee an @ensure"
         }
-        "postcondition" => "state a stronger @ensure, or assert inside the loop what each turn keeps true",
-        "precondition" => {
+        CheckKind::Postcondition => "state a stronger @ensure, or assert inside the loop what each turn keeps true",
+        CheckKind::Precondition => {
             "assert the callee's precondition inside the loop that leads here, or require it of this function"
         }
-        "index" | "string-index" => {
+        CheckKind::Index | CheckKind::StringIndex => {
             "assert, inside the loop, the bounds that keep this index valid; or require them of the arguments"
         }
-        "key" => "assert, inside the loop, that the key is present; or require it of the arguments",
+        CheckKind::Key => "assert, inside the loop, that the key is present; or require it of the arguments",
         _ => "assert, inside the loop, the fact that rules this out; or require it of the arguments",
     }
 }

@@ -5,11 +5,59 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use silu::{Check, Location, Report, Verdict};
+use silu::{Check, FunctionReport, Location, Report, Verdict};
+use silu_ir::CheckKind;
+
+use crate::kind_of;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rule {
+    Error,
+    Abort(CheckKind),
+    NotProved,
+    /// Nothing is open but code that is not modelled, so no operation is under suspicion.
+    NotModelled,
+}
+
+impl Rule {
+    fn for_undecided(function: &FunctionReport) -> Self {
+        let is_not_modelled = |check| kind_of(check) == CheckKind::NotModelled;
+        match &function.open_checks[..] {
+            checks @ [_, ..] if checks.iter().all(is_not_modelled) => Self::NotModelled,
+            _ => Self::NotProved,
+        }
+    }
+
+    fn id(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Abort(kind) => kind.name(),
+            Self::NotProved => "not-proved",
+            Self::NotModelled => CheckKind::NotModelled.name(),
+        }
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::Error => "a file or an option cannot be used",
+            Self::Abort(kind) => kind.summary(),
+            Self::NotProved => "a function is neither proved nor refuted",
+            Self::NotModelled => CheckKind::NotModelled.summary(),
+        }
+    }
+
+    /// As SARIF names it, and as GitHub does.
+    fn level(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Error | Self::Abort(_) => ("error", "error"),
+            Self::NotProved => ("warning", "warning"),
+            Self::NotModelled => ("note", "notice"),
+        }
+    }
+}
 
 struct Item<'r> {
-    rule: &'r str,
-    is_error: bool,
+    rule: Rule,
     is_ignored: bool,
     location: &'r Location,
     text: String,
@@ -20,8 +68,7 @@ fn items(report: &Report) -> Vec<Item<'_>> {
         .errors
         .iter()
         .map(|error| Item {
-            rule: "error",
-            is_error: true,
+            rule: Rule::Error,
             is_ignored: false,
             location: &error.location,
             text: error.message.clone(),
@@ -34,13 +81,12 @@ fn items(report: &Report) -> Vec<Item<'_>> {
                 "{}: {} under [{}]\nwitness: {}{help}",
                 function.name, abort.check.message, abort.condition, abort.replay
             );
-            let Check { kind, ignored, location, .. } = &abort.check;
-            Item { rule: kind, is_error: true, is_ignored: *ignored, location, text }
+            let Check { ignored, location, .. } = &abort.check;
+            Item { rule: Rule::Abort(kind_of(&abort.check)), is_ignored: *ignored, location, text }
         }));
         if let Some(reason) = function.reason.as_ref().filter(|_| function.verdict != Verdict::Skipped) {
             items.push(Item {
-                rule: "not-proved",
-                is_error: false,
+                rule: Rule::for_undecided(function),
                 is_ignored: function.ignored,
                 location: &function.location,
                 text: format!("{}: {reason}", function.name),
@@ -52,7 +98,8 @@ fn items(report: &Report) -> Vec<Item<'_>> {
 
 pub fn sarif(report: &Report) -> Value {
     let items = items(report);
-    let rules: BTreeSet<&str> = items.iter().map(|item| item.rule).collect();
+    let rules: BTreeSet<Rule> = items.iter().map(|item| item.rule).collect();
+    let rules = rules.iter().map(|rule| json!({"id": rule.id(), "shortDescription": {"text": rule.description()}}));
     let results = items.iter().map(|item| {
         let Location { file, line, column, width, .. } = item.location;
         let uri = uri(file);
@@ -62,14 +109,14 @@ pub fn sarif(report: &Report) -> Value {
         }
         let locations = if uri.is_empty() { json!([]) } else { json!([{"physicalLocation": place}]) };
         let text = item.text.replace('[', "\\[").replace(']', "\\]");
-        let level = if item.is_error { "error" } else { "warning" };
+        let (level, _) = item.rule.level();
         let suppressions = Vec::from_iter(item.is_ignored.then(|| json!({"kind": "inSource"})));
         json!({
-            "ruleId": item.rule, "level": level, "message": {"text": text}, "locations": locations,
+            "ruleId": item.rule.id(), "level": level, "message": {"text": text}, "locations": locations,
             "suppressions": suppressions,
         })
     });
-    let driver = json!({"name": "silu", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules.iter().map(|id| json!({"id": id})))});
+    let driver = json!({"name": "silu", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules)});
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -90,12 +137,8 @@ pub fn github(report: &Report) -> String {
         let Location { file, line, column, .. } = item.location;
         let file = data(&file.to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
         let place = if *line > 0 { format!("file={file},line={line},col={column}") } else { format!("file={file}") };
-        let command = format!(
-            "::{} {place},title=silu {}::{}",
-            if item.is_error { "error" } else { "warning" },
-            item.rule,
-            data(&item.text)
-        );
+        let (_, level) = item.rule.level();
+        let command = format!("::{level} {place},title=silu {}::{}", item.rule.id(), data(&item.text));
         silu::internal::visible(&command) + "\n"
     });
     lines.collect()

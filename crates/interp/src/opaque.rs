@@ -1,0 +1,156 @@
+//! Casts, `Any` and outside code. Wherever CPython's answer is not certain, the run stops.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use silu_ir::{Construction, Outside, Reach, Replay, Type};
+
+use crate::Value;
+use crate::machine::{Machine, Stop, Unknown};
+use crate::table::{TableKind, are_equal};
+use crate::value::Foreign;
+
+const UNSURE: Stop = Stop::Unknown(Unknown::Value);
+
+impl Machine<'_> {
+    /// What was read from an object, which may have been written under another type.
+    pub(crate) fn loaded(&self, value: &Value, ty: &Type) -> Result<Value, Stop> {
+        if self.checks_loads && !value.is_of(ty, self.program) { Err(UNSURE) } else { Ok(value.clone()) }
+    }
+
+    /// Of members that overlap, a union holds the first, and `Any` only if it holds no other.
+    pub(crate) fn holds(&self, value: &Value, union: &Type, member: &Type) -> bool {
+        let fits = |member: &&Type| **member != Type::Any && value.is_of(member, self.program);
+        match (union, member) {
+            (Type::Union(members), Type::Any | Type::Record(_) | Type::Class(_)) => {
+                members.iter().find(fits).unwrap_or(&Type::Any) == member
+            }
+            _ => fits(&member),
+        }
+    }
+
+    pub(crate) fn cast(&mut self, value: &Value, ty: &Type) -> Result<Value, Stop> {
+        self.checks_loads = true;
+        match (value, ty) {
+            (_, Type::Any) => {
+                self.ordinary.extend(class_of(value));
+                Ok(value.clone())
+            }
+            (Value::None, Type::Outside(_)) => Err(UNSURE),
+            (_, Type::Outside(outside)) => {
+                Ok(Value::Outside(Rc::new(Foreign { ty: Some(*outside), inner: Some(value.bare().clone()) })))
+            }
+            _ => self.loaded(value.bare(), ty),
+        }
+    }
+
+    pub(crate) fn is_instance(&self, value: &Value, class: &Type) -> Result<bool, Stop> {
+        let is_container = |ty: &Type| ty.is_container() || matches!(ty, Type::Tuple(_));
+        let is_sure = match (value, class) {
+            (_, Type::None) => true,
+            (_, Type::Any | Type::Outside(_) | Type::Union(_) | Type::Dynamic | Type::Class(_)) => false,
+            (_, Type::Record(record)) if self.program[*record].is_builtin() => is_plain(value),
+            (_, Type::Record(_) | Type::Choice(_)) => {
+                let bare = value.bare();
+                return if matches!(bare, Value::Outside(_)) {
+                    Err(UNSURE)
+                } else {
+                    Ok(bare.is_of(class, self.program))
+                };
+            }
+            (Value::Outside(_), _) => false,
+            (Value::Tuple(_), _) => !is_container(class),
+            (Value::Record(instance), _) => match self.program[instance.record].construction {
+                Construction::Wrapper { .. } | Construction::TypedDict(_) => !is_container(class),
+                Construction::Init(_) => true,
+                Construction::Dataclass | Construction::Constructed => self.is_ordinary(value),
+            },
+            (Value::Choice(..), _) => is_container(class) || self.is_ordinary(value),
+            _ => true,
+        };
+        match (is_sure, value) {
+            (false, _) => Err(UNSURE),
+            (true, Value::Table(table)) => {
+                Ok(matches!(class, Type::Dict(..) | Type::Set(_)) && table.borrow().kind == TableKind::of(class))
+            }
+            (true, _) => Ok(value.is_of(class, self.program)),
+        }
+    }
+
+    fn is_ordinary(&self, value: &Value) -> bool {
+        class_of(value).is_some_and(|class| self.ordinary.contains(&class))
+    }
+
+    /// Under an opaque type this is Python's `is`, which equal numbers, strings and tuples may or may not meet.
+    pub(crate) fn same(&self, a: &Value, b: &Value, ty: &Type) -> Result<bool, Stop> {
+        if let (Value::Tuple(a), Value::Tuple(b), Type::Tuple(types)) = (a, b, ty) {
+            let mut items = a.iter().zip(b.iter()).zip(types.iter());
+            return items.try_fold(true, |all, ((a, b), ty)| Ok(all && self.same(a, b, ty)?));
+        }
+        let (a, b) = (a.bare(), b.bare());
+        let has_identity = |value: &Value| match value {
+            Value::Record(instance) => !self.program[instance.record].is_builtin(),
+            Value::None | Value::Bool(_) | Value::Class(_) | Value::Choice(..) | Value::List(_) | Value::Table(_) => {
+                true
+            }
+            _ => false,
+        };
+        let is_same = a.is_same(b);
+        let is_sure = match (a, b) {
+            _ if !ty.members().iter().any(Type::is_opaque) => true,
+            (Value::None, _) | (_, Value::None) => true,
+            (Value::Outside(_), _) | (_, Value::Outside(_)) => is_same,
+            _ if is_plain(a) || is_plain(b) => !is_same || has_identity(a),
+            _ => has_identity(a) && has_identity(b),
+        };
+        if is_sure { Ok(is_same) } else { Err(UNSURE) }
+    }
+
+    /// `ty` is the type of the result.
+    pub(crate) fn outside(&mut self, outside: &Arc<Outside>, args: &[Value], ty: &Type) -> Result<Value, Stop> {
+        let (result, is_guess) = match (&outside.replay, args) {
+            (Replay::Returns(constant), _) => (Some(constant.into()), true),
+            (Replay::Opaque, _) => {
+                let made = ty.members().iter().find_map(|member| match member {
+                    Type::Outside(outside) => Some(Value::opaque(Some(*outside))),
+                    Type::Any => Some(Value::opaque(None)),
+                    _ => None,
+                });
+                (made, outside.reach != Reach::Nothing || ty.members().len() > 1)
+            }
+            (Replay::Equal, [a, b]) => ((is_plain(a) && is_plain(b)).then(|| Value::Bool(are_equal(a, b))), false),
+            (Replay::Truth, [value]) => (truth(value).map(Value::Bool), false),
+            (Replay::Unknown | Replay::Equal | Replay::Truth, _) => (None, false),
+        };
+        if is_guess {
+            self.guess = Some(outside.clone());
+        }
+        result
+            .filter(|value| value.is_of(ty, self.program))
+            .ok_or_else(|| Stop::Unknown(Unknown::Outside(outside.clone())))
+    }
+}
+
+fn class_of(value: &Value) -> Option<Type> {
+    match value {
+        Value::Record(instance) => Some(Type::Record(instance.record)),
+        Value::Choice(choice, _) => Some(Type::Choice(*choice)),
+        _ => None,
+    }
+}
+
+/// `None`, a number, a string or bytes.
+fn is_plain(value: &Value) -> bool {
+    truth(value).is_some()
+}
+
+fn truth(value: &Value) -> Option<bool> {
+    match value {
+        Value::None => Some(false),
+        Value::Bool(value) => Some(*value),
+        Value::Int(value) => Some(*value != 0),
+        Value::Float(value) => Some(*value != 0.0),
+        Value::Big(_) | Value::Str(_) | Value::Bytes(_) => Some(value.size() > 0),
+        _ => None,
+    }
+}

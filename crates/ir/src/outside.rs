@@ -1,0 +1,68 @@
+//! Code that the prover does not follow, and what a proof assumes about it.
+
+use std::sync::Arc;
+
+use crate::{Constant, Span};
+
+/// Gives any value of the destination's type. Its arguments are what it is handed.
+///
+/// A check on a value of unknown type, and a statement that is not modelled, are each a [`Check`](crate::Check) of the
+/// bool that one of these gives. So they stay open exactly where a run can reach them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outside {
+    /// The code as the user wrote it, such as `handle.readlines()`.
+    pub what: Arc<str>,
+    pub span: Span,
+    pub reach: Reach,
+    pub replay: Replay,
+    /// A proof that passes through here assumes that the code returns its declared type, and changes only its reach.
+    pub is_assumed: bool,
+}
+
+impl Outside {
+    /// Whether no run of the interpreter can get `False` from it, so that a check of its result has no witness.
+    pub fn is_never_false(&self) -> bool {
+        match self.replay {
+            Replay::Unknown | Replay::Opaque | Replay::Returns(Constant::Bool(true)) => true,
+            Replay::Returns(_) | Replay::Equal | Replay::Truth => false,
+        }
+    }
+}
+
+/// What may change, from least to most.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// It keeps and changes nothing, and calls nothing back.
+    #[default]
+    Nothing,
+    /// Whatever outside code can get to: what any code of the program hands over or casts to `Any` or to an outside
+    /// type, objects of [exposed](crate::Record::is_exposed) classes, the globals that are not constants, and all that
+    /// those hold. [Stable](crate::Field::is_stable) fields keep their values.
+    Shared,
+    /// It stands for the project's own code, so anything but the constants may change.
+    Everything,
+}
+
+/// What the interpreter does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Replay {
+    /// It stops, and the run shows nothing.
+    Unknown,
+    Returns(Constant),
+    /// The code is known to return, with a value of an outside type about which nothing else is known.
+    Opaque,
+    /// (a, b): `a == b` if both turn out to be `None`, numbers, strings or bytes. Otherwise it stops.
+    Equal,
+    /// (a): `bool(a)`, on the same terms.
+    Truth,
+}
+
+/// A type that the project does not define, or defines only as an interface: a class of another package, a
+/// `Protocol`, a `Callable`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct OutsideType {
+    /// As an annotation spells it.
+    pub name: String,
+    /// Source for some value of the type, where a witness can safely make one.
+    pub example: Option<String>,
+}

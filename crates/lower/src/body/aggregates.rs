@@ -1,0 +1,156 @@
+//! The builtins that walk a whole iterable: `sum`, `sorted`, `min` and `max`.
+
+use super::Body;
+use super::call::{Arg, Call};
+use super::emit::{Failure, Value};
+use super::iterate::Iteration;
+use crate::fault::Lowering;
+use crate::slots::Role;
+use crate::ty::Ty;
+use ruff_python_ast::{CmpOp, Expr, Operator};
+use silu_ir::{CheckKind, Effect, Op};
+
+impl<'a> Body<'_, 'a> {
+    /// `sum`, or with another operator `math.prod`.
+    pub(super) fn sum(&mut self, call: &Call<'a>, op: Operator) -> Lowering<Value> {
+        let ([iterable], [start]) = self.arguments(call, "sum", [""], ["start"])?;
+        let iteration = self.open(&iterable)?;
+        let start = self.argument(&start.unwrap_or(Arg::Value(Value::int((op == Operator::Mult).into()))))?;
+        let start = self.promote(start);
+        if start.ty == Ty::Str {
+            return self.type_error("sum() can't sum strings");
+        }
+        if start.is_dynamic() {
+            self.library("check_summable", std::slice::from_ref(&start))?;
+        }
+        // Floats are added as floats throughout. Only a sum of none at all is the int that it started with.
+        let (slot, any_item) = (self.site(Role::Variable), self.copy(&Value::bool(false)));
+        let mut total = None;
+        let adding = self.arm(|body| {
+            body.for_each(&iteration, &mut |body, item| {
+                let seed = if item.ty == Ty::Float && start.ty == Ty::Int { &item.ty } else { &start.ty };
+                body.world.slots.widen(&slot, seed);
+                let ty = body.known(&slot, "this sum")?;
+                let running = total.insert(body.temporary(ty));
+                let added = body.binary(running, op, &item).and_then(|added| body.hand_over(added, &slot))?;
+                body.op_into(running, Op::Copy, &[&added]);
+                if running.ty == Ty::Float {
+                    body.op_into(&any_item, Op::Copy, &[&Value::bool(true)]);
+                }
+                Ok(())
+            })
+        })?;
+        let total = total.expect("the loop's body was lowered");
+        let first = self.hand_over(start.clone(), &total.ty)?;
+        self.op_into(&total, Op::Copy, &[&first]);
+        self.place(adding);
+        if total.ty == Ty::Float && start.ty == Ty::Int {
+            self.choose(&any_item, |_| Ok(total), |_| Ok(start))
+        } else {
+            Ok(total)
+        }
+    }
+
+    fn key_function(key: Option<Arg<'a>>) -> Option<&'a Expr> {
+        key.and_then(|key| if let Arg::Expr(function) = key { Some(function) } else { None })
+            .filter(|it| !it.is_none_literal_expr())
+    }
+
+    /// A new list of the items, and one of their keys. With no key function the two are one.
+    fn items_and_keys(
+        &mut self,
+        iteration: &Iteration<'a>,
+        source: &Arg<'a>,
+        key: Option<&'a Expr>,
+    ) -> Lowering<(Value, Value)> {
+        let items = self.scratch_list(source);
+        let keys = key.map_or_else(|| items.clone(), |key| self.scratch_list(&Arg::Expr(key)));
+        self.for_each(iteration, &mut |body, item| {
+            body.add(&items, item.clone())?;
+            key.map_or(Ok(()), |key| body.apply(key, &[item]).and_then(|key| body.add(&keys, key)))
+        })?;
+        Ok((items, keys))
+    }
+
+    /// `sorted`, or with `in_place` the method `sort`, whose list is the first argument.
+    pub(super) fn sort(&mut self, call: &Call<'a>, in_place: bool) -> Lowering<Value> {
+        let ([iterable], [key, reverse]) = self.arguments(call, "sorted", [""], ["*key", "*reverse"])?;
+        let lazy = self.open_lazy(&iterable)?;
+        let iterable = if lazy.is_some() { iterable } else { Arg::Value(self.argument(&iterable)?) };
+        let reverse = self.argument(&reverse.unwrap_or(Arg::Value(Value::bool(false))))?;
+        let items = match lazy {
+            Some(iteration) => self.items_and_keys(&iteration, &iterable, None)?.0,
+            None => self.items_of(&iterable, None)?,
+        };
+        let reverse = self.operand_of_type(reverse, &Ty::Int).and_then(|reverse| self.truth(&reverse))?;
+        let sorted = match Self::key_function(key) {
+            Some(key) => self.sorted_by(&items, key, reverse, in_place)?,
+            None => self.library("sorted_items", &[items.clone(), reverse])?,
+        };
+        if !in_place {
+            return Ok(sorted);
+        }
+        let length = self.len(&items);
+        self.effect(Effect::Splice, &[&items, &Value::int(0), &length, &sorted]);
+        Ok(Value::none())
+    }
+
+    /// The key function works on a copy, and while a list sorts itself CPython shows it as empty.
+    fn sorted_by(&mut self, list: &Value, key: &'a Expr, reverse: Value, in_place: bool) -> Lowering<Value> {
+        let items = self.library("list__copy", std::slice::from_ref(list))?;
+        if in_place {
+            self.library("list__clear", std::slice::from_ref(list))?;
+        }
+        let (iteration, keys) = (self.open_value(&items)?, self.scratch_list(&Arg::Expr(key)));
+        self.for_each(&iteration, &mut |body, item| body.apply(key, &[item]).and_then(|key| body.add(&keys, key)))?;
+        if in_place {
+            let is_refilled = self.truth(list)?;
+            let (is_intact, message) = (self.not(&is_refilled), "list modified during sort");
+            self.check(&is_intact, Failure::new(CheckKind::Value, message).summary(message));
+        }
+        self.library("sorted_by", &[items, keys, reverse])
+    }
+
+    pub(super) fn extreme(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
+        let mut call = call.clone();
+        if call.positional.len() > 1 {
+            let values = call.positional.iter().map(|value| self.argument(value)).collect::<Lowering<Vec<_>>>()?;
+            if let ([a, b], []) = (&values[..], &call.keywords[..])
+                && a.ty == b.ty
+                && matches!(a.ty, Ty::Int | Ty::Float)
+            {
+                return self.library(&format!("builtin__{name}"), &values);
+            }
+            if call.keywords.is_empty() {
+                return values[1..].iter().try_fold(values[0].clone(), |best, value| {
+                    let better = self.compare(value, if name == "max" { CmpOp::Gt } else { CmpOp::Lt }, &best)?;
+                    self.choose(
+                        &better,
+                        |body| Ok(body.without_none(value.clone())),
+                        |body| Ok(body.without_none(best)),
+                    )
+                });
+            }
+            call.positional = vec![Arg::Value(self.new_tuple(&values))];
+        }
+        let ([iterable], [key, default]) = self.arguments(&call, name, [""], ["*key", "*default"])?;
+        let key = Self::key_function(key);
+        let iteration = (key.is_some() || default.is_some()).then(|| self.open(&iterable)).transpose()?;
+        let default = default.map(|default| self.argument(&default)).transpose()?;
+        let (items, keys) = match iteration {
+            Some(iteration) => self.items_and_keys(&iteration, &iterable, key)?,
+            None => self.items_of(&iterable, None).map(|items| (items.clone(), items))?,
+        };
+        let any = self.truth(&keys)?;
+        let best = |body: &mut Self| {
+            let position = body.library(&format!("position_of_{name}"), &[keys])?;
+            body.item_at(&items, &position)
+        };
+        if let Some(default) = default {
+            return self.choose(&any, best, |_| Ok(default));
+        }
+        let failure = Failure::new(CheckKind::Value, &format!("{name}() arg is an empty sequence"));
+        self.check(&any, failure.summary(&format!("{name}() of an empty sequence")));
+        best(self)
+    }
+}

@@ -1,0 +1,351 @@
+//! Reading and assigning attributes, on objects and on classes.
+
+use silu_ir::{CheckKind, Effect, Op};
+use silu_semantic::{Binding, ClassId, ClassKind, Hint, Member, MethodKind, Variable};
+use silu_syntax::shapes::mangled;
+
+use super::Body;
+use super::call::Call;
+use super::dynamic::Outline;
+use super::emit::{Failure, Value};
+use super::split::Objector;
+use crate::fault::{Fault, FaultKind, Lowering};
+use crate::fields::Field;
+use crate::ty::Ty;
+use crate::world::World;
+
+/// Where an instance of some class finds an attribute.
+#[derive(PartialEq)]
+pub(super) struct Found<'a> {
+    /// The index of its field, and whether it surely has that.
+    pub field: Option<(usize, bool)>,
+    pub in_class: Option<Member<'a>>,
+    /// `__getattr__`, where that can matter.
+    pub fallback: Option<Member<'a>>,
+}
+
+impl<'a> World<'a> {
+    pub(super) fn find_attribute(&mut self, class: ClassId, name: &str) -> Found<'a> {
+        let in_class = self.project.member(class, name);
+        let takes_precedence =
+            matches!(in_class, Some(Member::Property { .. } | Member::Method(_) | Member::Unmodelled(_)));
+        let is_keyed = self.project[class].kind == ClassKind::TypedDict;
+        let field = if takes_precedence || is_keyed { None } else { self.field(class, name) };
+        let field = field
+            .filter(|it| self.slots.read(&it.is_stored).is_some())
+            .map(|it| (it.index, self.built(class).sure.contains(name)));
+        let in_class = in_class.filter(|_| !matches!(field, Some((_, true))) && !is_keyed);
+        let is_missing = in_class.is_none() && !matches!(field, Some((_, true)));
+        let unseen = || {
+            self.project.is_reflected(class).then(|| {
+                Member::Unmodelled(format!("an attribute that `setattr` may give '{}'", self.project[class].name))
+            })
+        };
+        Found {
+            field,
+            in_class,
+            fallback: is_missing.then(|| self.project.member(class, "__getattr__").or_else(unseen)).flatten(),
+        }
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    /// The attribute as CPython stores it, when it is written here.
+    pub(super) fn attribute_name(&self, written: &str) -> String {
+        mangled(self.world.routine(self.id).class.map(|class| self.world.project[class].def.name.as_str()), written)
+    }
+
+    pub(super) fn get_attribute(&mut self, owner: &Value, name: &str) -> Lowering<Value> {
+        if owner.is_dynamic() {
+            let (outline, name) = (Outline::on_first(format!("get .{name}"), Ty::Dynamic), name.to_string());
+            return self.outlined(outline, &[owner], move |body, held| body.get_attribute(&held[0], &name));
+        }
+        self.dispatch(owner, |body, owner| match owner.ty {
+            Ty::Object(..) if name == "__class__" => body.class_of(&owner),
+            Ty::Object(..) => body.by_class(
+                &owner,
+                |world, class| world.find_attribute(class, name),
+                |body, found, object| body.read(&object, name, found),
+            ),
+            Ty::Class(_) => body.by_class(
+                &owner,
+                |world, class| world.class_key(class, name),
+                |body, (member, _), class| body.read_on_class(&class, name, member.as_ref()),
+            ),
+            Ty::Enum(class) => body.enum_attribute(class, &owner, name),
+            Ty::Any | Ty::Outside(..) => body.opaque_attribute(&owner, name),
+            _ => body.no_attribute(&owner.ty, name),
+        })
+    }
+
+    pub(super) fn read(&mut self, object: &Value, name: &str, found: &Found<'a>) -> Lowering<Value> {
+        let class = self.classes_of(object)[0];
+        let elsewhere = |body: &mut Self| match (&found.in_class, &found.fallback) {
+            (Some(member), _) => body.read_member(object, name, member),
+            (None, Some(fallback)) => {
+                body.call_member(object, "__getattr__", fallback, &Call::of(&[Value::text(name)]))
+            }
+            (None, None) => body.missing_attribute(object, name),
+        };
+        match found.field {
+            None => elsewhere(self),
+            Some((_, true)) => self.read_field(object, class, name),
+            // In `self.count += 1`, the class's value is all that says what type the field has.
+            Some(_)
+                if found.in_class.is_some()
+                    && self.declared_field(class, name)?.ty.is_ok_and(|ty| self.world.slots.read(&ty).is_none()) =>
+            {
+                elsewhere(self)
+            }
+            Some((_, false)) => {
+                let is_set = self.has_field(object, class, name)?;
+                if found.in_class.is_some() || found.fallback.is_some() {
+                    return self.choose(&is_set, |body| body.read_field(object, class, name), elsewhere);
+                }
+                let message = format!("'{}' object has no attribute '{name}'", self.world.project[class].def.name);
+                self.check(&is_set, Failure::new(CheckKind::Attribute, &message));
+                self.read_field(object, class, name)
+            }
+        }
+    }
+
+    pub(super) fn missing_attribute(&mut self, object: &Value, name: &str) -> Lowering<Value> {
+        let class = Ty::object(self.classes_of(object)[0]);
+        let is_builtin = |it: ClassId| match self.world.project[it].kind {
+            ClassKind::NamedTuple => name.starts_with('_') || matches!(name, "count" | "index"),
+            kind => kind == ClassKind::TypedDict,
+        };
+        if self
+            .classes_of(object)
+            .iter()
+            .any(|it| is_builtin(*it) || (self.world.is_open() && self.world.project.is_abstract(*it)))
+        {
+            return self.unsupported(format!("`{}.{name}`", self.world.class_name(&class)));
+        }
+        match self.no_attribute::<Value>(&class, name) {
+            // With no other class to go on with, this is a crash and not just a case that is refused.
+            Err(Fault { kind: FaultKind::Inapplicable(class), message, .. })
+                if self.world.ignores_annotations(self.span.file) && self.split_depth == 0 =>
+            {
+                self.check(&Value::bool(false), Failure::refusal(false, class, &message));
+                Ok(self.temporary(Ty::Any))
+            }
+            refusal => refusal,
+        }
+    }
+
+    pub(super) fn declared_field(&mut self, class: ClassId, name: &str) -> Lowering<Field> {
+        self.world.field(class, name).ok_or_else(|| Fault::unsupported(self.span, format!("the field '{name}'")))
+    }
+
+    pub(super) fn has_field(&mut self, object: &Value, class: ClassId, name: &str) -> Lowering<Value> {
+        let flag = self.declared_field(class, name)?.flag.filter(|_| !self.world.built(class).sure.contains(name));
+        Ok(flag.map_or(Value::bool(true), |flag| self.op(Op::Field(flag), &[object], Ty::Bool)))
+    }
+
+    /// A field that the object is known to have, as an instance of this class.
+    pub(super) fn read_field(&mut self, object: &Value, class: ClassId, name: &str) -> Lowering<Value> {
+        let field = self.declared_field(class, name)?;
+        let ty = self.known(&field.ty?, &format!("the field '{name}'"))?;
+        let value = self.op(Op::Field(field.index), &[object], ty);
+        match &field.declared {
+            Some((owner, hint)) => self.with_type_arguments(value, hint, object, *owner),
+            None => Ok(value),
+        }
+    }
+
+    /// A value whose hint has a type variable of `owner`, as what the object's type arguments make of that.
+    pub(super) fn with_type_arguments(
+        &mut self,
+        value: Value,
+        hint: &Hint,
+        object: &Value,
+        owner: ClassId,
+    ) -> Lowering<Value> {
+        let is_generic = |hint: &Hint| hint.any_part(&|part| matches!(part, Hint::Variable(..)));
+        let (Ty::Object(class, arguments), true) = (&object.ty, self.world.is_open() && is_generic(hint)) else {
+            return Ok(value);
+        };
+        let exact = hint.with_variables(&self.world.project.type_arguments(*class, arguments, owner));
+        if exact == *hint || !self.world.slots.any_part(&value.ty, |ty| ty.is_opaque() || matches!(ty, Ty::Object(..)))
+        {
+            return Ok(value);
+        }
+        let exact = self.world.open_ty(&exact).without_literals();
+        // What the code gives may be more than its annotation says.
+        let members = value
+            .ty
+            .members()
+            .iter()
+            .filter(|it| **it == Ty::None && exact.member_like(it).is_none())
+            .chain(exact.members());
+        let exact = Ty::any_of(members.cloned().collect());
+        Ok(self
+            .arm(|body| body.convert(value.clone(), &exact, Objector::Annotation))
+            .map_or(value, |arm| self.place(arm)))
+    }
+
+    /// What the class has under the name, read through an instance.
+    pub(super) fn read_member(&mut self, object: &Value, name: &str, member: &Member<'a>) -> Lowering<Value> {
+        match member {
+            Member::Property { getter, .. } if self.world.project.traits(*getter).kind == MethodKind::CachedGetter => {
+                let value = self.call_on(object, *getter, &Call::default())?;
+                self.value_or_earlier(value)
+            }
+            Member::Property { getter, .. } => self.call_on(object, *getter, &Call::default()),
+            Member::Variable(variable) => {
+                let value = self.class_variable(variable)?;
+                let is_descriptor = |it: &Ty| matches!(it, Ty::Object(class, _) if self.world.project.member(*class, "__get__").is_some());
+                if value.ty.members().iter().any(is_descriptor) { self.unsupported("a descriptor") } else { Ok(value) }
+            }
+            Member::Class(class) => self.class_value(*class),
+            Member::Outside(base) => {
+                let class = self.classes_of(object)[0];
+                let base = self.as_outside(object, self.world.project.outside_base(class, base))?;
+                self.opaque_attribute(&base, name)
+            }
+            Member::Method(_) | Member::Derived(_) => self.unsupported(format!("using the method '{name}' as a value")),
+            Member::Unmodelled(what) => self.unsupported(what),
+        }
+    }
+
+    fn class_variable(&mut self, variable: &Variable) -> Lowering<Value> {
+        let (project, owner) = (self.world.project, variable.class.expect("it is a class's"));
+        let bindings = project.bindings(variable, false);
+        let is_transformed = project[owner].outside_bases().any(|base| silu_semantic::stubs::entity(base).is_none());
+        match bindings.only_value {
+            _ if is_transformed => self.outside_value(&Hint::Any),
+            // Assigning through a subclass gives that subclass a variable of its own.
+            None if !project.is_assigned_in_place(variable) => self.unsupported(format!(
+                "`{}.{}`, which may be assigned through a subclass,",
+                project[owner].name, variable.name
+            )),
+            _ if let Some(literal) = self.is_inlined(variable) => {
+                self.in_file(variable.file, |body| body.expr(literal))
+            }
+            _ => self.load_top_level(Binding::Variable(variable.clone()), &variable.name),
+        }
+    }
+
+    pub(super) fn read_on_class(&mut self, class: &Value, name: &str, member: Option<&Member<'a>>) -> Lowering<Value> {
+        let (first, is_exact) = (self.classes_of(class)[0], self.classes_of(class).len() == 1);
+        match member {
+            _ if matches!(self.world.project[first].kind, ClassKind::Enum(_)) => self.enum_member(first, name),
+            Some(member @ (Member::Variable(_) | Member::Class(_) | Member::Unmodelled(_))) => {
+                self.read_member(class, name, member)
+            }
+            None if name == "__name__" && is_exact => Ok(Value::text(&self.world.project[first].def.name)),
+            None if matches!(name, "__name__" | "__qualname__" | "__module__") => {
+                self.outside_value(&Hint::named("str"))
+            }
+            _ => self.unsupported(format!("`{}.{name}` as a value", self.world.project[first].name)),
+        }
+    }
+
+    pub(super) fn set_attribute(&mut self, owner: &Value, name: &str, value: Value) -> Lowering<()> {
+        if owner.is_dynamic() {
+            let (outline, name) = (Outline::on_first(format!("set .{name}"), Ty::None), name.to_string());
+            let store = move |body: &mut Body<'_, 'a>, held: &[Value]| {
+                body.set_attribute(&held[0], &name, held[1].clone()).map(|()| Value::none())
+            };
+            return self.outlined(outline, &[owner, &value], store).map(drop);
+        }
+        let key = |world: &mut World<'a>, class: ClassId| {
+            let (project, member) = (world.project, world.project.member(class, name));
+            let is_frozen = project[class].kind == ClassKind::NamedTuple && project[class].mro.len() == 1
+                || project.ancestors(class).any(|it| {
+                    project[it].dataclass.is_some_and(|it| it.frozen)
+                        && (it == class || project.data_field(it, name).is_some())
+                });
+            let is_slot = project.slots(class).is_none_or(|slots| slots.iter().any(|it| it == name));
+            let hook = project.member(class, "__setattr__").filter(|it| !matches!(it, Member::Outside(_)));
+            (
+                hook,
+                member.filter(|it| !matches!(it, Member::Outside(_))),
+                world.field(class, name).map(|it| it.index),
+                is_frozen || !is_slot,
+            )
+        };
+        let stored = self.dispatch(owner, |body, owner| match owner.ty {
+            Ty::Object(..) if body.is_outlined() && body.world.stands_for(&owner.ty).is_some() => {
+                body.no_attribute(&owner.ty, name)
+            }
+            Ty::Object(..) => body.by_class(&owner, key, |body, (hook, member, field, is_closed), object| {
+                let class = body.classes_of(&object)[0];
+                match (member, field) {
+                    _ if hook.is_some() => {
+                        body.unsupported(format!("`{}.__setattr__`", body.world.project[class].name))
+                    }
+                    (Some(Member::Property { setter: Some(setter), .. }), _) => {
+                        body.call_on(&object, *setter, &Call::of(std::slice::from_ref(&value))).map(|_| Value::none())
+                    }
+                    (Some(Member::Property { getter, .. }), _)
+                        if body.world.project.traits(*getter).kind == MethodKind::Getter =>
+                    {
+                        body.read_only(&object, name)
+                    }
+                    (Some(member @ Member::Variable(_)), _)
+                        if let Err(fault) = body.arm(|body| body.read_member(&object, name, member))
+                            && fault.kind == FaultKind::Unsupported =>
+                    {
+                        Err(fault)
+                    }
+                    _ if *is_closed => body.read_only(&object, name),
+                    (None | Some(Member::Variable(_)), Some(_)) => {
+                        body.write_field(&object, class, name, value.clone()).map(|()| Value::none())
+                    }
+                    (Some(Member::Unmodelled(what)), _) => body.unsupported(what),
+                    (None, None) if body.world.project[class].outside_bases().next().is_some() => {
+                        body.store_outside(&object, name, &value)
+                    }
+                    // CPython would add the attribute, so this is no failure that a check could stand for.
+                    (None, None) if !body.world.is_python(body.span.file) && !body.is_outlined() => body.type_error(
+                        format!("'{}' object has no attribute '{name}'", body.world.project[class].def.name),
+                    ),
+                    _ => body.unsupported(format!("adding the attribute '{name}' to an object from outside its class")),
+                }
+            }),
+            Ty::Class(_) => body.set_on_class(&owner, name, value.clone()).map(|()| Value::none()),
+            Ty::Any | Ty::Outside(..) => body.store_outside(&owner, name, &value),
+            Ty::Enum(_) => body.unsupported("assigning to an enum's member"),
+            _ => body.no_attribute(&owner.ty, name),
+        });
+        stored.map(drop)
+    }
+
+    fn read_only(&mut self, object: &Value, name: &str) -> Lowering<Value> {
+        let message = format!("cannot assign '{name}' of a '{}' object", self.world.class_name(&object.ty));
+        let is_frozen = self.world.project[self.classes_of(object)[0]].dataclass.is_some_and(|it| it.frozen);
+        let failure = Failure::new(CheckKind::Attribute, &message).summary("attribute cannot be assigned");
+        self.check(&Value::bool(false), if is_frozen { failure.class("FrozenInstanceError") } else { failure });
+        Ok(Value::none())
+    }
+
+    fn set_on_class(&mut self, owner: &Value, name: &str, value: Value) -> Lowering<()> {
+        let (class, is_exact) = (self.classes_of(owner)[0], self.classes_of(owner).len() == 1);
+        self.world.globals.rebound_unseen.insert(name.into());
+        match self.world.project.own_member(class, name) {
+            Some(Member::Variable(variable)) if is_exact => {
+                let global = self.world.global(&variable);
+                self.store_global(global, value)
+            }
+            _ => self.unsupported(format!("assigning `{}.{name}`", self.world.project[class].name)),
+        }
+    }
+
+    pub(super) fn write_field(&mut self, object: &Value, class: ClassId, name: &str, value: Value) -> Lowering<()> {
+        let field = self.declared_field(class, name)?;
+        self.world.slots.widen(&field.is_stored, &Ty::None);
+        let value = self.hand_over(value, &field.ty?)?;
+        self.effect(Effect::SetField(field.index), &[object, &value]);
+        field.flag.into_iter().for_each(|flag| self.effect(Effect::SetField(flag), &[object, &Value::bool(true)]));
+        Ok(())
+    }
+}
+
+impl<'a> World<'a> {
+    /// A class's own name sets it apart only where that is what is asked for.
+    pub(super) fn class_key(&self, class: ClassId, name: &str) -> (Option<Member<'a>>, Option<ClassId>) {
+        (self.project.member(class, name), (name == "__name__" && !self.is_open()).then_some(class))
+    }
+}

@@ -1,0 +1,374 @@
+//! Builtin functions and constants. Those that are not lowered here are looked up in the library.
+
+use ruff_python_ast::Operator;
+use silu_ir::{CheckKind, Op, Origin};
+use silu_semantic::{Known, stubs};
+
+use super::Body;
+use super::call::{Arg, Call};
+use super::collections::Container;
+use super::dynamic::Outline;
+use super::emit::Value;
+use super::iterate::Iteration;
+use crate::fault::Lowering;
+use crate::slots::LOOSE;
+use crate::ty::Ty;
+
+/// CPython's builtins, exceptions aside. A name that is not here is a mistake, not a gap in the subset.
+const PYTHON_BUILTINS: &str = "Ellipsis NotImplemented abs aiter all anext any ascii bin bool breakpoint bytearray bytes \
+    callable chr classmethod compile complex delattr dict dir divmod enumerate eval exec exit filter float format \
+    frozenset getattr globals hasattr hash help hex id input int isinstance issubclass iter len list locals map max \
+    memoryview min next object oct open ord pow print property quit range repr reversed round set setattr slice sorted \
+    staticmethod str sum super tuple type vars zip";
+
+const EXCEPTIONS: &str = "ArithmeticError AssertionError AttributeError BaseException BufferError ConnectionError \
+    EOFError Exception FileExistsError FileNotFoundError FloatingPointError IOError ImportError IndexError KeyError \
+    KeyboardInterrupt LookupError MemoryError NameError NotImplementedError OSError OverflowError PermissionError \
+    RecursionError RuntimeError StopIteration SyntaxError SystemError SystemExit TimeoutError TypeError \
+    UnboundLocalError UnicodeError ValueError Warning ZeroDivisionError";
+
+pub fn is_exception(name: &str) -> bool {
+    EXCEPTIONS.split(' ').any(|known| known == name)
+}
+
+pub fn is_undefined(name: &str) -> bool {
+    let is_known = PYTHON_BUILTINS.split(' ').any(|known| known == name);
+    !(is_known
+        || is_exception(name)
+        || name.contains(['.', '<'])
+        || name.starts_with("__")
+        || stubs::entity(name).is_some())
+}
+
+/// Whether `owner.attribute` is an attribute of a value that the stubs describe, and has no model under its full name.
+pub fn is_outside_value(owner: &str, attribute: &str) -> bool {
+    let is_modelled = silu_semantic::library::function(&format!("{}__{attribute}", owner.replace('.', "__"))).is_some();
+    !is_modelled
+        && owner.contains('.')
+        && owner != "os.environ"
+        && matches!(stubs::entity(owner), Some(stubs::Entity::Value(_)))
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn builtin_value(&mut self, name: &str) -> Lowering<Value> {
+        Ok(match Known::named(name) {
+            Some(Known::Pi) => Value::float(std::f64::consts::PI),
+            Some(Known::Tau) => Value::float(std::f64::consts::TAU),
+            Some(Known::E) => Value::float(std::f64::consts::E),
+            Some(Known::Inf) => Value::float(f64::INFINITY),
+            Some(Known::Nan) => Value::float(f64::NAN),
+            _ if let Some(text) = super::standard::string_constant(name) => Value::text(&text),
+            Some(Known::MaxSize) => Value::int(i64::MAX),
+            Some(Known::Argv) => self.op(Op::Arguments, &[], Ty::list(Ty::Str)),
+            Some(Known::TypeChecking) => Value::bool(false),
+            Some(Known::Name) if let Some(module) = self.imported_module() => Value::text(module),
+            // The prover cannot tell whether a function's file is run or imported.
+            Some(Known::Name)
+                if self.world.is_dynamic() || matches!(self.world.routine(self.id).origin, Origin::Module { .. }) =>
+            {
+                Value::text("__main__")
+            }
+            Some(Known::NotImplemented) => self.not_implemented(),
+            Some(Known::Name) if self.world.is_open() => {
+                let module = self.world.project.module_of(self.span.file).map_or("", |it| it.name.as_str());
+                let imported = silu_ir::Replay::Returns(silu_ir::Constant::text(module));
+                let is_constant = matches!(self.world.routine(self.id).origin, Origin::Initializer(_));
+                return self.outside(
+                    &[],
+                    Ty::Str,
+                    silu_ir::Reach::Nothing,
+                    if is_constant { silu_ir::Replay::Unknown } else { imported },
+                );
+            }
+            _ => return self.require_builtin(name, "using `{}` as a value").and_then(|()| self.outside_name(name)),
+        })
+    }
+
+    /// For a name that has no model: only the prover can go on, and only if it exists. The template says what is refused.
+    fn require_builtin(&self, name: &str, template: &str) -> Lowering<()> {
+        match name.split('.').next().unwrap_or(name) {
+            root if is_undefined(name) && !self.world.project.imports_outside(self.span.file, root) => {
+                self.type_error(format!("name '{root}' is not defined"))
+            }
+            _ if self.world.is_open() => Ok(()),
+            _ => self.unsupported(template.replace("{}", name)),
+        }
+    }
+
+    pub(super) fn call_builtin(&mut self, name: &str, call: &Call<'a>, hint: &Ty) -> Lowering<Value> {
+        if self.in_library()
+            && let Some(result) = self.call_internal(name, call)
+        {
+            return result;
+        }
+        let Some(known) = Known::named(name) else { return self.call_library_builtin(name, call) };
+        if let Some(result) = self.call_proof(known, call) {
+            return result;
+        }
+        match known {
+            Known::Print => self.print(call),
+            Known::Len => self.length(call),
+            Known::Min | Known::Max => self.extreme(name, call),
+            Known::Sum => self.sum(call, Operator::Add),
+            Known::Prod if call.positional.len() == 1 => self.sum(call, Operator::Mult),
+            Known::Sorted => self.sort(call, false),
+            Known::Next if let Some(first) = self.first_item(call) => first,
+            Known::All | Known::Any => {
+                let ([iterable], []) = self.arguments(call, name, [""], [])?;
+                let (iteration, is_any) = (self.open(&iterable)?, name == "any");
+                let flip = |body: &mut Self, value: Value| if is_any { value } else { body.not(&value) };
+                let found =
+                    self.search(&iteration, &mut |body, item| body.truth(&item).map(|holds| flip(body, holds)))?;
+                Ok(flip(self, found))
+            }
+            Known::Dict => {
+                let dict = self.empty(Container::Dict, hint);
+                self.update(&dict, name, call).map(|()| dict)
+            }
+            Known::List | Known::Set if call.keywords.is_empty() => {
+                let ([], [iterable]) = self.arguments(call, name, [], [""])?;
+                let container = self.empty(if name == "list" { Container::List } else { Container::Set }, hint);
+                iterable.iter().try_for_each(|iterable| self.extend(&container, iterable)).map(|()| container)
+            }
+            Known::IsInstance => match self.arguments(call, name, ["", ""], [])?.0 {
+                [value, Arg::Expr(classes)] => {
+                    self.argument(&value).and_then(|value| self.is_instance(&value, classes))
+                }
+                _ => self.unsupported("this use of `isinstance`"),
+            },
+            Known::Bool | Known::Str | Known::Repr | Known::SysExit | Known::Exit
+                if call.positional.len() <= 1 && call.keywords.is_empty() =>
+            {
+                let value = call.positional.first().map(|value| self.argument(value)).transpose()?;
+                match (name, value) {
+                    ("bool", value) => self.truth(&value.unwrap_or(Value::none())),
+                    ("str", value) => self.str(&value.unwrap_or(Value::text(""))),
+                    ("repr", Some(value)) => self.repr(&value),
+                    ("repr", None) => self.type_error("too few arguments for repr()"),
+                    (_, status) => self.halt(&status.unwrap_or(Value::none())),
+                }
+            }
+            Known::Str if call.positional.len() + call.keywords.len() > 1 => {
+                self.call_generic(silu_semantic::library::function("bytes__decode").expect("the library decodes"), call)
+            }
+            Known::Input if let ([prompt], []) = (&call.positional[..], &call.keywords[..]) => {
+                let prompt = self.argument(prompt).and_then(|prompt| self.str(&prompt))?;
+                self.library("builtin__input", &[prompt])
+            }
+            Known::Format if self.world.is_dynamic() => {
+                let ([value], [spec]) = self.arguments(call, name, [""], [""])?;
+                let (value, spec) =
+                    (self.argument(&value)?, self.argument(&spec.unwrap_or(Arg::Value(Value::text(""))))?);
+                self.library("format_computed", &[value, spec])
+            }
+            Known::Format => self.format_builtin(call),
+            Known::DivMod | Known::Pow if call.positional.len() == 2 && call.keywords.is_empty() => {
+                let (left, right) = (self.argument(&call.positional[0])?, self.argument(&call.positional[1])?);
+                if name == "pow" {
+                    return self.binary(&left, Operator::Pow, &right);
+                }
+                let parts =
+                    [self.binary(&left, Operator::FloorDiv, &right)?, self.binary(&left, Operator::Mod, &right)?];
+                Ok(self.new_tuple(&parts))
+            }
+            Known::Gcd if call.positional.len() > 2 && call.keywords.is_empty() => {
+                let values = call.positional.iter().map(|value| self.argument(value)).collect::<Lowering<Vec<_>>>()?;
+                // Only the last divisor has to fit in 64 bits.
+                let mut divisor = values[0].clone();
+                for value in &values[1..values.len() - 1] {
+                    divisor = self.library("common_divisor", &[divisor, value.clone()])?;
+                }
+                self.library("math__gcd", &[divisor, values[values.len() - 1].clone()])
+            }
+            Known::Int if call.positional.is_empty() && call.keywords.is_empty() => Ok(Value::int(0)),
+            Known::Float if call.positional.is_empty() && call.keywords.is_empty() => Ok(Value::float(0.0)),
+            Known::Round if call.positional.len() + call.keywords.len() == 2 => {
+                let ([number], [digits]) = self.arguments(call, name, ["number"], ["ndigits"])?;
+                let (number, digits) =
+                    (self.argument(&number)?, self.argument(&digits.expect("there are two arguments"))?);
+                let is_whole = self.holds(&digits, &Ty::None);
+                let to_digits = |body: &mut Self| {
+                    let digits = body.without_none(digits);
+                    body.by_type_of(&number, (name, "round_digits"), &Call::of(&[digits]))
+                };
+                self.choose(&is_whole, |body| body.by_type_of(&number, (name, name), &Call::default()), to_digits)
+            }
+            Known::Ord => self.by_type_of_first(name, name, call),
+            Known::Abs
+            | Known::Int
+            | Known::Float
+            | Known::Round
+            | Known::Floor
+            | Known::Ceil
+            | Known::Trunc
+            | Known::Log
+            | Known::Log2
+            | Known::Log10 => self.by_type_of_first(name, name.trim_start_matches("math."), call),
+            Known::Range if self.world.is_dynamic() => match self.open_builtin(known, call)? {
+                Some(Iteration::Range { counter, stop, step }) => self.stand_in("range_", &[counter, stop, step]),
+                _ => unreachable!("`range` opens as a range"),
+            },
+            Known::Tuple if self.world.is_dynamic() => {
+                let ([], [iterable]) = self.arguments(call, name, [], [""])?;
+                let items = self.empty(Container::List, &LOOSE);
+                iterable.iter().try_for_each(|iterable| self.extend(&items, iterable))?;
+                self.library("tuple_from", &[items])
+            }
+            Known::Tuple | Known::Deque | Known::Counter | Known::DefaultDict | Known::FrozenSet => {
+                self.construct_wrapper(known, call, hint)
+            }
+            _ if let Some(result) = self.call_standard(known, call, hint) => result,
+            Known::Range | Known::Enumerate | Known::Zip | Known::Map | Known::Reversed => {
+                self.unsupported(format!("keeping `{name}(...)` as a value"))
+            }
+
+            Known::Require => self.unsupported("`require` anywhere but at the start of a function"),
+            _ => self.call_library_builtin(name, call),
+        }
+    }
+
+    fn call_library_builtin(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
+        match (name.split_once('.'), &call.positional[..]) {
+            _ if let Some(primitive) = name.strip_prefix("silu.raw.") => self.call_raw(primitive, call),
+            // `str.lower` as a key.
+            (Some(("str", method)), [Arg::Value(receiver @ Value { ty: Ty::Str | Ty::Dynamic, .. })]) => {
+                let receiver = self.operand_of_type(receiver.clone(), &Ty::Str)?;
+                self.call_method(&receiver, method, &Call::default())
+            }
+            (Some(("bisect" | "heapq" | "math" | "sys", _)), _)
+                if let Some(function) = silu_semantic::library::function(&name.replace('.', "__")) =>
+            {
+                self.call_generic(function, call)
+            }
+            (None, _) if let Some(function) = silu_semantic::library::function(&format!("builtin__{name}")) => {
+                self.call_generic(function, call)
+            }
+            // As in `Exception.__init__(self, message)`.
+            (_, [Arg::Expr(first), rest @ ..])
+                if let Some(base) = name.strip_suffix(".__init__")
+                    && self.world.is_open() =>
+            {
+                let object =
+                    self.expr(first).and_then(|object| self.as_outside(&object, silu_semantic::Hint::named(base)))?;
+                self.opaque_method(
+                    &object,
+                    "__init__",
+                    &Call { positional: rest.into(), keywords: call.keywords.clone() },
+                )
+            }
+            _ => self.require_builtin(name, "`{}`").and_then(|()| self.call_outside(name, call)),
+        }
+    }
+
+    /// Calls the library's `stem__int`, `stem__float` or `stem__str`.
+    fn by_type_of_first(&mut self, name: &str, stem: &str, call: &Call<'a>) -> Lowering<Value> {
+        let Some(first) = call.positional.first() else {
+            return self.unsupported(format!("`{name}` without a positional argument"));
+        };
+        let first = match first {
+            Arg::Expr(expr) if name != "abs" && self.world.is_python(self.span.file) => {
+                self.real_argument(expr, name)?
+            }
+            _ => self.argument(first)?,
+        };
+        let rest = Call { positional: call.positional[1..].to_vec(), keywords: call.keywords.clone() };
+        self.by_type_of(&first, (name, stem), &rest)
+    }
+
+    fn by_type_of(&mut self, first: &Value, (name, stem): (&str, &str), rest: &Call<'a>) -> Lowering<Value> {
+        if first.is_dynamic() {
+            let result = match stem {
+                "abs" | "round_digits" => Ty::Dynamic,
+                "float" | "log" | "log2" | "log10" => Ty::Float,
+                _ => Ty::Int,
+            };
+            let (outline, name, stem) = (Outline::on_first(stem, result), name.to_string(), stem.to_string());
+            return self.outlined_call(outline, first, rest, move |body, first, rest| {
+                body.by_type_of(first, (&name, &stem), rest)
+            });
+        }
+        let method = format!("__{}__", stem.trim_end_matches("_digits"));
+        self.dispatch_on(first, &[&method, "__index__", "__float__"], |body, first| {
+            let is_alone = rest.positional.is_empty() && rest.keywords.is_empty();
+            let result = match stem {
+                "abs" | "round_digits" => Ty::Any,
+                "float" | "log" | "log2" | "log10" => Ty::Float,
+                _ => Ty::Int,
+            };
+            match first.ty {
+                Ty::Any | Ty::Outside(..) => {
+                    body.unknown_check(CheckKind::Value, &format!("`{name}`"));
+                    return body.handed(&rest.on(&first)).and_then(|(handed, _)| {
+                        body.outside(&handed, result, silu_ir::Reach::Nothing, silu_ir::Replay::Unknown)
+                    });
+                }
+                Ty::Object(..) | Ty::Enum(_) if is_alone && let Some(answer) = body.special(&first, &method, &[]) => {
+                    return if matches!(stem, "int" | "float") {
+                        body.operand_of_type(answer?, &result)
+                    } else {
+                        answer
+                    };
+                }
+                Ty::Object(..) | Ty::Enum(_) | Ty::Bytes
+                    if body.world.is_open()
+                        && silu_semantic::library::function(&format!("{stem}__{}", first.ty.builtin_name()))
+                            .is_none() =>
+                {
+                    return body.unsupported(format!("`{name}` of such a value"));
+                }
+                _ => {}
+            }
+            let first = body.promote(first);
+            let class = body.world.class_name(&first.ty);
+            match silu_semantic::library::function(&format!("{stem}__{}", first.ty.builtin_name())) {
+                Some(function) => body.call_generic(function, &rest.on(&first)),
+                None => body.inapplicable(match name {
+                    "abs" => format!("bad operand type for abs(): '{class}'"),
+                    "int" => {
+                        format!("int() argument must be a string, a bytes-like object or a real number, not '{class}'")
+                    }
+                    "float" => format!("float() argument must be a string or a real number, not '{class}'"),
+                    "ord" => format!("ord() expected string of length 1, but {class} found"),
+                    "round" => format!("type {class} doesn't define __round__ method"),
+                    _ => format!("must be real number, not {class}"),
+                }),
+            }
+        })
+    }
+
+    fn length(&mut self, call: &Call<'a>) -> Lowering<Value> {
+        let ([container], []) = self.arguments(call, "len", [""], [])?;
+        let container = match self.open_lazy(&container)? {
+            Some(Iteration::Range { counter, stop, step }) => {
+                return self.library("range_size", &[counter, stop, step]);
+            }
+            Some(Iteration::Table { size, .. }) => return Ok(size),
+            Some(Iteration::Dynamic(cursor)) => cursor.source,
+            Some(Iteration::Outside(view, _)) => view,
+            Some(_) => return self.unsupported("`len` of an iterator"),
+            None => self.argument(&container)?,
+        };
+        self.length_of(&container)
+    }
+
+    pub(super) fn length_of(&mut self, container: &Value) -> Lowering<Value> {
+        if container.is_dynamic() {
+            let outline = Outline::on_first("len", Ty::Int).flat();
+            return self.outlined(outline, &[container], |body, held| body.length_of(&held[0]));
+        }
+        self.dispatch_on(container, &["__len__"], |body, container| match &container.ty {
+            _ if let Some(length) = body.special(&container, "__len__", &[]) => body.protocol_result(length?, &Ty::Int),
+            Ty::Any | Ty::Outside(..) => body.opaque_length(&container),
+            Ty::Class(class) => body.enum_members(*class).map(|members| Value::int(members.len() as i64)),
+            Ty::Wrapper(
+                crate::wrappers::Wrapper::View(
+                    crate::wrappers::Interface::Iterable | crate::wrappers::Interface::Iterator,
+                ),
+                _,
+            ) => body.unsupported("`len` of an iterable"),
+            Ty::Tuple(items) => Ok(Value::int(items.len() as i64)),
+            Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Str | Ty::Bytes | Ty::Wrapper(..) => Ok(body.len(&container)),
+            ty => body.inapplicable(format!("object of type '{}' has no len()", body.world.class_name(ty))),
+        })
+    }
+}

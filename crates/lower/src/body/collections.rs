@@ -1,0 +1,317 @@
+//! Building lists, dicts, sets and tuples: displays, comprehensions, and collecting an iterable.
+
+use std::rc::Rc;
+
+use ruff_python_ast::{DictItem, Expr};
+use ruff_text_size::Ranged;
+use silu_ir::{Effect, Op};
+
+use super::Body;
+use super::call::Arg;
+use super::dynamic::Outline;
+use super::emit::Value;
+use super::iterate::{Iteration, View};
+use crate::fault::Lowering;
+use crate::slots::{LOOSE, Role};
+use crate::ty::Ty;
+use crate::wrappers::Wrapper;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Container {
+    List,
+    Dict,
+    Set,
+}
+
+impl Container {
+    pub fn of(ty: &Ty) -> Option<Container> {
+        match ty {
+            Ty::List(_) => Some(Container::List),
+            Ty::Dict(..) => Some(Container::Dict),
+            Ty::Set(_) => Some(Container::Set),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Body<'_, 'a> {
+    /// The type of a new container: the hint's, if that is one of this kind, or else one to be inferred.
+    fn container_type(&mut self, kind: Container, hint: &Ty) -> Ty {
+        if *hint == LOOSE {
+            let item = Rc::new(Ty::Dynamic);
+            return match kind {
+                Container::List => Ty::List(item),
+                Container::Dict => Ty::Dict(item.clone(), item),
+                Container::Set => Ty::Set(item),
+            };
+        }
+        let is_view =
+            |ty: &&Ty| matches!(ty, Ty::Wrapper(Wrapper::View(_), inner) if Container::of(inner) == Some(kind));
+        if let Some(Ty::Wrapper(_, container)) =
+            self.world.slots.read(hint).and_then(|hint| hint.members().iter().find(is_view).cloned())
+            && !self.world.slots.any_part(&container, |it| *it == Ty::Any)
+        {
+            return self.container_type(kind, &container);
+        }
+        let is_wanted = |ty: &&Ty| Container::of(ty) == Some(kind);
+        if let Some(hinted) =
+            self.world.slots.read(hint).and_then(|hint| hint.members().iter().find(is_wanted).cloned())
+        {
+            return hinted;
+        }
+        let item = Rc::new(self.site(Role::Item));
+        match kind {
+            Container::List => Ty::List(item),
+            Container::Dict => Ty::Dict(Rc::new(self.site(Role::Key)), item),
+            Container::Set => Ty::Set(item),
+        }
+    }
+
+    pub(super) fn empty(&mut self, kind: Container, hint: &Ty) -> Value {
+        let ty = self.container_type(kind, hint);
+        self.op(if matches!(kind, Container::List) { Op::NewList } else { Op::NewTable }, &[], ty)
+    }
+
+    pub(super) fn tuple_display(&mut self, items: &'a [Expr], hint: &Ty) -> Lowering<Value> {
+        let otherwise = if *hint == LOOSE { LOOSE } else { Ty::None };
+        let hint = self.world.slots.read(hint).unwrap_or(Ty::None);
+        let hints = if let Ty::Tuple(hints) = &hint.members()[0] { &hints[..] } else { &[] };
+        let mut values = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            match item {
+                Expr::Starred(starred) => match self.gathered(&starred.value)? {
+                    tuple @ Value { ty: Ty::Tuple(_), .. } => values.extend(self.tuple_items(&tuple)?),
+                    source if self.world.is_dynamic() => {
+                        let list = self.new_list(values, Ty::list(Ty::Dynamic))?;
+                        self.extend(&list, &Arg::Value(source))?;
+                        items[index + 1..].iter().try_for_each(|item| self.add_display_item(&list, item))?;
+                        return self.library("tuple_from", &[list]);
+                    }
+                    source => {
+                        let ty = Ty::list(self.site(Role::Item));
+                        let list = self.new_list(values, ty)?;
+                        self.extend(&list, &Arg::Value(source))?;
+                        items[index + 1..].iter().try_for_each(|item| self.add_display_item(&list, item))?;
+                        return Ok(self.enclose(Wrapper::Tuple, &list));
+                    }
+                },
+                _ => values.push(self.expr_for(item, hints.get(index).unwrap_or(&otherwise))?),
+            }
+        }
+        Ok(self.new_tuple(&values))
+    }
+
+    pub(super) fn list_display(&mut self, items: &'a [Expr], hint: &Ty) -> Lowering<Value> {
+        let ty = self.container_type(Container::List, hint);
+        let plain = items.iter().take_while(|item| !item.is_starred_expr()).count();
+        let values = items[..plain].iter().map(|item| self.item_expr(item, ty.parts()[0])).collect::<Lowering<_>>()?;
+        let list = self.new_list(values, ty)?;
+        items[plain..].iter().try_for_each(|item| self.add_display_item(&list, item))?;
+        Ok(list)
+    }
+
+    /// Displays nested in a container that is declared to be dynamic are dynamic too.
+    fn item_expr(&mut self, item: &'a Expr, place: &Ty) -> Lowering<Value> {
+        let is_literal = matches!(item, Expr::List(_) | Expr::Dict(_) | Expr::Set(_) | Expr::Tuple(_));
+        self.expr_for_place(item, if *place == Ty::Dynamic && is_literal { &LOOSE } else { place })
+    }
+
+    /// A new list that a builtin made, with a type that can widen as if a display had made it.
+    pub(super) fn reopened(&mut self, list: Value) -> Lowering<Value> {
+        let (item, slot) = (list.ty.parts()[0].clone(), self.site(Role::Item));
+        self.world.slots.widen(&slot, &item);
+        if self.world.slots.read(&slot) == Some(item) {
+            Ok(Value { ty: Ty::list(slot), ..list })
+        } else {
+            self.merged(Container::List, &[&list])
+        }
+    }
+
+    pub(super) fn new_list(&mut self, values: Vec<Value>, ty: Ty) -> Lowering<Value> {
+        values.iter().for_each(|value| self.world.slots.widen(ty.parts()[0], &value.ty));
+        let values =
+            values.into_iter().map(|value| self.hand_over(value, ty.parts()[0])).collect::<Lowering<Vec<_>>>()?;
+        Ok(self.op(Op::NewList, &Vec::from_iter(&values), ty))
+    }
+
+    pub(super) fn tuple_as_list(&mut self, tuple: &Value) -> Lowering<Value> {
+        let values = self.tuple_items(tuple)?;
+        let item =
+            values.iter().map(|value| value.ty.clone()).reduce(|left, right| self.world.slots.join(&left, &right));
+        self.new_list(values, Ty::list(item.unwrap_or(Ty::Int)))
+    }
+
+    pub(super) fn set_display(&mut self, items: &'a [Expr], hint: &Ty) -> Lowering<Value> {
+        let set = self.empty(Container::Set, hint);
+        items.iter().try_for_each(|item| self.add_display_item(&set, item)).map(|()| set)
+    }
+
+    fn add_display_item(&mut self, container: &Value, item: &'a Expr) -> Lowering<()> {
+        match item {
+            Expr::Starred(starred) => self.extend(container, &Arg::Expr(&starred.value)),
+            _ => self.item_expr(item, container.ty.parts()[0]).and_then(|item| self.add(container, item)),
+        }
+    }
+
+    pub(super) fn dict_display(&mut self, items: &'a [DictItem], hint: &Ty) -> Lowering<Value> {
+        let dict = self.empty(Container::Dict, hint);
+        for item in items {
+            match &item.key {
+                Some(key) => self.add_entry(&dict, key, &item.value)?,
+                None => self.add_entries(&dict, &item.value)?,
+            }
+        }
+        Ok(dict)
+    }
+
+    /// `**source` in a display.
+    pub(super) fn add_entries(&mut self, dict: &Value, source: &'a Expr) -> Lowering<()> {
+        let source = self.expr(source).and_then(|source| self.mapping(&source))?;
+        self.extend(dict, &Arg::Value(source))
+    }
+
+    fn mapping(&mut self, value: &Value) -> Lowering<Value> {
+        if value.is_dynamic() {
+            return self.outlined(Outline::on_first("mapping", Ty::Dynamic), &[value], |body, it| body.mapping(&it[0]));
+        }
+        self.dispatch(value, |body, value| match &value.ty {
+            Ty::Dict(..) => Ok(value),
+            Ty::Wrapper(_, inner) if matches!(**inner, Ty::Dict(..)) => Ok(body.contents(&value)),
+            Ty::Object(..) => body.unsupported("`**` on an object"),
+            ty => body.inapplicable(format!("'{}' object is not a mapping", body.world.class_name(ty))),
+        })
+    }
+
+    fn add_entry(&mut self, dict: &Value, key: &'a Expr, value: &'a Expr) -> Lowering<()> {
+        let (key, value) = (self.expr(key)?, self.item_expr(value, dict.ty.parts()[1])?);
+        self.put(dict, key, Some(value))
+    }
+
+    pub(super) fn comprehension(&mut self, expr: &'a Expr, hint: &Ty) -> Lowering<Value> {
+        let (kind, clauses, key, item) = match expr {
+            Expr::ListComp(it) => (Container::List, &it.generators, None, &it.elt),
+            Expr::SetComp(it) => (Container::Set, &it.generators, None, &it.elt),
+            Expr::DictComp(it) if it.key.is_some() => (Container::Dict, &it.generators, it.key.as_ref(), &it.value),
+            _ => return self.unsupported("`**` unpacking"),
+        };
+        let first = self.open_forwards(&clauses[0].iter)?;
+        let result = self.empty(kind, hint);
+        self.in_comprehension(&first, clauses, &mut |body| match key {
+            Some(key) => body.add_entry(&result, key, item),
+            None => body.add_display_item(&result, item),
+        })?;
+        Ok(result)
+    }
+
+    /// Adds one item to a list or a set, or one pair to a dict.
+    pub(super) fn add(&mut self, container: &Value, item: Value) -> Lowering<()> {
+        match &container.ty {
+            Ty::List(ty) => self.hand_over(item, ty).map(|item| self.effect(Effect::Append, &[container, &item])),
+            Ty::Dict(..) => {
+                self.unpack(&item, 2, None).and_then(|pair| self.put(container, pair[0].clone(), Some(pair[1].clone())))
+            }
+            _ => self.put(container, item, None),
+        }
+    }
+
+    /// Adds everything that the iterable yields; to a dict, the pairs of another dict.
+    pub(super) fn extend(&mut self, container: &Value, iterable: &Arg<'a>) -> Lowering<()> {
+        let iteration = match self.open_lazy(iterable)? {
+            Some(iteration) => iteration,
+            None => {
+                let source = self.argument_for(iterable, &container.ty)?;
+                // A dynamic source may be the container itself, so it is read to its end first.
+                let source = match (&source.ty, &container.ty) {
+                    (Ty::Dynamic, Ty::Dict(..)) => self.library("dynamic_pairs", &[source])?,
+                    (Ty::Dynamic, _) => self.library("dynamic_items", &[source])?,
+                    (_, Ty::Dict(..)) if self.needs_cases(&source) && !matches!(source.ty, Ty::Generator(..)) => {
+                        return self.unsupported("a dict filled from such a value");
+                    }
+                    _ => self.iterable(&source)?,
+                };
+                if let (Ty::List(to), Ty::List(from)) = (&container.ty, &source.ty) {
+                    let item = self.known(from, "this list's items")?;
+                    self.world.slots.widen(to, &item);
+                    if self.world.resolve(to, self.span, "this list's items")?
+                        == self.world.resolve(from, self.span, "this list's items")?
+                    {
+                        let end = self.len(container);
+                        self.effect(Effect::Splice, &[container, &end, &end, &source]);
+                        return Ok(());
+                    }
+                }
+                let mut iteration = self.open_value(&source)?;
+                if let (Ty::Dict(..), Ty::Dict(..), Iteration::Table { view, .. }) =
+                    (&container.ty, &source.ty, &mut iteration)
+                {
+                    *view = View::Items;
+                }
+                iteration
+            }
+        };
+        self.for_each(&iteration, &mut |body, item| body.add(container, item))
+    }
+
+    /// What the iterable yields, in a list that the caller will not change. It may be the iterable itself.
+    /// With `wanted`, each item is checked to be of that type.
+    pub(super) fn items_of(&mut self, iterable: &Arg<'a>, wanted: Option<&Ty>) -> Lowering<Value> {
+        let iteration = match self.open_lazy(iterable)? {
+            Some(iteration) => iteration,
+            None => {
+                let source = self.argument(iterable).and_then(|source| self.iterable(&source))?;
+                match &source.ty {
+                    Ty::List(item) if wanted.is_none() || self.world.slots.read(item).as_ref() == wanted => {
+                        return Ok(source);
+                    }
+                    Ty::List(item) if let (Some(wanted), None) = (wanted, self.world.slots.read(item)) => {
+                        self.world.slots.widen(item, wanted);
+                        return Ok(source);
+                    }
+                    Ty::Tuple(_) if wanted.is_none() => return self.tuple_as_list(&source),
+                    _ => self.open_value(&source)?,
+                }
+            }
+        };
+        let list = match wanted {
+            Some(wanted) => self.op(Op::NewList, &[], Ty::list(wanted.clone())),
+            None => self.scratch_list(iterable),
+        };
+        self.for_each(&iteration, &mut |body, item| {
+            let item = match wanted {
+                Some(Ty::Str) if item.is_dynamic() || body.is_outlined() && item.ty != Ty::Str => {
+                    let position = body.len(&list);
+                    body.library("joined_item", &[item, position])?
+                }
+                Some(wanted) => body.operand_of_type(item, wanted)?,
+                None => item,
+            };
+            body.add(&list, item)
+        })?;
+        Ok(list)
+    }
+
+    /// The value of the expression, or for an iterator a list of all that it yields.
+    pub(super) fn gathered(&mut self, expr: &'a Expr) -> Lowering<Value> {
+        let source = Arg::Expr(expr);
+        let iteration = match self.open_lazy(&source)? {
+            Some(iteration) => iteration,
+            None => match self.expr(expr)? {
+                generator if generator.ty.members().iter().any(|it| matches!(it, Ty::Generator(..))) => {
+                    Iteration::Whole(generator)
+                }
+                value => return Ok(value),
+            },
+        };
+        let list = self.scratch_list(&source);
+        self.for_each(&iteration, &mut |body, item| body.add(&list, item)).map(|()| list)
+    }
+
+    /// An empty list to gather what `source` gives, with a slot apart from any that `source` has itself.
+    pub(super) fn scratch_list(&mut self, source: &Arg<'a>) -> Value {
+        let item = match source {
+            Arg::Expr(expr) => self.world.slots.at(expr.range(), Role::Gathered),
+            Arg::Value(_) => self.site(Role::Gathered),
+        };
+        self.op(Op::NewList, &[], Ty::list(item))
+    }
+}

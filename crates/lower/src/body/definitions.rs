@@ -1,0 +1,317 @@
+//! Top-level statements that define things: imports, functions, classes and constants.
+
+use ruff_python_ast::{Expr, Stmt};
+use ruff_text_size::Ranged;
+use silu_ir::{CheckKind, GlobalId, Op, Origin};
+use silu_semantic::{Binding, ClassId, ClassKind, Def, Imported, Member, Variable, plain_values};
+use silu_syntax::shapes::{is_literal, root_of};
+
+use super::Body;
+use super::emit::{Failure, Value};
+use crate::fault::{Fault, Lowering};
+use crate::signature::DefaultValue;
+use crate::ty::Ty;
+use crate::world::{Derived, Source};
+
+/// What a program that is run may import, besides its own files.
+const RUNNABLE_MODULES: &str = "__future__ abc bisect collections collections.abc dataclasses enum functools heapq math \
+    silu string sys typing typing_extensions";
+
+/// For the prover, top-level code that imports more files than this is not followed. Each would be lowered with it.
+const MAX_FOLLOWED_FILES: usize = 12;
+
+impl<'a> Body<'_, 'a> {
+    /// Runs a top-level statement that defines something. False for any other.
+    pub(super) fn definition(&mut self, stmt: &'a Stmt) -> Lowering<bool> {
+        let (file, project) = (self.span.file, self.world.project);
+        match stmt {
+            Stmt::Import(_) | Stmt::ImportFrom(_) => self.import(stmt)?,
+            Stmt::FunctionDef(syntax) => self.define_function(Def { file, syntax, class: None })?,
+            Stmt::ClassDef(def) => {
+                let class = project.classes().iter().find(|it| it.file == file && it.def.range == def.range);
+                self.define_class(class.expect("every class is indexed").id)?
+            }
+            Stmt::TypeAlias(_) => {}
+            _ => {
+                let bindings = Vec::from_iter(
+                    plain_values(stmt).into_iter().filter_map(|(target, _)| project.lookup_path(file, target)),
+                );
+                let is_fixed = |it: &Binding| match it {
+                    Binding::Variable(variable) => {
+                        variable.file == file
+                            && project.bindings(variable, file == self.world.entry).only_value.is_some()
+                    }
+                    Binding::Refused(_) => false,
+                    _ => true,
+                };
+                if bindings.is_empty() || !bindings.iter().all(is_fixed) {
+                    return Ok(false);
+                }
+                for binding in bindings {
+                    if let Binding::Variable(variable) = binding {
+                        self.define_constant(&variable)?;
+                    }
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    fn define_constant(&mut self, variable: &Variable) -> Lowering<()> {
+        let (project, bindings) = (self.world.project, self.world.project.bindings(variable, true));
+        if bindings
+            .annotation
+            .is_some_and(|it| project.known(variable.file, it) == Some(silu_semantic::Known::TypeAlias))
+        {
+            return Ok(());
+        }
+        let global = self.world.global(variable);
+        self.initialize(global)
+    }
+
+    fn define_function(&mut self, def: Def<'a>) -> Lowering<()> {
+        self.world
+            .decorator_fault(def)
+            .filter(|_| self.world.project.defs(def.file).any(|it| it.0 == def))
+            .map_or(Ok(()), Err)?;
+        if let (None, false, Binding::Refused(why)) =
+            (def.class, self.world.is_open(), self.world.project.lookup(def.file, &def.syntax.name))
+        {
+            return Err(Fault::outside(self.span, why));
+        }
+        if def
+            .syntax
+            .parameters
+            .iter()
+            .filter_map(|it| it.default())
+            .all(|it| is_literal(it) || it.is_ellipsis_literal_expr())
+        {
+            return Ok(());
+        }
+        self.define_defaults(Source::Def(def))
+    }
+
+    fn define_defaults(&mut self, source: Source<'a>) -> Lowering<()> {
+        let function = self.world.declare(source);
+        let signature = self.world.routine(function).signature.clone()?;
+        let stored = signature
+            .parameters
+            .iter()
+            .filter_map(|it| if let Some(DefaultValue::Stored(global)) = it.default { Some(global) } else { None });
+        stored.into_iter().try_for_each(|global| self.initialize(global))
+    }
+
+    fn define_class(&mut self, class: ClassId) -> Lowering<()> {
+        let (project, info) = (self.world.project, &self.world.project[class]);
+        info.unmodelled.as_ref().map_or(Ok(()), |what| self.unsupported(what))?;
+        if let (None, false, Binding::Refused(why)) =
+            (info.outer, self.world.is_open(), project.lookup(info.file, &info.def.name))
+        {
+            return Err(Fault::outside(self.span, why));
+        }
+        if !self.world.is_open()
+            && let Some(hook) = ["__del__", "__delattr__"].iter().find(|it| project.own_member(class, it).is_some())
+        {
+            return self.unsupported(format!("`{hook}`"));
+        }
+        for stmt in &info.def.body {
+            match stmt {
+                Stmt::FunctionDef(syntax) => {
+                    self.define_function(Def { file: info.file, syntax, class: Some(class) })?
+                }
+                Stmt::ClassDef(inner) if let Some(Member::Class(inner)) = project.own_member(class, &inner.name) => {
+                    self.define_class(inner)?
+                }
+                Stmt::Pass(_) => {}
+                Stmt::Expr(docstring) if is_literal(&docstring.value) => {}
+                Stmt::AnnAssign(declared) if declared.value.is_none() && declared.target.is_name_expr() => {}
+                _ if plain_values(stmt).is_empty() => {
+                    return Err(Fault::unsupported(
+                        self.span_of(stmt.range()),
+                        "a class-level statement other than an assignment or a definition",
+                    ));
+                }
+                _ if matches!(info.kind, ClassKind::Enum(_)) => {}
+                _ => plain_values(stmt)
+                    .into_iter()
+                    .try_for_each(|(target, value)| self.define_attribute(class, target, value))?,
+            }
+        }
+        if project.own_member(class, "__init__") == Some(Member::Derived(class))
+            || info.kind == ClassKind::NamedTuple && info.mro.len() == 1
+        {
+            self.define_defaults(Source::Derived(class, Derived::Init))?;
+        }
+        Ok(())
+    }
+
+    fn define_attribute(&mut self, class: ClassId, target: &Expr, value: &'a Expr) -> Lowering<()> {
+        let (project, name) = (self.world.project, target.as_name_expr().map_or("", |it| it.id.as_str()));
+        let name = silu_syntax::shapes::mangled(Some(&project[class].def.name), name);
+        let Some(Member::Variable(variable)) = project.own_member(class, &name) else { return Ok(()) };
+        let is_inlined =
+            self.is_inlined(&variable).is_some() || matches!(name.as_str(), "__slots__" | "__match_args__");
+        match project.bindings(&variable, false).only_value {
+            _ if is_inlined
+                || project.data_field(class, &name).is_some()
+                    && is_literal(value)
+                    && self.world.declared_global(&variable).is_none() =>
+            {
+                Ok(())
+            }
+            // It is computed once, as the field's default.
+            Some(_) if project.data_field(class, &name).is_some() && !is_literal(value) => Ok(()),
+            Some(_) => self.define_constant(&variable),
+            None => {
+                let (global, outer) = (self.world.global(&variable), self.class_body.replace(class));
+                let ty = self.world.global_type(global);
+                let value = ty.and_then(|ty| self.expr_for_place(value, &ty));
+                self.class_body = outer;
+                self.store_global(global, value?)
+            }
+        }
+    }
+
+    /// The literal that a class's variable always holds, which needs no global.
+    pub(super) fn is_inlined(&self, variable: &Variable) -> Option<&'a Expr> {
+        let project = self.world.project;
+        let may_be_rebound = project
+            .uses(&variable.name)
+            .iter()
+            .any(|it| it.access.binds() && matches!(it.owner, silu_semantic::Owner::Other(_)));
+        project.bindings(variable, false).only_value.map(|it| it.0).filter(|it| is_literal(it) && !may_be_rebound)
+    }
+
+    fn initialize(&mut self, global: GlobalId) -> Lowering<()> {
+        let initializer = self.world.globals.entries[global.index()].initializer.expect("it is bound once");
+        let ty = self.world.global_type(global)?;
+        let ty = self.known(&ty, &format!("'{}'", self.world.globals.entries[global.index()].name))?;
+        let value = self.emit_call(initializer, &[], ty);
+        self.effect(silu_ir::Effect::SetGlobal(global), &[&value]);
+        Ok(())
+    }
+
+    /// The statement may stand anywhere, but only one of the file's own runs another file.
+    pub(super) fn import(&mut self, stmt: &'a Stmt) -> Lowering<()> {
+        let (file, project) = (self.span.file, self.world.project);
+        let (module, imported) =
+            (project.module_of(file).expect("the library imports nothing"), project.imported_by(file, stmt));
+        let is_top_level = matches!(self.world.routine(self.id).origin, Origin::Module { .. });
+        if let Some(Binding::Refused(reason)) =
+            imported.iter().map(|it| &it.source).find(|it| matches!(it, Binding::Refused(_)))
+        {
+            return Err(Fault::outside(self.span, reason));
+        }
+        let names = match stmt {
+            Stmt::ImportFrom(import) => Vec::from_iter(module.source_of(import)),
+            Stmt::Import(import) => import.names.iter().map(|alias| alias.name.to_string()).collect(),
+            _ => Vec::new(),
+        };
+        let is_missing =
+            |name: &&String| module.imported(name).is_none() && !RUNNABLE_MODULES.split(' ').any(|it| it == *name);
+        if let Some(name) = names.iter().find(is_missing).filter(|_| !self.world.is_open()) {
+            return Err(Fault::outside(
+                self.span,
+                format!("the module '{name}' is not supported, and is no .si or .py file beside the program"),
+            ));
+        }
+        match self.world.imports.runs.get(&(file, stmt.range())).filter(|_| is_top_level).cloned() {
+            None if names.iter().all(|name| module.imported(name).is_none())
+                || (self.world.is_open() && !is_top_level) =>
+            {
+                return Ok(());
+            }
+            None => return self.unsupported("an import of a file inside another statement"),
+            Some(Err(running)) => {
+                let name = &project.module_of(running).expect("it was imported").name;
+                return Err(Fault::outside(
+                    self.span,
+                    format!("the import of '{name}' is circular; move what both files need into a third"),
+                ));
+            }
+            Some(Ok(files))
+                if self.world.is_open() && !files.is_empty() && self.world.imports.files.len() > MAX_FOLLOWED_FILES =>
+            {
+                return self.unsupported(format!("top-level code that imports more than {MAX_FOLLOWED_FILES} files"));
+            }
+            Some(Ok(files)) => {
+                for imported in files {
+                    let code = self.world.declare(Source::Module(imported));
+                    self.emit_call(code, &[], Ty::None);
+                }
+            }
+        }
+        imported.into_iter().try_for_each(|imported| self.copy_imported(imported))
+    }
+
+    /// `from m import x` gives the importer a variable of its own, which starts with the value that `m.x` has then.
+    fn copy_imported(&mut self, Imported { name, source, by_star }: Imported<'a>) -> Lowering<()> {
+        let own = self.world.project.lookup(self.span.file, &name);
+        let (source, own) = match (source, own) {
+            (Binding::Variable(source), Binding::Variable(own)) if source != own => {
+                (self.world.global(&source), self.world.global(&own))
+            }
+            (_, Binding::Refused(reason)) if !self.world.is_open() => return Err(Fault::outside(self.span, reason)),
+            _ => return Ok(()),
+        };
+        let is_set = self.op(Op::GlobalIsSet(source), &[], Ty::Bool);
+        let copy = |body: &mut Self| body.load_global(source).and_then(|value| body.store_global(own, value));
+        if by_star {
+            return self.when(&is_set, copy);
+        }
+        self.check(
+            &is_set,
+            Failure::new(CheckKind::Unbound, &format!("cannot import name '{name}'")).class("ImportError"),
+        );
+        copy(self)
+    }
+
+    /// `m.x`, for a variable of the module `m`.
+    pub(super) fn load_member(
+        &mut self,
+        variable: &Variable,
+        attribute: &'a ruff_python_ast::ExprAttribute,
+    ) -> Lowering<Value> {
+        let (global, module) =
+            (self.world.global(variable), self.world.text(self.span_of(attribute.value.range())).to_string());
+        let module = if let Some(Binding::Module(id)) = self.top_level(&attribute.value) {
+            &self.world.project.module(id).name
+        } else {
+            &module
+        };
+        let is_set = self.op(Op::GlobalIsSet(global), &[], Ty::Bool);
+        let message = format!("module '{module}' has no attribute '{}'", attribute.attr);
+        self.check(&is_set, Failure::new(CheckKind::Unbound, &message).class("AttributeError"));
+        self.load_global(global)
+    }
+
+    /// The name of the module that this code is in, unless that is the entry file.
+    pub(super) fn imported_module(&self) -> Option<&'a str> {
+        self.world
+            .project
+            .module_of(self.span.file)
+            .filter(|_| self.span.file != self.world.entry)
+            .map(|it| it.name.as_str())
+    }
+
+    /// A function, a class or an import can be used only where the statement that binds it has surely run.
+    pub(super) fn require_defined(&self, used: &Expr) -> Lowering<()> {
+        let (project, file) = (self.world.project, self.span.file);
+        let Some(name) =
+            root_of(used).as_name_expr().map(|it| it.id.as_str()).filter(|name| !self.variables.imports(name))
+        else {
+            return Ok(());
+        };
+        let is_top_level = matches!(self.world.routine(self.id).origin, Origin::Module { .. } | Origin::Initializer(_))
+            && self.span.end > 0;
+        match project.first_bound(file, name) {
+            Some(start) if is_top_level && start > self.span.start && file == self.world.routine(self.id).span.file => {
+                Err(Fault::outside(self.span, format!("this uses '{name}' before its definition")))
+            }
+            Some(_) if self.world.is_open() && !is_top_level && !project.is_surely_bound(file, name) => {
+                Err(Fault::outside(self.span, format!("'{name}' is bound only under a condition")))
+            }
+            _ => Ok(()),
+        }
+    }
+}

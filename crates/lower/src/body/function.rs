@@ -1,0 +1,179 @@
+//! The outline of a `def`: its contracts, its body and its end.
+
+use super::Body;
+use super::emit::{Failure, Flow, Value};
+use crate::fault::{Fault, Lowering};
+use crate::signature::Signature;
+use crate::ty::Ty;
+use crate::world::Source;
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::Ranged;
+use silu_ir::{CheckKind, Ensures, FunctionId};
+use silu_semantic::{Def, Known};
+use silu_syntax::shapes::{is_literal, is_placeholder};
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn def(&mut self, whole: Def<'a>, signature: &Signature<'a>, arguments: &[Value]) -> Lowering<()> {
+        let (def, traits) = (whole.syntax, self.world.project.traits(whole));
+        match self.world.decorator_fault(whole).filter(|_| matches!(traits.unknown_decorator, Some((_, false)))) {
+            // The body is still worth looking into, but the wrapper may fail too.
+            Some(fault) => self.leave_open(&fault, silu_ir::Replay::Unknown),
+            None if def.is_async => return self.unsupported("`async`"),
+            None => {}
+        }
+        if self.world.is_open() {
+            self.note_class_tests(&def.body);
+        }
+        // Each part of the function can be run alone, so each reads the parameters for itself.
+        let loading = self.code.clone();
+        let prologue = self.declare_variables(def)?;
+        let mut passed: Vec<_> =
+            signature.parameters.iter().zip(arguments).map(|(it, value)| (it.name, value.clone())).collect();
+        let rest = self.preconditions(whole, &passed)?;
+        self.requires = std::mem::replace(&mut self.code, prologue);
+        if !self.requires.is_empty() {
+            self.requires.splice(..0, loading.clone());
+        }
+        if signature.is_generator {
+            self.generator_body(whole, rest)?;
+        } else {
+            self.stmts(rest);
+            self.span = self.span_of(def.name.range);
+            self.fall_off_end(
+                signature,
+                is_placeholder(&def.body) && (traits.is_abstract || self.is_interface(whole)),
+            )?;
+        }
+        let is_contract = |call: &&ast::ExprCall| {
+            self.world.project.known(whole.file, &call.func) == Some(Known::Ensure) || self.in_library()
+        };
+        let contracts = Vec::from_iter(
+            def.decorator_list.iter().rev().filter_map(|it| it.expression.as_call_expr()).filter(is_contract),
+        );
+        let postconditions = contracts.into_iter();
+        // The library's contracts are for the prover, which never sees a program with dynamic values.
+        if postconditions.clone().next().is_some() && !(self.world.is_dynamic() && self.in_library()) {
+            let code = std::mem::replace(&mut self.code, loading);
+            self.flow = Flow::start();
+            let result = self.known(&signature.result, "the result")?;
+            let result = self.temporary(result);
+            passed.push(("result", result.clone()));
+            postconditions.into_iter().try_for_each(|call| self.postcondition(call, &passed))?;
+            self.ensures = Some(Ensures { result: result.local(), code: std::mem::replace(&mut self.code, code) });
+        }
+        Ok(())
+    }
+
+    /// Lowers the preconditions that open the function, and returns the rest of it.
+    fn preconditions(&mut self, def: Def<'a>, passed: &[(&'a str, Value)]) -> Lowering<&'a [Stmt]> {
+        let has_docstring = matches!(def.syntax.body.first(), Some(Stmt::Expr(first)) if is_literal(&first.value));
+        let mut rest = &def.syntax.body[usize::from(has_docstring)..];
+        self.with_values(passed, |body| {
+            if let Some(amendment) = body.world.amendment.filter(|it| it.function == def.span()) {
+                body.assertion(amendment.condition, None, CheckKind::Precondition)?;
+            }
+            while let Some((condition, message)) = rest.first().and_then(|stmt| body.precondition_in(stmt)) {
+                if !body.in_library() || body.world.options.checks_library {
+                    body.assertion(condition, message, CheckKind::Precondition)?;
+                }
+                rest = &rest[1..];
+            }
+            Ok(rest)
+        })
+    }
+
+    /// A target that only calls a function is verified for the inputs which that function requires.
+    pub(super) fn adopt_preconditions(&mut self, callee: FunctionId, arguments: &[Value]) -> Lowering<()> {
+        let Source::Def(def) = self.world.routine(callee).source else { return Ok(()) };
+        let signature = self.signature_of(callee)?;
+        let passed = Vec::from_iter(signature.parameters.iter().map(|it| it.name).zip(arguments.iter().cloned()));
+        let conditions = self.arm(|body| body.preconditions(def, &passed))?.code;
+        if !conditions.is_empty() {
+            self.requires = [self.code.clone(), conditions].concat();
+        }
+        Ok(())
+    }
+
+    /// Whether a method without code is there only to be overridden, or to describe something.
+    fn is_interface(&self, def: Def<'a>) -> bool {
+        self.world.is_python(def.file)
+            && (def.class.is_some()
+                || def
+                    .syntax
+                    .body
+                    .iter()
+                    .any(|it| it.as_expr_stmt().is_some_and(|it| it.value.is_ellipsis_literal_expr())))
+    }
+
+    fn generator_body(&mut self, def: Def<'a>, code: &'a [Stmt]) -> Lowering<()> {
+        self.labelled(|body, end| {
+            body.generator_end = Some(end);
+            match body.world.delegate(def).filter(|_| !silu_syntax::names::bound_in(code).yields) {
+                Some(iterable) => body.at(iterable.range(), |body| body.yield_each(iterable)),
+                None => {
+                    body.stmts(code);
+                    Ok(())
+                }
+            }
+        })
+    }
+
+    /// The condition and message, if the statement is one that can state a precondition.
+    fn precondition_in(&mut self, stmt: &'a Stmt) -> Option<(&'a Expr, Option<&'a Expr>)> {
+        let found = match stmt {
+            Stmt::Assert(assert) if self.world.options.assume_leading_asserts => (&*assert.test, assert.msg.as_deref()),
+            Stmt::Expr(expr) => {
+                let call = expr.value.as_call_expr().filter(|call| self.names_builtin(&call.func, Known::Require))?;
+                let ([condition], []) = (&*call.arguments.args, &*call.arguments.keywords) else { return None };
+                (condition, None)
+            }
+            _ => return None,
+        };
+        silu_syntax::names::bound_by(found.0).bindings.is_empty().then_some(found)
+    }
+
+    fn postcondition(&mut self, call: &'a ast::ExprCall, visible: &[(&'a str, Value)]) -> Lowering<()> {
+        let [Expr::Lambda(lambda)] = &*call.arguments.args else {
+            return Err(Fault::unsupported(self.span_of(call.range()), "`ensure` with anything but one lambda"));
+        };
+        let named = lambda.parameters.iter().flat_map(|parameters| parameters.iter()).map(|parameter| {
+            let name = parameter.name().as_str();
+            let found = visible.iter().rfind(|candidate| candidate.0 == name).cloned();
+            let span = self.span_of(parameter.range());
+            found.ok_or_else(|| Fault::type_error(span, format!("'{name}' is neither `result` nor a parameter")))
+        });
+        let named = named.collect::<Lowering<Vec<_>>>()?;
+        self.outside_function(|body| {
+            body.with_values(&named, |body| body.assertion(&lambda.body, None, CheckKind::Postcondition))
+        })
+    }
+
+    /// A placeholder gives `None` like any function, but it is no fault of its own that its annotation says otherwise.
+    fn fall_off_end(&mut self, signature: &Signature, is_placeholder: bool) -> Lowering<()> {
+        if !self.flow.is_reachable() {
+            return Ok(());
+        }
+        let admits_none = self
+            .world
+            .slots
+            .read(&signature.result)
+            .is_some_and(|ty| ty == Ty::Dynamic || ty.members().contains(&Ty::None));
+        if admits_none || !signature.result_is_declared || is_placeholder && self.world.slots.is_open(&signature.result)
+        {
+            return self.return_value(Value::none());
+        }
+        self.check(&Value::bool(false), Failure::new(CheckKind::MissingReturn, "function ends without a value"));
+        Ok(())
+    }
+
+    pub(super) fn return_value(&mut self, value: Value) -> Lowering<()> {
+        if let Some(end) = self.generator_end {
+            self.exit(end);
+            return Ok(());
+        }
+        let value = self.hand_over(value, &self.result.clone())?;
+        self.code.push(silu_ir::Stmt::Return(value.operand));
+        self.flow = Flow::unreachable();
+        Ok(())
+    }
+}

@@ -1,0 +1,349 @@
+//! `isinstance` and its kin.
+//!
+//! Nothing is narrowed by control flow: an operation is lowered for each case of its operand, and the prover decides
+//! which cases can get there. A value of `Any` is given cases for that purpose, one for each class that the function
+//! tests it for.
+
+use ruff_python_ast::{self as ast, CmpOp, Expr, Operator, Pattern};
+use ruff_text_size::Ranged;
+use silu_ir::{Op, Reach, Replay};
+use silu_semantic::{Binding, ClassId, ClassKind, Hint, Known, stubs};
+use silu_syntax::names::mentioned_in;
+
+use super::Body;
+use super::dynamic::Outline;
+use super::emit::Value;
+use crate::fault::{Fault, Lowering};
+use crate::hints::is_builtin_class;
+use crate::ty::Ty;
+use crate::wrappers::{Interface, Wrapper};
+
+/// Aliases can refer to themselves.
+const MAX_DEPTH: usize = 20;
+
+#[derive(Clone, Debug)]
+pub enum Class {
+    /// By its canonical name.
+    Outside(String),
+    Project(ClassId),
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn is_instance(&mut self, value: &Value, classes: &'a Expr) -> Lowering<Value> {
+        let mut found = Vec::new();
+        self.classes_in(classes, &mut found, 0)?;
+        self.is_of_class(value, found)
+    }
+
+    pub(super) fn is_of_class(&mut self, value: &Value, classes: Vec<Class>) -> Lowering<Value> {
+        if value.is_dynamic() {
+            let outline = Outline::on_first(format!("isinstance {classes:?}"), Ty::Bool);
+            return self.outlined(outline, &[value], move |body, held| body.is_of_class(&held[0], classes.clone()));
+        }
+        let test = |body: &mut Self, member: &Value| {
+            classes
+                .iter()
+                .try_fold(Value::bool(false), |so_far, class| body.or(&so_far, |body| body.member_is(member, class)))
+        };
+        let mut answers = Vec::new();
+        for member in value.ty.members() {
+            answers.push(self.arm(|body| {
+                let held = body.unwrap(value, member);
+                test(body, &held)
+            })?);
+        }
+        if answers.iter().all(|it| it.value.as_bool() == Some(true)) {
+            return Ok(Value::bool(true));
+        }
+        let mut possible = value.ty.members().iter().zip(answers).filter(|it| it.1.value.as_bool() != Some(false));
+        possible.try_fold(Value::bool(false), |so_far, (member, answer)| {
+            self.or(&so_far, |body| {
+                let holds =
+                    if matches!(value.ty, Ty::Union(_)) { body.is_member(value, member) } else { Value::bool(true) };
+                if answer.value.as_bool().is_some() {
+                    Ok(holds)
+                } else {
+                    body.and(&holds, |body| Ok(body.place(answer)))
+                }
+            })
+        })
+    }
+
+    fn member_is(&mut self, value: &Value, class: &Class) -> Lowering<Value> {
+        let project = self.world.project;
+        match (&value.ty, class) {
+            (_, Class::Outside(name)) if name == "object" => Ok(Value::bool(true)),
+            (_, Class::Project(class)) if project[*class].kind == ClassKind::Protocol => self.undecided_test(),
+            (Ty::Object(..) | Ty::Enum(_), Class::Project(class)) => {
+                Ok(self.has_class(value, |it| project.is_subclass(it, *class)))
+            }
+            (Ty::Any | Ty::Outside(..), _) => self.opaque_is(value, class),
+            (Ty::Wrapper(Wrapper::View(_), _), Class::Project(class))
+                if project[*class].outside_bases().next().is_some() =>
+            {
+                self.undecided_test()
+            }
+            (_, Class::Project(_)) => Ok(Value::bool(false)),
+            (Ty::Object(..) | Ty::Enum(_), Class::Outside(name)) if self.world.stands_for(&value.ty).is_none() => {
+                let bases = |class: ClassId| {
+                    let builtin = match project[class].kind {
+                        ClassKind::NamedTuple => vec!["tuple"],
+                        ClassKind::TypedDict => vec!["dict"],
+                        ClassKind::Enum(Some(Known::Int)) => vec!["enum.Enum", "int"],
+                        ClassKind::Enum(Some(_)) => vec!["enum.Enum", "str"],
+                        ClassKind::Enum(None) => vec!["enum.Enum"],
+                        ClassKind::Plain | ClassKind::Protocol => vec!["object"],
+                    };
+                    let answers = Vec::from_iter(
+                        builtin.into_iter().chain(project[class].outside_bases()).map(|base| inherits(base, name)),
+                    );
+                    let is_open = answers.contains(&None)
+                        || project[class].unmodelled.is_some()
+                        || name.starts_with("enum.")
+                        || name == "abc.ABC";
+                    if answers.contains(&Some(true)) { Some(true) } else { (!is_open).then_some(false) }
+                };
+                self.by_class(
+                    value,
+                    |_, class| bases(class),
+                    |body, answer, _| answer.map_or_else(|| body.undecided_test(), |it| Ok(Value::bool(it))),
+                )
+            }
+            (Ty::Wrapper(wrapper @ Wrapper::View(interface), _), Class::Outside(name)) => {
+                let is_apart = ["int", "float", "bool", "NoneType"].contains(&name.as_str())
+                    || matches!(interface, Interface::Mapping | Interface::MutableMapping)
+                        && ["str", "bytes", "list", "tuple"].contains(&name.as_str());
+                match inherits(wrapper.class().name(), name) {
+                    Some(true) => Ok(Value::bool(true)),
+                    _ if is_apart => Ok(Value::bool(false)),
+                    _ if self.world.is_open() => self.undecided_test(),
+                    _ => self.unsupported(format!("asking for the class of a `{}`", wrapper.name())),
+                }
+            }
+            (Ty::Generator(..), _) => self.undecided_test(),
+            (ty, Class::Outside(name)) => {
+                let own = match ty {
+                    Ty::Wrapper(wrapper, _) => wrapper.class().name(),
+                    _ => self.world.stands_for(ty).unwrap_or(ty.builtin_name()),
+                };
+                let is_stand_in = self.world.stands_for(ty).is_some();
+                inherits(own, name)
+                    .or(is_stand_in.then_some(own == name))
+                    .map_or_else(|| self.undecided_test(), |it| Ok(Value::bool(it)))
+            }
+        }
+    }
+
+    fn undecided_test(&mut self) -> Lowering<Value> {
+        self.outside(&[], Ty::Bool, Reach::Nothing, Replay::Unknown)
+    }
+
+    fn opaque_is(&mut self, value: &Value, class: &Class) -> Lowering<Value> {
+        if let (Hint::Outside(own, _), Class::Outside(name)) = (self.world.hint_of(&value.ty), class) {
+            let is_scalar = ["int", "float", "bool", "str", "bytes", "list", "dict", "tuple"].contains(&name.as_str());
+            match inherits(&own, name) {
+                Some(true) => return Ok(Value::bool(true)),
+                // A subclass could have both as bases, but no such class is to be expected.
+                Some(false)
+                    if is_scalar
+                        && !own.starts_with("typing.")
+                        && !stubs::is_protocol(&own)
+                        && !stubs::is_subclass(name, &own) =>
+                {
+                    return Ok(Value::bool(false));
+                }
+                _ => {}
+            }
+        }
+        let (types, any) =
+            (self.types_of(class), self.op(if value.ty == Ty::Any { Op::Copy } else { Op::Cast }, &[value], Ty::Any));
+        if types.is_empty() {
+            let is_none = self.holds(value, &Ty::None);
+            let is_abstract = matches!(class, Class::Outside(name) if inherits("NoneType", name).is_none());
+            return self.choose(
+                &is_none,
+                |body| if is_abstract { body.undecided_test() } else { Ok(Value::bool(false)) },
+                Self::undecided_test,
+            );
+        }
+        types.iter().try_fold(Value::bool(false), |so_far, ty| self.or(&so_far, |body| body.any_is(&any, ty)))
+    }
+
+    /// The types that together are the class's instances, where there are such.
+    fn types_of(&mut self, class: &Class) -> Vec<Ty> {
+        match class {
+            Class::Project(class) => match self.world.open_ty(&Hint::Class(*class, Vec::new())) {
+                ty @ (Ty::Object(..) | Ty::Enum(_)) => vec![ty],
+                _ => Vec::new(),
+            },
+            Class::Outside(name) => match Known::named(name) {
+                Some(Known::Int) => vec![Ty::Bool, Ty::Int],
+                Some(Known::Bool | Known::Float | Known::Str | Known::Bytes | Known::List) => {
+                    vec![self.world.open_ty(&Hint::named(name))]
+                }
+                _ if name == "NoneType" => vec![Ty::None],
+                _ => Vec::new(),
+            },
+        }
+    }
+
+    fn classes_in(&mut self, classes: &'a Expr, found: &mut Vec<Class>, depth: usize) -> Lowering<()> {
+        let class = match (classes, self.top_level(classes)) {
+            (Expr::Tuple(classes), _) => {
+                return classes.iter().try_for_each(|it| self.classes_in(it, found, depth + 1));
+            }
+            (Expr::BinOp(union), _) if union.op == Operator::BitOr => {
+                return [&union.left, &union.right].into_iter().try_for_each(|side| match **side {
+                    Expr::NoneLiteral(_) => {
+                        found.push(Class::Outside("NoneType".into()));
+                        Ok(())
+                    }
+                    _ => self.classes_in(side, found, depth + 1),
+                });
+            }
+            (_, Some(Binding::Alias(file, aliased, _))) if depth < MAX_DEPTH => {
+                return self.classes_elsewhere(file, aliased, found, depth);
+            }
+            (_, Some(Binding::Variable(variable)))
+                if depth < MAX_DEPTH
+                    && let Some((listed @ Expr::Tuple(_), _)) =
+                        self.world.project.bindings(&variable, true).only_value =>
+            {
+                return self.classes_elsewhere(variable.file, listed, found, depth);
+            }
+            (_, Some(Binding::Class(class))) if self.world.project[class].kind != ClassKind::TypedDict => {
+                Class::Project(class)
+            }
+            (_, Some(Binding::Outside(name)))
+                if Known::named(&name).is_some_and(|it| is_builtin_class(it) || it == Known::Range) =>
+            {
+                Class::Outside(name)
+            }
+            (_, Some(Binding::Outside(name)))
+                if self.world.is_open()
+                    && (name.contains('.') || stubs::entity(&name) == Some(stubs::Entity::Class)) =>
+            {
+                Class::Outside(name)
+            }
+            _ => return self.unsupported("a test for a class that is computed"),
+        };
+        found.push(class);
+        Ok(())
+    }
+
+    fn classes_elsewhere(
+        &mut self,
+        file: silu_ir::FileId,
+        classes: &'a Expr,
+        found: &mut Vec<Class>,
+        depth: usize,
+    ) -> Lowering<()> {
+        let (span, inside) =
+            (self.span, |body: &mut Self| body.outside_function(|body| body.classes_in(classes, found, depth + 1)));
+        self.in_file(file, inside).map_err(|fault| Fault { span, ..fault })
+    }
+
+    /// Notes each expression whose class the function tests, with the classes.
+    pub(super) fn note_class_tests(&mut self, code: &'a [ast::Stmt]) {
+        let mentions = mentioned_in(code);
+        let calls = mentions.calls.iter().filter(|call| silu_syntax::shapes::is_name(&call.func, "isinstance"));
+        self.class_tests
+            .extend(calls.filter_map(|call| Some((call.arguments.args.first()?, call.arguments.args.get(1)?))));
+        for matching in mentions.patterns {
+            let mut pending = Vec::from_iter(matching.cases.iter().map(|case| &case.pattern));
+            while let Some(pattern) = pending.pop() {
+                match pattern {
+                    Pattern::MatchClass(class) => self.class_tests.push((&matching.subject, &class.cls)),
+                    Pattern::MatchOr(choice) => pending.extend(&choice.patterns),
+                    Pattern::MatchAs(capture) => pending.extend(capture.pattern.as_deref()),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// The value of the expression, with a member for each class that the function tests it for.
+    pub(super) fn with_tested_classes(&mut self, expr: &'a Expr, value: Value) -> Lowering<Value> {
+        if self.class_tests.is_empty() || !value.ty.members().iter().any(Ty::is_opaque) {
+            return Ok(value);
+        }
+        let (mut classes, text) =
+            (Vec::new(), |body: &Self, it: &Expr| body.world.text(body.span_of(it.range())).to_string());
+        let is_own = |body: &Self, it: &Expr| {
+            body.span.file == body.world.routine(body.id).span.file && text(body, it) == text(body, expr)
+        };
+        for (_, tested) in Vec::from_iter(self.class_tests.iter().copied().filter(|it| is_own(self, it.0))) {
+            // What cannot be read is reported at the test.
+            drop(self.classes_in(tested, &mut classes, 0));
+        }
+        let types = Vec::from_iter(classes.iter().flat_map(|class| self.types_of(class)));
+        if types.is_empty() {
+            return Ok(value);
+        }
+        self.dispatch(&value, |body, member| {
+            let is_closed = |body: &mut Self| matches!(body.world.hint_of(&member.ty), Hint::Outside(name, _) if stubs::entity(&name).is_some() && !name.starts_with("typing."));
+            if !member.ty.is_opaque() || crate::hints::is_unmodelled(&member.ty) || is_closed(body) {
+                return Ok(member);
+            }
+            let any = body.op(if member.ty == Ty::Any { Op::Copy } else { Op::Cast }, &[&member], Ty::Any);
+            body.first_instance(&any, &types, member)
+        })
+    }
+
+    fn first_instance(&mut self, any: &Value, types: &[Ty], otherwise: Value) -> Lowering<Value> {
+        let Some((ty, rest)) = types.split_first() else { return Ok(otherwise) };
+        let is_this = self.any_is(any, ty)?;
+        let held =
+            |body: &mut Self| Ok(if *ty == Ty::None { Value::none() } else { body.op(Op::Cast, &[any], ty.clone()) });
+        self.choose(&is_this, held, |body| body.first_instance(any, rest, otherwise))
+    }
+
+    /// `type(x) is int` and the like. Nothing for any other comparison.
+    pub(super) fn exact_type_test(&mut self, test: &'a ast::ExprCompare) -> Option<Lowering<Value>> {
+        let call = test.left.as_call_expr().filter(|call| self.names_builtin(&call.func, Known::Type))?;
+        let ([subject], [], [op @ (CmpOp::Eq | CmpOp::Is | CmpOp::NotEq | CmpOp::IsNot)], [class]) =
+            (&*call.arguments.args, &*call.arguments.keywords, &*test.ops, &*test.comparators)
+        else {
+            return None;
+        };
+        let class = self.top_level(class)?.known().filter(|it| is_builtin_class(*it) && *it != Known::Object)?;
+        Some(self.expr(subject).and_then(|value| {
+            if value.ty.members().iter().any(|it| {
+                matches!(it, Ty::Dynamic | Ty::Wrapper(Wrapper::View(_), _))
+                    || it.is_opaque()
+                    || self.typed_dict_class(it).is_some()
+            }) {
+                return self.unsupported("`type` of a value whose class is not known");
+            }
+            let members =
+                Vec::from_iter(value.ty.members().iter().filter(|member| member.builtin_name() == class.name()));
+            let holds = members.into_iter().try_fold(Value::bool(false), |so_far, member| {
+                self.or(&so_far, |body| Ok(body.holds(&value, member)))
+            })?;
+            Ok(if matches!(op, CmpOp::Eq | CmpOp::Is) { holds } else { self.not(&holds) })
+        }))
+    }
+}
+
+/// Whether instances of exactly the first class are instances of the second. Nothing where the stubs cannot tell.
+fn inherits(class: &str, base: &str) -> Option<bool> {
+    let is_builtin = |name: &str| {
+        name == "NoneType" || Known::named(name).is_some_and(|it| is_builtin_class(it) || it == Known::Range)
+    };
+    match (class, base) {
+        _ if class == base => Some(true),
+        ("bool", "int") => Some(true),
+        _ if is_builtin(class) && is_builtin(base) => Some(false),
+        _ if stubs::is_subclass(class, base) => Some(true),
+        // An abstract class can claim others, by their methods or by `register`.
+        _ if stubs::entity(base).is_none()
+            || stubs::is_protocol(base)
+            || base.starts_with("numbers.")
+            || base == "typing.Callable"
+            || base.starts_with("types.") =>
+        {
+            None
+        }
+        _ => (is_builtin(class) || stubs::entity(class).is_some()).then_some(false),
+    }
+}

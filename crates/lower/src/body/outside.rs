@@ -1,0 +1,286 @@
+//! Calls of outside code, and checks that stay open because nothing is known about a value or a statement.
+
+use std::sync::Arc;
+
+use ruff_python_ast::Expr;
+use silu_ir::{
+    Block, Check, CheckKind, Constant, Detail, Function, Local, LocalId, Op, Operand, Outside, Reach, Replay, Stmt,
+    Type,
+};
+use silu_semantic::stubs::{self, Arguments, Entity, Outcome};
+use silu_semantic::{Def, Hint, MethodKind};
+use silu_syntax::shapes::accepts;
+
+use super::Body;
+use super::call::{Arg, Call};
+use super::emit::{Failure, Value};
+use crate::fault::{Fault, Lowering};
+use crate::ty::Ty;
+
+/// Longer source is cut short where it names outside code.
+const MAX_QUOTED: usize = 60;
+
+/// How the standard library's functions and classes are taken. The longest prefix of a name decides.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Conduct {
+    /// It returns, and changes nothing that the project can see.
+    Harmless,
+    /// It keeps no argument and calls nothing back, but it may raise.
+    Inert,
+    /// Whether it fails depends on its arguments alone, so that is the project's to get right. It has no model yet.
+    Unmodelled,
+    Unknown,
+}
+
+const CONDUCTS: [(Conduct, &str); 4] = [
+    (
+        Conduct::Harmless,
+        "logging.debug logging.info logging.warning logging.error logging.critical logging.exception logging.getLogger \
+         logging.Logger.debug logging.Logger.info logging.Logger.warning logging.Logger.error logging.Logger.critical \
+         logging.Logger.exception warnings.warn object",
+    ),
+    (
+        Conduct::Inert,
+        "ascii base64 callable fnmatch gettext hashlib html id logging open os.environ.get os.fspath os.getenv os.path \
+         pathlib platform re shlex string sys.getsizeof textwrap time unicodedata urllib.parse uuid \
+         datetime.datetime.now datetime.datetime.isoformat datetime.date.today datetime.date.isoformat random.random \
+         datetime.timedelta.total_seconds json.dumps \
+         str.casefold str.expandtabs str.isidentifier str.isnumeric str.translate bytes.startswith bytes.endswith \
+         bytes.lower bytes.upper bytes.strip bytes.lstrip bytes.rstrip bytes.hex bytes.replace bytes.find bytes.splitlines",
+    ),
+    (
+        Conduct::Unmodelled,
+        "bisect calendar cmath collections datetime decimal fractions functools heapq itertools json.loads math operator \
+         random re.Match statistics struct pathlib.PurePath.relative_to pathlib.Path.relative_to pathlib.Path.with_name \
+         pathlib.Path.with_suffix pathlib.PurePath.with_name pathlib.PurePath.with_suffix os.path.commonpath typing.Generator \
+         typing.Iterator",
+    ),
+    (Conduct::Unknown, "json.dump collections.OrderedDict.__init__"),
+];
+
+/// The classes whose `__init__` is harmless when it is given no arguments.
+const PLAIN_BASES: &str = "logging.Filter logging.Formatter logging.Handler logging.NullHandler threading.Thread \
+    json.encoder.JSONEncoder json.decoder.JSONDecoder textwrap.TextWrapper";
+
+/// Of a function, a class, or `class.method`.
+pub fn conduct(name: &str) -> Conduct {
+    let rows =
+        CONDUCTS.iter().flat_map(|(conduct, names)| names.split_whitespace().map(move |prefix| (*conduct, prefix)));
+    let matching = rows
+        .filter(|(_, prefix)| name.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
+    let head = name.split('.').next().unwrap_or(name);
+    match matching.max_by_key(|(_, prefix)| prefix.len()) {
+        Some((conduct, _)) => conduct,
+        None if stubs::is_subclass(name.trim_end_matches(".__init__"), "BaseException") => Conduct::Harmless,
+        None if !stubs::has_module(head) && stubs::entity(head).is_some() => Conduct::Unmodelled,
+        None => Conduct::Unknown,
+    }
+}
+
+/// Code that ends the runs which reach it, and leaves them open. For a function that has been lowered already.
+pub fn not_modelled(function: &mut Function, fault: Fault) -> Block {
+    function.locals.push(Local { name: None, ty: Type::Bool });
+    let mut code = open_check(LocalId(function.locals.len() as u32 - 1), &fault, Replay::Unknown);
+    code.push(Stmt::Halt(Operand::Constant(Constant::Int(0))));
+    code
+}
+
+fn open_check(holds: LocalId, fault: &Fault, replay: Replay) -> Block {
+    let (span, summary, kind) = (fault.span, Arc::<str>::from(fault.in_report()), CheckKind::NotModelled);
+    let outside = Outside { what: summary.clone(), span, reach: Reach::Nothing, replay, is_assumed: false };
+    let detail = Detail { code: Vec::new(), text: Operand::Constant(Constant::text("")) };
+    let check = Check {
+        condition: Operand::Local(holds),
+        kind,
+        span,
+        summary,
+        class: kind.class().into(),
+        detail,
+        silu_only: false,
+    };
+    vec![Stmt::Assign { dest: holds, op: Op::Outside(outside.into()), args: Vec::new() }, Stmt::Check(check.into())]
+}
+
+impl<'a> Body<'_, 'a> {
+    /// Leaves open the runs that get here, and goes on.
+    pub(super) fn leave_open(&mut self, fault: &Fault, replay: Replay) {
+        let holds = self.temporary(Ty::Bool).local();
+        self.code.extend(open_check(holds, fault, replay));
+    }
+
+    /// A check on a value of unknown type, which can be neither proved nor refuted.
+    pub(super) fn unknown_check(&mut self, kind: CheckKind, operation: &str) {
+        let (summary, holds) = (format!("{operation} on a value of unknown type"), self.temporary(Ty::Bool));
+        let outside = Outside {
+            what: summary.as_str().into(),
+            span: self.span,
+            reach: Reach::Nothing,
+            replay: Replay::Unknown,
+            is_assumed: false,
+        };
+        self.op_into(&holds, Op::Outside(outside.into()), &[]);
+        self.check(&holds, Failure::new(kind, "").summary(&summary));
+    }
+
+    /// Runs outside code, which is what the source here says.
+    pub(super) fn outside(&mut self, handed: &[Value], result: Ty, reach: Reach, replay: Replay) -> Lowering<Value> {
+        let text = self.world.text(self.span).split_whitespace().collect::<Vec<_>>().join(" ");
+        if !self.world.is_open() {
+            return self.unsupported(format!("`{text}`"));
+        }
+        let what = match (text.char_indices().nth(MAX_QUOTED), text.find('(')) {
+            (None, _) => text,
+            (Some((end, _)), Some(open)) if open < end => format!("{}(...)", &text[..open]),
+            (Some((end, _)), _) => format!("{}...", &text[..end]),
+        };
+        if reach != Reach::Nothing {
+            // It may put anything into a container that it is handed.
+            handed.iter().for_each(|value| self.world.slots.widen_items(&value.ty, &Ty::Any));
+        }
+        let what = if silu_semantic::library::contains(self.span.file) {
+            "an operation on a value of unknown type".into()
+        } else {
+            what
+        };
+        let outside = Outside { what: what.into(), span: self.span, reach, replay, is_assumed: true };
+        Ok(self.op(Op::Outside(outside.into()), &Vec::from_iter(handed), result))
+    }
+
+    /// Some value of this type, which no code has to run for.
+    pub(super) fn outside_value(&mut self, hint: &Hint) -> Lowering<Value> {
+        let ty = self.world.open_ty(hint);
+        let replay = if matches!(ty, Ty::Outside(..)) { Replay::Opaque } else { Replay::Unknown };
+        self.outside(&[], ty, Reach::Nothing, replay)
+    }
+
+    /// What a cached property gives: this value, or one that an earlier read left behind.
+    pub(super) fn value_or_earlier(&mut self, value: Value) -> Lowering<Value> {
+        let is_first = self.outside(&[], Ty::Bool, Reach::Nothing, Replay::Unknown)?;
+        let ty = value.ty.clone();
+        self.choose(&is_first, |_| Ok(value), |body| body.outside(&[], ty, Reach::Nothing, Replay::Unknown))
+    }
+
+    /// The arguments of a call of outside code, evaluated in order, and what the stubs may know of them.
+    pub(super) fn handed(&mut self, call: &Call<'a>) -> Lowering<(Vec<Value>, Arguments)> {
+        let (mut values, mut known) = (Vec::new(), Arguments::default());
+        let named = call.keywords.iter().map(|(name, argument)| (Some(*name), argument));
+        for (name, argument) in call.positional.iter().map(|it| (None, it)).chain(named) {
+            let value = match argument {
+                Arg::Expr(Expr::Starred(starred)) => self.gathered(&starred.value)?,
+                Arg::Expr(expr @ Expr::Generator(_)) => self.gathered(expr)?,
+                Arg::Expr(expr) if self.is_iterator(expr) && !self.is_view_call(expr) => self.gathered(expr)?,
+                _ => self.argument(argument)?,
+            };
+            let value = self.hand_over(value.clone(), &value.ty)?;
+            let hint = match &value.operand {
+                Operand::Constant(literal @ (Constant::Str(_) | Constant::Bool(_) | Constant::Int(_))) => {
+                    Hint::Literal(vec![literal.clone()])
+                }
+                _ if matches!(argument, Arg::Expr(expr) if self.is_iterator(expr)) => Hint::Any,
+                _ => self.world.hint_of(&value.ty),
+            };
+            known.is_open |= name == Some("") || matches!(argument, Arg::Expr(Expr::Starred(_)));
+            match name {
+                None if !known.is_open => known.positional.push(hint),
+                Some(name) if !name.is_empty() => known.keywords.push((name.into(), hint)),
+                _ => {}
+            }
+            values.push(self.snapshot(value));
+        }
+        Ok((values, known))
+    }
+
+    /// A function or a class of another package, or one of the standard library that has no model.
+    pub(super) fn call_outside(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
+        if !self.world.is_open() {
+            return self.unsupported(format!("`{name}`"));
+        }
+        let (handed, known) = self.handed(call)?;
+        self.run_outside(name, &handed, stubs::call(name, &known))
+    }
+
+    /// `name` is that of the function, or `class.method`.
+    pub(super) fn run_outside(&mut self, name: &str, handed: &[Value], outcome: Outcome) -> Lowering<Value> {
+        let is_plain_start = handed.len() == 1
+            && name.strip_suffix(".__init__").is_some_and(|class| PLAIN_BASES.split_whitespace().any(|it| it == class));
+        let (conduct, shown) =
+            (if is_plain_start { Conduct::Harmless } else { conduct(name) }, name.trim_start_matches("typing."));
+        let result = match outcome {
+            Outcome::Returns(hint) => hint,
+            Outcome::Mismatch => {
+                return Err(Fault::outside(self.span, format!("`{shown}` may not take arguments of these types")));
+            }
+            Outcome::Missing
+                if stubs::has_module(name.split('.').next().unwrap_or(name)) && name.matches('.').count() == 1 =>
+            {
+                return Err(Fault::outside(self.span, format!("Python 3.11 on Linux may not have `{shown}`")));
+            }
+            Outcome::Missing => Hint::Any,
+        };
+        let ty = self.world.open_ty(&result);
+        let project = self.world.project;
+        let is_plain = |ty: &Ty| match ty {
+            Ty::Outside(_, hint) => {
+                matches!(&**hint, Hint::Outside(name, _) if !name.starts_with('<') && name != "typing.Callable" && !project.extends_outside(name))
+            }
+            _ => !matches!(ty, Ty::Object(..) | Ty::Any | Ty::Class(_)),
+        };
+        let runs_none_of_ours = !handed.iter().any(|it| {
+            self.world.slots.any_part(&it.ty, |ty| matches!(ty, Ty::Object(..) | Ty::Any))
+                || !it.ty.members().iter().all(is_plain)
+        });
+        let (reach, replay) = match (conduct, &ty) {
+            (Conduct::Harmless, Ty::None) => (Reach::Nothing, Replay::Returns(Constant::None)),
+            (Conduct::Harmless, Ty::Outside(..)) => (Reach::Nothing, Replay::Opaque),
+            (Conduct::Harmless, _) => (Reach::Nothing, Replay::Unknown),
+            (Conduct::Inert, _) if runs_none_of_ours || !name.contains('.') => (Reach::Nothing, Replay::Unknown),
+            (Conduct::Unmodelled, _) => {
+                self.leave_open(&Fault::unsupported(self.span, format!("`{shown}`")), Replay::Unknown);
+                (Reach::Shared, Replay::Unknown)
+            }
+            _ => (Reach::Shared, Replay::Unknown),
+        };
+        let value = self.outside(handed, ty, reach, replay)?;
+        if result == Hint::Never { self.halt(&Value::int(1)) } else { Ok(value) }
+    }
+
+    /// A variable, a function or a class of outside code, as a value.
+    pub(super) fn outside_name(&mut self, name: &str) -> Lowering<Value> {
+        match stubs::entity(name) {
+            Some(Entity::Value(hint)) => self.outside_value(&hint),
+            Some(Entity::Function) => self.outside_value(&Hint::named("typing.Callable")),
+            Some(Entity::Class) => self.outside_value(&Hint::named("type")),
+            Some(Entity::Module | Entity::Alias(_)) => self.outside_value(&Hint::unknown_object()),
+            None => self.outside_value(&Hint::Any),
+        }
+    }
+
+    /// A method that only subclasses outside the project define. `receiver` is handed to it.
+    pub(super) fn call_abstract(&mut self, receiver: &Value, def: Def<'a>, call: &Call<'a>) -> Lowering<Value> {
+        let is_spread = call.keywords.iter().any(|it| it.0.is_empty())
+            || call.positional.iter().any(|it| matches!(it, Arg::Expr(Expr::Starred(_))));
+        let is_bound = self.world.project.traits(def).kind != MethodKind::Static;
+        if !is_spread
+            && !accepts(
+                def.syntax,
+                call.positional.len() + usize::from(is_bound),
+                &Vec::from_iter(call.keywords.iter().map(|it| it.0)),
+            )
+        {
+            return Err(Fault::outside(
+                self.span,
+                format!("these arguments do not fit the declaration of '{}'", def.syntax.name),
+            ));
+        }
+        let (handed, hint) = (self.handed(&call.on(receiver))?.0, self.declared_result(def));
+        let hint = match self.world.hint_of(&receiver.ty) {
+            Hint::Class(class, arguments) if let Some(owner) = def.class => {
+                hint.with_variables(&self.world.project.type_arguments(class, &arguments, owner))
+            }
+            _ => hint,
+        };
+        let ty = self.world.open_ty(&hint);
+        let value = self.outside(&handed, ty, Reach::Shared, Replay::Unknown)?;
+        if hint == Hint::Never { self.halt(&Value::int(1)) } else { Ok(value) }
+    }
+}

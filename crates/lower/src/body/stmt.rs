@@ -1,0 +1,300 @@
+//! Statements and control flow.
+
+use ruff_python_ast::{self as ast, Expr, Stmt};
+use ruff_text_size::Ranged;
+use silu_ir::{CheckKind, FunctionId, Label, Origin};
+use silu_semantic::Project;
+use silu_syntax::shapes::{is_literal, parameters_of};
+
+use super::Body;
+use super::dynamic::Outline;
+use super::emit::{Failure, Flow, Value};
+
+use crate::fault::Lowering;
+
+use silu_semantic::Binding;
+
+use crate::ty::Ty;
+use crate::world::Source;
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn stmts(&mut self, stmts: &'a [Stmt]) {
+        for stmt in stmts {
+            if !self.flow.is_reachable() {
+                return;
+            }
+            let (flow, fault_count) = (self.flow.clone(), self.faults.len());
+            let lowered = self.at(stmt.range(), |body| body.stmt(stmt));
+            let is_compound = matches!(stmt, Stmt::If(_) | Stmt::While(_) | Stmt::For(_) | Stmt::Match(_));
+            match lowered {
+                // The operation is never reached, since one before it always fails.
+                Err(fault) if fault.is_type_error() && !self.flow.is_reachable() && !is_compound => {}
+                Err(fault) => {
+                    self.flow = flow;
+                    self.record_fault(fault);
+                    self.pass_over(stmt);
+                    if matches!(stmt, Stmt::Return(_) | Stmt::Raise(_)) {
+                        self.flow = Flow::unreachable();
+                    }
+                }
+                // It could be lowered for only some cases of a value.
+                Ok(()) if self.faults.len() > fault_count && !is_compound => {
+                    self.give_up_on(std::slice::from_ref(stmt))
+                }
+                Ok(()) => {}
+            }
+        }
+    }
+
+    fn stmt(&mut self, stmt: &'a Stmt) -> Lowering<()> {
+        if matches!(self.world.routine(self.id).origin, Origin::Module { .. }) && self.definition(stmt)? {
+            return Ok(());
+        }
+        if self.proof_stmt(stmt)? {
+            return Ok(());
+        }
+        match stmt {
+            Stmt::Expr(expr) if is_literal(&expr.value) => {}
+            Stmt::Expr(expr) if matches!(*expr.value, Expr::Yield(_) | Expr::YieldFrom(_)) => {
+                self.yield_stmt(&expr.value)?
+            }
+            Stmt::Expr(expr) => drop(self.expr(&expr.value)?),
+            Stmt::Assign(assign) => self.assign(&assign.targets, &assign.value)?,
+            Stmt::AnnAssign(assign) if assign.value.is_none() && assign.target.is_subscript_expr() => {
+                return self.unsupported("an annotation of an item");
+            }
+            Stmt::AnnAssign(assign) => {
+                assign.value.iter().try_for_each(|value| self.assign(std::slice::from_ref(&assign.target), value))?;
+            }
+            Stmt::AugAssign(assign) => self.augmented_assign(assign)?,
+            Stmt::Delete(delete) => delete.targets.iter().try_for_each(|target| self.delete(target))?,
+            Stmt::If(branching) => self.if_stmt(stmt, branching)?,
+            Stmt::While(looping) => self.while_stmt(stmt, looping)?,
+            Stmt::For(looping) if !looping.is_async => self.for_stmt(stmt, looping)?,
+            Stmt::Match(matching) => self.match_stmt(matching)?,
+            Stmt::Break(_) => self.exit(self.loops.last().expect("the parser allows `break` only in loops").0),
+            Stmt::Continue(_) => self.exit(self.loops.last().expect("the parser allows `continue` only in loops").1),
+            Stmt::Return(returned) => {
+                let result = self.result.clone();
+                let value =
+                    returned.value.as_ref().map_or(Ok(Value::none()), |value| self.expr_for_place(value, &result))?;
+                self.return_value(value)?;
+            }
+            Stmt::Assert(assert) => self.assertion(&assert.test, assert.msg.as_deref(), CheckKind::Assertion)?,
+            Stmt::Raise(raise) => self.raise(raise)?,
+            Stmt::FunctionDef(def) => {
+                self.nested_function(&def.name).iter().try_for_each(|(_, nested)| self.refuse_unless_inert(*nested))?;
+                for (variable, value, ty) in self.computed_defaults(&def.name) {
+                    self.expr_for(value, &ty).and_then(|value| self.store_name(variable, value))?;
+                }
+                self.store_name(&def.name, Value::none())?;
+            }
+            Stmt::Pass(_) | Stmt::Global(_) => {}
+            Stmt::For(_) => return self.unsupported("`async for`"),
+            Stmt::Try(_) => return self.unsupported("`try`"),
+            Stmt::With(_) => return self.unsupported("`with`"),
+            Stmt::Nonlocal(_) => return self.unsupported("`nonlocal`"),
+            Stmt::ClassDef(_) => return self.unsupported("a class inside another statement"),
+            Stmt::Import(_) | Stmt::ImportFrom(_) => self.import(stmt).map(|()| self.mark_imported(stmt))?,
+            Stmt::TypeAlias(_) | Stmt::IpyEscapeCommand(_) => return self.unsupported("this statement"),
+        }
+        Ok(())
+    }
+
+    /// A function that cannot be called is harmless, unless its `def` itself runs code.
+    fn refuse_unless_inert(&self, function: FunctionId) -> Lowering<()> {
+        let routine = self.world.routine(function);
+        let (Source::Def(def), Err(fault)) = (routine.source, &routine.signature) else { return Ok(()) };
+        let def = def.syntax;
+        let mut defaults = parameters_of(def).filter_map(|(parameter, _)| parameter.default());
+        if def.decorator_list.is_empty() && defaults.all(is_literal) { Ok(()) } else { Err(fault.clone()) }
+    }
+
+    /// A condition that fails to lower must not hide the code under it, which may be what settles its types.
+    fn guard(&mut self, stmt: &'a Stmt, test: &'a Expr) -> Value {
+        if let Some(settled) = Project::settled_test(test) {
+            return Value::bool(settled);
+        }
+        self.condition(test).unwrap_or_else(|fault| {
+            self.record_fault(fault);
+            self.pass_over(stmt);
+            self.temporary(Ty::Bool)
+        })
+    }
+
+    fn suite(&mut self, stmts: &'a [Stmt]) -> Lowering<Value> {
+        self.stmts(stmts);
+        Ok(Value::none())
+    }
+
+    fn if_stmt(&mut self, stmt: &'a Stmt, branching: &'a ast::StmtIf) -> Lowering<()> {
+        let tested =
+            branching.elif_else_clauses.iter().filter_map(|clause| Some((clause.test.as_ref()?, &clause.body[..])));
+        let mut clauses: Vec<_> = std::iter::once((&*branching.test, &branching.body[..])).chain(tested).collect();
+        let last_resort = branching.elif_else_clauses.last().filter(|clause| clause.test.is_none());
+        let (last_test, last_body) = clauses.pop().expect("the `if` is a clause");
+        // Earlier clauses jump out instead of nesting, since a chain of `elif` has no limit.
+        self.labelled(|body, done| {
+            for (test, stmts) in clauses {
+                let condition = body.guard(stmt, test);
+                let taken = |body: &mut Self| {
+                    body.stmts(stmts);
+                    body.exit(done);
+                    Ok(Value::none())
+                };
+                body.branch(&condition, Some(body.span_of(test.range())), taken, |_| Ok(Value::none()))?;
+                if !body.flow.is_reachable() {
+                    return Ok(());
+                }
+            }
+            let condition = body.guard(stmt, last_test);
+            let otherwise = |body: &mut Self| body.suite(last_resort.map_or(&[], |clause| &clause.body));
+            body.branch(&condition, Some(body.span_of(last_test.range())), |body| body.suite(last_body), otherwise)
+                .map(drop)
+        })
+    }
+
+    fn while_stmt(&mut self, stmt: &'a Stmt, looping: &'a ast::StmtWhile) -> Lowering<()> {
+        self.span = self.span_of(looping.test.range());
+        self.labelled(|body, broken| {
+            body.repeat(|body, done| {
+                let turn = body.invariants(&looping.body)?;
+                let condition = body.guard(stmt, &looping.test);
+                body.exit_unless(&condition, done, Some(body.span))?;
+                body.loop_body(turn, broken)
+            })?;
+            body.suite(&looping.orelse).map(drop)
+        })
+    }
+
+    fn for_stmt(&mut self, stmt: &'a Stmt, looping: &'a ast::StmtFor) -> Lowering<()> {
+        self.span = self.span_of(looping.iter.range());
+        self.labelled(|body, broken| {
+            let lowered = body.open_forwards(&looping.iter).and_then(|source| {
+                body.name_counters(&source, &looping.target);
+                body.for_each(&source, &mut |body, item| {
+                    body.store(&looping.target, item)?;
+                    body.loop_body(&looping.body, broken)
+                })
+            });
+            if let Err(fault) = lowered {
+                body.record_fault(fault);
+                body.pass_over(stmt);
+                body.arm(|body| body.loop_body(&looping.body, broken))?;
+            }
+            body.suite(&looping.orelse).map(drop)
+        })
+    }
+
+    fn loop_body(&mut self, stmts: &'a [Stmt], broken: Label) -> Lowering<()> {
+        self.labelled(|body, next| {
+            body.loops.push((broken, next));
+            body.stmts(stmts);
+            body.loops.pop();
+            Ok(())
+        })
+    }
+
+    pub(super) fn assertion(&mut self, test: &'a Expr, message: Option<&'a Expr>, kind: CheckKind) -> Lowering<()> {
+        let condition = self.condition(test)?;
+        let detail = self.detail(|body| match message {
+            Some(message) => body.expr(message).and_then(|message| body.str(&message)),
+            None => Ok(Value::text(if kind == CheckKind::Assertion { "" } else { kind.name() })),
+        })?;
+        self.at(test.range(), |body| body.check(&condition, Failure::detailed(kind, detail)));
+        Ok(())
+    }
+
+    /// For the prover, any value can be raised.
+    fn raise_value(&mut self, raise: &'a ast::StmtRaise) -> Lowering<()> {
+        let Some(exception) = raise.exc.as_deref() else { return self.unsupported("re-raising an exception") };
+        let raised = match self.top_level(exception) {
+            Some(Binding::Class(_) | Binding::Outside(_)) => {
+                self.call(exception, &super::call::Call::default(), &Ty::None)?
+            }
+            _ => self.expr(exception)?,
+        };
+        raise.cause.iter().try_for_each(|cause| self.expr(cause).map(drop))?;
+        let name = if raised.ty.is_opaque() || matches!(raised.ty, Ty::Object(..)) {
+            self.world.type_name(&raised.ty)
+        } else {
+            "an exception".into()
+        };
+        self.check(
+            &Value::bool(false),
+            Failure::new(CheckKind::Raise, "").class(&name).summary(&format!("raises {name}")),
+        );
+        Ok(())
+    }
+
+    fn raise(&mut self, raise: &'a ast::StmtRaise) -> Lowering<()> {
+        let Some(exception) =
+            raise.exc.as_deref().filter(|_| raise.cause.as_ref().is_none_or(|it| it.is_none_literal_expr()))
+        else {
+            return if self.world.is_open() {
+                self.raise_value(raise)
+            } else {
+                self.unsupported("re-raising or chaining an exception")
+            };
+        };
+        let (class, arguments) = match exception {
+            Expr::Call(call) if call.arguments.keywords.is_empty() => (&*call.func, &*call.arguments.args),
+            class => (class, &[][..]),
+        };
+        let Some(name) = self.top_level(class).and_then(|class| self.exception_name(class)) else {
+            return if self.world.is_open() {
+                self.raise_value(raise)
+            } else {
+                self.unsupported("raising anything but a builtin exception or a plain subclass of one")
+            };
+        };
+        let arguments = arguments.iter().map(|argument| self.expr(argument)).collect::<Lowering<Vec<_>>>()?;
+        if name == "SystemExit" && arguments.len() <= 1 {
+            return self.halt(arguments.first().unwrap_or(&Value::none())).map(drop);
+        }
+        let detail = self.detail(|body| match &arguments[..] {
+            [] => Ok(Value::text("")),
+            [key] if name == "KeyError" => body.repr(key),
+            [message] => body.str(message),
+            several => {
+                let tuple = body.new_tuple(several);
+                body.repr(&tuple)
+            }
+        })?;
+        let failure = Failure::detailed(CheckKind::Raise, detail).class(&name).summary(&format!("raises {name}"));
+        self.check(&Value::bool(false), failure);
+        Ok(())
+    }
+
+    fn exception_name(&self, class: Binding) -> Option<String> {
+        let project = self.world.project;
+        match class {
+            Binding::Outside(name) => super::builtins::is_exception(&name).then_some(name),
+            Binding::Class(class) => {
+                let is_plain = project
+                    .ancestors(class)
+                    .all(|it| project.methods(it).next().is_none() && project[it].dataclass.is_none());
+                let is_exception = matches!(Vec::from_iter(project[class].outside_bases())[..], [base] if super::builtins::is_exception(base));
+                (is_plain && is_exception && project[class].unmodelled.is_none())
+                    .then(|| project[class].def.name.to_string())
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn halt(&mut self, status: &Value) -> Lowering<Value> {
+        if status.is_dynamic() {
+            return self.outlined(Outline::on_first("exit", Ty::None), &[status], |body, held| body.halt(&held[0]));
+        }
+        self.dispatch(status, |body, status| {
+            let status = match status.ty {
+                Ty::None => Value::int(0),
+                Ty::Bool | Ty::Int => body.promote(status),
+                _ => body.str(&status)?,
+            };
+            body.code.push(silu_ir::Stmt::Halt(status.operand));
+            body.flow = Flow::unreachable();
+            Ok(Value::none())
+        })
+    }
+}

@@ -1,0 +1,522 @@
+//! Names inside a function: what each means, and reading, assigning and deleting it.
+
+use ruff_python_ast::{self as ast, Expr};
+use ruff_text_size::{Ranged, TextRange};
+use rustc_hash::FxHashMap;
+use silu_ir::{Block, CheckKind, Effect, FunctionId, GlobalId, LocalId, Op, Operand, Origin};
+use silu_semantic::{Context, Known};
+
+use super::Body;
+use super::emit::{Failure, Value};
+use crate::fault::{Fault, Lowering};
+use crate::hints::Site;
+use crate::signature::{DefaultValue, Signature};
+use crate::slots::Role;
+use crate::ty::Ty;
+use crate::world::Source;
+use silu_semantic::Binding;
+use silu_syntax::names::{Bind, How, bound_in};
+
+#[derive(Default)]
+pub struct Variables<'a> {
+    all: Vec<Variable<'a>>,
+    /// The names of the function's own scope.
+    own: FxHashMap<&'a str, Meaning<'a>>,
+    /// Those of comprehensions and lambdas, innermost last.
+    pub inner: Vec<(&'a str, Meaning<'a>)>,
+    captured: Vec<Value>,
+    parameter_count: usize,
+    maybe_unbound: Vec<TextRange>,
+    /// The names that the function binds by importing, each with the variable that tracks whether it has.
+    imported: FxHashMap<&'a str, usize>,
+}
+
+impl Variables<'_> {
+    pub fn imports(&self, name: &str) -> bool {
+        self.imported.contains_key(name)
+    }
+}
+
+struct Variable<'a> {
+    name: &'a str,
+    /// Its first binding, which identifies it from one pass to the next.
+    range: TextRange,
+    ty: Ty,
+    local: Option<LocalId>,
+    /// Says at run time whether the variable is assigned. Only one that may not be has it.
+    flag: Option<Value>,
+    is_deleted: bool,
+    /// A `:=` can change it in the middle of an expression.
+    is_volatile: bool,
+}
+
+#[derive(Clone)]
+pub enum Meaning<'a> {
+    Variable(usize),
+    /// A parameter that is never rebound.
+    Value(Value),
+    /// A variable of this enclosing function.
+    Enclosing(FunctionId),
+    TopLevel(Binding<'a>),
+}
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn declare_parameters(&mut self, signature: &Signature<'a>) -> Lowering<Vec<Value>> {
+        let nesting = &self.world.routine(self.id).nesting;
+        let captured = nesting
+            .captures
+            .iter()
+            .map(|&(owner, name)| (name, self.world.routine(owner).nesting.variables[name].clone()));
+        let all: Vec<_> = signature.parameters.iter().map(|it| (it.name, it.ty.clone())).chain(captured).collect();
+        let mut values = Vec::new();
+        for (name, ty) in all {
+            let ty = self.known(&ty, &format!("'{name}'"))?;
+            values.push(Value { operand: Operand::Local(self.new_local(Some(name.into()), ty.clone())), ty });
+        }
+        self.variables.parameter_count = values.len();
+        self.variables.captured = values.split_off(signature.parameters.len());
+        let values = Vec::from_iter(values.into_iter().map(|value| self.loaded(value)));
+        for (parameter, value) in signature.parameters.iter().zip(&values) {
+            self.variables.own.insert(parameter.name, Meaning::Value(value.clone()));
+            self.world.routine_mut(self.id).nesting.variables.insert(parameter.name, value.ty.clone());
+        }
+        Ok(values)
+    }
+
+    pub(super) fn is_parameter(&self, local: LocalId) -> bool {
+        local.index() < self.variables.parameter_count
+    }
+
+    /// What the name is imported as, if the function binds it in no other way.
+    fn imported_as(&self, binds: &[Bind<'a>], code: &'a [ast::Stmt]) -> Option<Binding<'a>> {
+        let imports = silu_syntax::names::mentioned_in(code).imports;
+        let meaning = |bind: &Bind| {
+            let stmt = imports.iter().find(|it| it.range().contains_range(bind.range))?;
+            self.world
+                .project
+                .imported_by(self.span.file, stmt)
+                .into_iter()
+                .find(|it| it.name == bind.name)
+                .map(|it| it.source)
+        };
+        let first = meaning(&binds[0]).filter(|_| matches!(binds[0].how, How::Declare))?;
+        let is_variable =
+            matches!(&first, Binding::Variable(it) if self.world.project.bindings(it, false).only_value.is_none());
+        let is_uniform = !is_variable && binds.iter().all(|bind| meaning(bind).as_ref() == Some(&first));
+        Some(if is_uniform {
+            first
+        } else {
+            Binding::Refused(format!("'{}' is both imported and assigned", binds[0].name))
+        })
+    }
+
+    /// Declares what the function binds, and returns the code that sets those variables up.
+    pub(super) fn declare_variables(&mut self, def: &'a ast::StmtFunctionDef) -> Lowering<Block> {
+        let bound = bound_in(&def.body);
+        let mut by_name: FxHashMap<&str, Vec<Bind>> = FxHashMap::default();
+        bound.bindings.iter().for_each(|bind| by_name.entry(bind.name).or_default().push(*bind));
+        for &name in &bound.globals {
+            self.bind_name(name, self.world.project.lookup(self.span.file, name));
+        }
+        for bind in bound.bindings.iter().filter(|bind| !bound.globals.contains(bind.name)) {
+            let Some(binds) = by_name.remove(bind.name) else { continue };
+            let is_declared = binds.iter().any(|it| matches!(it.how, How::Declare));
+            match is_declared.then(|| self.imported_as(&binds, &def.body)) {
+                Some(Some(binding)) => {
+                    let tracker = self.add_variable(bind.name, bind.range, Ty::None);
+                    self.variables.imported.insert(bind.name, tracker);
+                    self.bind_name(bind.name, binding);
+                }
+                Some(None) => self.bind_name(
+                    bind.name,
+                    Binding::Refused(format!(
+                        "'{}' is a class in a function, or is bound in several ways, which is not modelled",
+                        bind.name
+                    )),
+                ),
+                None if bound.nonlocals.contains(bind.name) => {}
+                None => self.at(bind.range, |body| body.declare_variable(&binds, &def.body))?,
+            }
+        }
+        Ok(std::mem::take(&mut self.code))
+    }
+
+    fn bind_name(&mut self, name: &'a str, binding: Binding<'a>) {
+        self.variables.own.insert(name, Meaning::TopLevel(binding.clone()));
+        self.world.routine_mut(self.id).nesting.bindings.insert(name, binding);
+    }
+
+    /// Notes that an import statement of this function has run.
+    pub(super) fn mark_imported(&mut self, stmt: &'a ast::Stmt) {
+        let trackers = bound_in(std::slice::from_ref(stmt))
+            .bindings
+            .into_iter()
+            .filter_map(|it| self.variables.imported.get(it.name).copied());
+        Vec::from_iter(trackers).into_iter().for_each(|tracker| self.flow.assign(tracker));
+    }
+
+    fn declare_variable(&mut self, binds: &[Bind<'a>], code: &[ast::Stmt]) -> Lowering<()> {
+        let Bind { name, range, .. } = binds[0];
+        let is_python = self.world.is_python(self.span.file);
+        let passed = match self.variables.own.get(name) {
+            Some(Meaning::Value(passed)) => Some(passed.clone()),
+            _ => None,
+        };
+        let annotation = binds.iter().find_map(|bind| if let How::Annotate(ty) = bind.how { Some(ty) } else { None });
+        let inferred = self.world.slots.at(range, Role::Variable);
+        let ty = match (annotation.filter(|ty| !self.names_builtin(ty, Known::Final)), &passed) {
+            (Some(annotation), _) => match self.local_annotation(annotation, &format!("'{name}'")) {
+                Err(_) if self.world.ignores_annotations(self.span.file) => inferred,
+                // What is stored says more than such an annotation, unless it is a display, which needs it for its items.
+                Ok(ty)
+                    if self.world.is_open() && ty.members().iter().any(|it| {
+                        matches!(it, Ty::Any | Ty::Wrapper(crate::wrappers::Wrapper::View(_), _))
+                            || matches!(it, Ty::Outside(_, hint) if matches!(**hint, silu_semantic::Hint::Class(..)))
+                    }) =>
+                {
+                    inferred
+                }
+                annotated => {
+                    let annotated = self.world.with_class_of_value(annotated?, annotation, self.span.file, code);
+                    self.world.declared(annotated, false, self.span.file, Some(inferred))
+                }
+            },
+            (None, Some(passed)) if !is_python && !self.world.options.lets_none_through => passed.ty.clone(),
+            (None, _) => inferred,
+        };
+        self.world.routine_mut(self.id).nesting.variables.insert(name, ty.clone());
+        let index = self.add_variable(name, range, ty);
+        self.variables.own.insert(name, Meaning::Variable(index));
+        self.variables.all[index].is_deleted = binds.iter().any(|bind| matches!(bind.how, How::Delete));
+        self.variables.all[index].is_volatile = binds.iter().any(|bind| matches!(bind.how, How::Walrus));
+        if self.world.routine(self.id).maybe_unbound.contains(&range) {
+            let flag = Value {
+                operand: Operand::Local(self.new_local(Some(format!("{name} is set")), Ty::Bool)),
+                ty: Ty::Bool,
+            };
+            self.op_into(&flag, Op::Copy, &[&Value::bool(false)]);
+            self.variables.all[index].flag = Some(flag);
+        }
+        if let Some(def) = binds.iter().find_map(|bind| if let How::Def(def) = bind.how { Some(def) } else { None }) {
+            if binds.len() > 1 || passed.is_some() {
+                self.bind_name(name, Binding::Refused(format!("the function name '{name}' is bound more than once")));
+                self.world.routine_mut(self.id).nesting.variables.remove(name);
+                return Ok(());
+            }
+            self.declare_nested(def);
+            for (variable, value, ty) in self.computed_defaults(name) {
+                self.world.routine_mut(self.id).nesting.variables.insert(variable, ty.clone());
+                let index = self.add_variable(variable, value.range(), ty);
+                self.variables.own.insert(variable, Meaning::Variable(index));
+            }
+        }
+        passed.map_or(Ok(()), |passed| self.store_variable(index, passed))
+    }
+
+    fn declare_nested(&mut self, def: &'a ast::StmtFunctionDef) {
+        let routine = self.world.routine(self.id);
+        if !routine.nesting.children.contains_key(def.name.as_str()) {
+            let name = format!("{}.{}", routine.name, def.name);
+            let (class, source) =
+                (routine.class, Source::Def(silu_semantic::Def { file: self.span.file, syntax: def, class: None }));
+            let child = self.world.add_routine(name, Origin::Nested, self.span, source);
+            self.world.routine_mut(child).class = class;
+            self.world.routine_mut(child).nesting.parent = Some(self.id);
+            self.world.routine_mut(self.id).nesting.children.insert(def.name.as_str(), child);
+            self.world.define_signature(child);
+            if !self.world.is_open() {
+                self.world.demand(child);
+            }
+        }
+    }
+
+    /// For each default of this nested function that is no literal: its variable, its expression and its type.
+    pub(super) fn computed_defaults(&self, function: &str) -> Vec<(&'a str, &'a Expr, Ty)> {
+        let nested = self.world.routine(self.id).nesting.children.get(function);
+        let signature = nested.and_then(|nested| self.world.routine(*nested).signature.as_ref().ok());
+        let computed = signature.into_iter().flat_map(|it| &it.parameters).filter_map(|it| match it.default {
+            Some(DefaultValue::Enclosing(_, variable, value)) => Some((variable, value, it.ty.clone())),
+            _ => None,
+        });
+        computed.collect()
+    }
+
+    pub(super) fn local_annotation(&mut self, annotation: &Expr, what: &str) -> Lowering<Ty> {
+        let routine = self.world.routine(self.id);
+        let (type_arguments, class) = (routine.type_arguments.clone(), routine.class);
+        let context =
+            if let Source::Def(def) = routine.source { Context::of_def(def) } else { Context::of_file(self.span.file) };
+        let hint = self.world.with_receiver(&self.world.project.hint(annotation, Context { class, ..context }), class);
+        self.world.ty_of(&hint, Site { type_arguments: &type_arguments, ..Site::of(self.span.file, annotation, what) })
+    }
+
+    pub(super) fn add_variable(&mut self, name: &'a str, range: TextRange, ty: Ty) -> usize {
+        self.variables.all.push(Variable {
+            name,
+            range,
+            ty,
+            local: None,
+            flag: None,
+            is_deleted: false,
+            is_volatile: false,
+        });
+        self.variables.all.len() - 1
+    }
+
+    /// Asks for another pass if this one found other variables to need flags. Returns the number of parameters.
+    pub(super) fn finish_variables(&mut self) -> usize {
+        let mut found = std::mem::take(&mut self.variables.maybe_unbound);
+        found.sort_by_key(|range| range.start());
+        found.dedup();
+        if self.world.routine(self.id).maybe_unbound != found {
+            self.world.routine_mut(self.id).maybe_unbound = found;
+            self.world.slots.stale.insert(self.id);
+        }
+        self.variables.parameter_count
+    }
+
+    /// Lowers something with these names standing for these values.
+    pub(super) fn with_values<T>(&mut self, values: &[(&'a str, Value)], lower: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.variables.inner.len();
+        self.variables.inner.extend(values.iter().map(|(name, value)| (*name, Meaning::Value(value.clone()))));
+        let lowered = lower(self);
+        self.variables.inner.truncate(depth);
+        lowered
+    }
+
+    /// Lowers a decorator's code, which cannot see the function's own names.
+    pub(super) fn outside_function<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = (std::mem::take(&mut self.variables.own), std::mem::take(&mut self.variables.inner));
+        let lowered = lower(self);
+        (self.variables.own, self.variables.inner) = outer;
+        lowered
+    }
+
+    pub(super) fn meaning(&mut self, name: &'a str) -> Meaning<'a> {
+        let inner = self.variables.inner.iter().rfind(|entry| entry.0 == name).map(|entry| &entry.1);
+        if let Some(meaning) = inner.or(self.variables.own.get(name)) {
+            return match self.variables.imported.get(name).filter(|_| inner.is_none()) {
+                Some(tracker) if !self.flow.is_assigned(*tracker) && self.world.is_open() => {
+                    Meaning::TopLevel(Binding::Refused(format!("'{name}' may not have been imported by here")))
+                }
+                _ => meaning.clone(),
+            };
+        }
+        if let Some(binding) =
+            self.class_body.and_then(|class| self.world.project.lookup_in_class(class, name, self.span.start))
+        {
+            return Meaning::TopLevel(binding);
+        }
+        let mut enclosing = self.world.routine(self.id).nesting.parent;
+        while let Some(owner) = enclosing {
+            let nesting = &self.world.routine(owner).nesting;
+            if let Some(binding) = nesting.bindings.get(name) {
+                return Meaning::TopLevel(binding.clone());
+            }
+            if nesting.variables.contains_key(name) {
+                return Meaning::Enclosing(owner);
+            }
+            enclosing = nesting.parent;
+        }
+        let binding = self.world.project.lookup(self.span.file, &self.attribute_name(name));
+        if !matches!(binding, Binding::Variable(_)) && !self.in_library() {
+            self.latest_use =
+                self.latest_use.max(self.world.project.first_bound(self.span.file, name).map(|offset| (offset, name)));
+        }
+        Meaning::TopLevel(binding)
+    }
+
+    /// What a name or a dotted name means, unless it starts with one of the function's variables.
+    pub(super) fn top_level(&mut self, expr: &'a Expr) -> Option<Binding<'a>> {
+        match expr {
+            Expr::Name(name) if let Meaning::TopLevel(binding) = self.meaning(&name.id) => Some(binding),
+            Expr::Attribute(attribute) => match self.top_level(&attribute.value)? {
+                // What the stubs know to be a value has attributes of its own.
+                Binding::Outside(owner)
+                    if self.world.is_open() && super::builtins::is_outside_value(&owner, &attribute.attr) =>
+                {
+                    None
+                }
+                owner => self.world.project.lookup_in(&owner, &attribute.attr),
+            },
+            _ => None,
+        }
+    }
+
+    pub(super) fn names_builtin(&mut self, expr: &'a Expr, name: Known) -> bool {
+        self.top_level(expr).and_then(|binding| binding.known()) == Some(name)
+    }
+
+    /// The nested function that a name means.
+    pub(super) fn nested_function(&mut self, name: &'a str) -> Option<(FunctionId, FunctionId)> {
+        let owner = match self.meaning(name) {
+            Meaning::Variable(_) if !self.variables.inner.iter().any(|entry| entry.0 == name) => self.id,
+            Meaning::Enclosing(owner) => owner,
+            _ => return None,
+        };
+        Some((owner, *self.world.routine(owner).nesting.children.get(name)?))
+    }
+
+    pub(super) fn load_name(&mut self, name: &'a str) -> Lowering<Value> {
+        if self.nested_function(name).is_some() {
+            return self.unsupported(format!("using the function '{name}' as a value"));
+        }
+        match self.meaning(name) {
+            Meaning::Variable(index) => self.load_variable(index),
+            Meaning::Value(value) => Ok(value),
+            Meaning::Enclosing(owner) => self.load_enclosing(owner, name),
+            Meaning::TopLevel(binding) => self.load_top_level(binding, name),
+        }
+    }
+
+    fn load_variable(&mut self, index: usize) -> Lowering<Value> {
+        let value = self.variable_value(index)?;
+        let Variable { name, range, is_deleted, is_volatile, ref flag, .. } = self.variables.all[index];
+        if is_deleted || !self.flow.is_assigned(index) {
+            if !matches!(self.variables.own.get(name), Some(Meaning::Variable(own)) if *own == index) {
+                return self.unsupported(format!("reading '{name}' before its comprehension binds it"));
+            }
+            let flag = flag.clone().unwrap_or(Value::bool(true));
+            self.variables.maybe_unbound.push(range);
+            let message = format!("cannot access local variable '{name}' where it is not associated with a value");
+            self.check(&flag, Failure::new(CheckKind::Unbound, &message));
+            self.flow.assign(index);
+        }
+        Ok(if is_volatile { self.copy(&value) } else { value })
+    }
+
+    fn variable_value(&mut self, index: usize) -> Lowering<Value> {
+        let Variable { name, ref ty, local, .. } = self.variables.all[index];
+        let ty = self.known(&ty.clone(), &format!("'{name}'"))?;
+        let local = local.unwrap_or_else(|| self.new_local(Some(name.into()), ty.clone()));
+        self.variables.all[index].local = Some(local);
+        Ok(Value { operand: Operand::Local(local), ty })
+    }
+
+    /// A variable of `owner`, which is this function or one around it, for a nested function to read.
+    pub(super) fn load_enclosing(&mut self, owner: FunctionId, name: &'a str) -> Lowering<Value> {
+        if owner == self.id {
+            return match self.variables.own.get(name).cloned() {
+                Some(Meaning::Value(value)) => Ok(value),
+                Some(Meaning::Variable(index))
+                    if self.flow.is_assigned(index) && !self.variables.all[index].is_deleted =>
+                {
+                    self.variable_value(index)
+                }
+                _ => self.unsupported(format!("calling a nested function while '{name}' may be unassigned")),
+            };
+        }
+        let nesting = &mut self.world.routines[self.id.index()].nesting;
+        let position = nesting.captures.iter().position(|capture| *capture == (owner, name));
+        if let Some(value) = position.and_then(|position| self.variables.captured.get(position)) {
+            return Ok(value.clone());
+        }
+        if position.is_none() {
+            nesting.captures.push((owner, name));
+            self.world.slots.stale.extend(nesting.callers.iter().chain([&self.id]));
+        }
+        // A stand-in: the next pass has a parameter for it.
+        let ty = self.known(&self.world.routine(owner).nesting.variables[name].clone(), &format!("'{name}'"))?;
+        Ok(self.temporary(ty))
+    }
+
+    pub(super) fn load_top_level(&mut self, binding: Binding<'a>, name: &str) -> Lowering<Value> {
+        match binding {
+            Binding::Variable(variable)
+                if variable.class.is_some()
+                    && let Some(literal) = self.is_inlined(&variable) =>
+            {
+                self.in_file(variable.file, |body| body.expr(literal))
+            }
+            Binding::Variable(variable) => {
+                let global = self.world.global(&variable);
+                let is_set = self.op(Op::GlobalIsSet(global), &[], Ty::Bool);
+                self.check(
+                    &is_set,
+                    Failure::new(CheckKind::Unbound, &format!("name '{name}' is not defined")).class("NameError"),
+                );
+                self.load_global(global)
+            }
+            Binding::Outside(builtin) => self.builtin_value(&builtin),
+            Binding::Refused(reason) => Err(Fault::outside(self.span, reason)),
+            Binding::Class(class) => self.class_value(class),
+            Binding::Anything => self.outside_value(&silu_semantic::Hint::Any),
+            Binding::Function(_)
+            | Binding::Alias(..)
+            | Binding::TypeVariable(..)
+            | Binding::NewType(..)
+            | Binding::Module(_) => self.unsupported(format!("using '{name}' as a value")),
+        }
+    }
+
+    pub(super) fn load_global(&mut self, global: GlobalId) -> Lowering<Value> {
+        let what = format!("'{}'", self.world.globals.entries[global.index()].name);
+        let ty = self.world.global_type(global)?;
+        let ty = self.known(&ty, &what)?;
+        Ok(self.op(Op::Global(global), &[], ty))
+    }
+
+    /// The type that the name has so far, as a hint for the value that it is about to get.
+    pub(super) fn type_of_name(&mut self, name: &'a str) -> Option<Ty> {
+        match self.meaning(name) {
+            Meaning::Variable(index) => Some(self.variables.all[index].ty.clone()),
+            Meaning::TopLevel(Binding::Variable(variable)) => self.variable_type(&variable),
+            Meaning::Value(value) => Some(value.ty),
+            _ => None,
+        }
+    }
+
+    pub(super) fn variable_type(&mut self, variable: &silu_semantic::Variable) -> Option<Ty> {
+        let global = self.world.global(variable);
+        self.world.global_type(global).ok()
+    }
+
+    pub(super) fn store_name(&mut self, name: &'a str, value: Value) -> Lowering<()> {
+        match self.meaning(name) {
+            Meaning::Variable(index) => self.store_variable(index, value),
+            Meaning::TopLevel(Binding::Variable(variable)) => {
+                let global = self.world.global(&variable);
+                self.store_global(global, value)
+            }
+            Meaning::TopLevel(Binding::Refused(reason)) => Err(Fault::outside(self.span, reason)),
+            _ => self.unsupported(format!("assigning '{name}' here")),
+        }
+    }
+
+    pub(super) fn store_global(&mut self, global: GlobalId, value: Value) -> Lowering<()> {
+        let ty = self.world.global_type(global)?;
+        let value = self.hand_over(value, &ty)?;
+        self.effect(Effect::SetGlobal(global), &[&value]);
+        Ok(())
+    }
+
+    fn store_variable(&mut self, index: usize, value: Value) -> Lowering<()> {
+        let ty = self.variables.all[index].ty.clone();
+        self.world.slots.widen(&ty, &value.ty);
+        let variable = self.variable_value(index)?;
+        let value = self.hand_over(value, &ty)?;
+        self.op_into(&variable, Op::Copy, &[&value]);
+        self.mark_assigned(index, true);
+        Ok(())
+    }
+
+    pub(super) fn mark_assigned(&mut self, index: usize, assigned: bool) {
+        if let Some(flag) = self.variables.all[index].flag.clone() {
+            self.op_into(&flag, Op::Copy, &[&Value::bool(assigned)]);
+        }
+        self.flow.assign(index);
+    }
+
+    pub(super) fn delete_name(&mut self, name: &'a str) -> Lowering<()> {
+        self.load_name(name)?;
+        match self.meaning(name) {
+            Meaning::Variable(index) => self.mark_assigned(index, false),
+            Meaning::TopLevel(Binding::Variable(variable)) => {
+                let global = self.world.global(&variable);
+                self.effect(Effect::UnsetGlobal(global), &[])
+            }
+            _ => return self.unsupported(format!("deleting '{name}'")),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,241 @@
+//! The fields of objects. Each is declared when it is first used, together with the code that decides its type.
+
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
+
+use ruff_python_ast::Expr;
+use rustc_hash::{FxHashMap, FxHashSet};
+use silu_semantic::{Access, Built, ClassId, ClassKind, Context, FieldDefault, Hint, Member, Owner, Unit, Use, stubs};
+
+use crate::fault::{Fault, Lowering};
+use crate::hints::Site;
+use crate::ty::Ty;
+use crate::world::World;
+
+#[derive(Clone)]
+pub struct Field {
+    pub name: String,
+    /// Among the fields of its family.
+    pub index: usize,
+    pub ty: Lowering<Ty>,
+    /// The index of the field that says whether an object has this one, unless all surely do.
+    pub flag: Option<usize>,
+    pub is_stable: bool,
+    /// What its annotation says, and the class that has that.
+    pub declared: Option<(ClassId, Hint)>,
+    /// A slot that is empty for as long as no code is seen to store the field, so that a class's value stands alone.
+    pub is_stored: Ty,
+    owners: Vec<ClassId>,
+}
+
+#[derive(Default)]
+pub struct Fields {
+    /// By the first class of the family.
+    pub of_family: FxHashMap<ClassId, Vec<Field>>,
+    found: FxHashMap<(ClassId, String), Option<usize>>,
+    built: FxHashMap<ClassId, Rc<Built>>,
+    /// The attributes that code which is not understood may store to, and those whose containers it may fill.
+    stored_unseen: FxHashMap<String, Ty>,
+    filled_unseen: FxHashMap<String, Ty>,
+    /// The classes that the program has as values.
+    pub class_values: FxHashSet<ClassId>,
+}
+
+impl<'a> World<'a> {
+    pub fn built(&mut self, class: ClassId) -> Rc<Built> {
+        self.fields.built.entry(class).or_insert_with(|| self.project.built(class).into()).clone()
+    }
+
+    /// The field that an instance of exactly this class may have.
+    pub fn field(&mut self, class: ClassId, name: &str) -> Option<Field> {
+        let (family, key) = (self.project[class].family, (class, name.to_string()));
+        if !self.fields.found.contains_key(&key) {
+            // A plain dataclass is made from its fields in order, so those come first.
+            if let Entry::Vacant(fields) = self.fields.of_family.entry(family) {
+                fields.insert(Vec::new());
+                for field in self.project.data_fields(family).into_iter().filter(|it| !it.is_init_only) {
+                    self.field(family, field.name);
+                }
+            }
+            let owners = self.project.field_owners(class, name);
+            let known = self.fields.of_family[&family].iter().position(|it| it.name == name && it.owners == owners);
+            let index = known.or_else(|| (!owners.is_empty()).then(|| self.declare_field(family, name, owners)));
+            self.fields.found.insert(key.clone(), index);
+        }
+        Some(self.fields.of_family[&family][self.fields.found[&key]?].clone())
+    }
+
+    fn declare_field(&mut self, family: ClassId, name: &str, owners: Vec<ClassId>) -> usize {
+        let project = self.project;
+        let classes = Vec::from_iter(owners.iter().flat_map(|owner| project.instances(*owner)));
+        let concerns = |it: &&Use| match it.owner {
+            Owner::Instance(class) => owners.iter().any(|owner| project.are_related(*owner, class)),
+            owner => matches!(owner, Owner::Other(_)),
+        };
+        let uses = Vec::from_iter(project.uses(name).iter().filter(concerns).copied());
+        let stores = Vec::from_iter(uses.iter().filter(|it| it.access.binds()).copied());
+        let set_unseen = Vec::from_iter(classes.iter().filter_map(|class| self.set_unseen(*class, name)));
+        let is_unseen = !set_unseen.is_empty();
+        let (ty, declared) = self.field_type(name, &owners, &stores);
+        let is_inferred = declared.is_none();
+        let has_class_value = owners.iter().all(|it| {
+            matches!(project.member(*it, name), Some(Member::Variable(_))) && project.data_field(*it, name).is_none()
+        });
+        let is_stored =
+            match has_class_value && !is_unseen && !stores.iter().any(|it| matches!(it.owner, Owner::Instance(_))) {
+                true => self.slots.fresh_flag(),
+                false => Ty::None,
+            };
+        let decides = |it: &&Use| match it.access {
+            Access::Store(_) | Access::Delete => is_inferred || has_class_value,
+            Access::Change => is_inferred,
+            Access::Escape => is_inferred && matches!(it.owner, Owner::Instance(_)),
+            Access::Inspect => false,
+        };
+        uses.iter().filter(decides).for_each(|it| self.demand_unit(it.unit));
+        let in_constructor = |it: &Use| matches!((it.owner, it.unit), (Owner::Instance(_), Unit::Def(def)) if matches!(def.syntax.name.as_str(), "__init__" | "__post_init__"));
+        let is_stable = !is_unseen && project[family].kind != ClassKind::TypedDict && stores.iter().all(in_constructor);
+        let needs_flag = !classes.iter().all(|class| self.built(*class).sure.contains(name));
+        let fields = self.fields.of_family.get_mut(&family).expect("the family was entered");
+        let (index, name) = (fields.len(), name.to_string());
+        let field =
+            Field { name, index, ty, flag: needs_flag.then_some(index + 1), is_stable, declared, is_stored, owners };
+        let flag = Field {
+            name: format!("{} is set", field.name),
+            index: index + 1,
+            ty: Ok(Ty::Bool),
+            flag: None,
+            ..field.clone()
+        };
+        fields.extend([field.clone()].into_iter().chain(needs_flag.then_some(flag)));
+        for stored in set_unseen.iter().chain(self.fields.stored_unseen.get(&field.name).cloned().as_ref()) {
+            self.open_up(&field, stored);
+        }
+        if let Some(stored) = self.fields.filled_unseen.get(&field.name).cloned() {
+            self.open_items(&field, &stored);
+        }
+        index
+    }
+
+    /// What reflection or an outside base may store in the field.
+    fn set_unseen(&mut self, class: ClassId, name: &str) -> Option<Ty> {
+        let (project, info) = (self.project, &self.project[class]);
+        let declared = info.outside_bases().find_map(|base| stubs::attribute(&Hint::named(base), name));
+        let what = match declared {
+            _ if project.is_reflected(class) => format!("setting attributes of '{}' through computed names", info.name),
+            _ if let Some(base) = info.outside_bases().find(|base| stubs::entity(base).is_none()) => {
+                format!("what the base `{base}` stores")
+            }
+            Some(stubs::Attribute::Value(hint)) if self.is_open() => return Some(self.open_ty(&hint)),
+            Some(_) => format!("replacing the inherited `{name}`"),
+            None => return None,
+        };
+        Some(self.unmodelled(Fault::unsupported(info.span(), what)))
+    }
+
+    fn field_type(
+        &mut self,
+        name: &str,
+        owners: &[ClassId],
+        stores: &[Use<'a>],
+    ) -> (Lowering<Ty>, Option<(ClassId, Hint)>) {
+        let project = self.project;
+        let annotations = owners
+            .iter()
+            .flat_map(|it| project.field_annotations(*it, name).into_iter().map(move |found| (*it, found)));
+        let hints = Vec::from_iter(
+            annotations.filter_map(|(owner, (expr, context))| Some((owner, expr, project.declared(expr, context)?))),
+        );
+        let Some(&(owner, annotation, _)) = hints.first() else { return (Ok(self.slots.fresh()), None) };
+        let (file, what) = (project[owner].file, format!("field '{name}'"));
+        let own_stores = stores.iter().filter(|it| matches!(it.owner, Owner::Instance(_)));
+        let values = Vec::from_iter(
+            own_stores.map(|it| (it.unit.file(), if let Access::Store(value) = it.access { value } else { None })),
+        );
+        let takes_none = owners.iter().any(|it| self.is_given_none(*it, name));
+        let hint = Hint::union(hints.iter().map(|it| it.2.clone()).chain(takes_none.then_some(Hint::None)));
+        let ty = self.ty_of(&self.with_receiver(&hint, Some(owner)), Site::of(file, annotation, &what)).map(|ty| {
+            let made = |(file, value): &(_, Option<&Expr>)| match &ty {
+                Ty::Dict(_, items) => self.dict_made_by(*file, (*value)?, items),
+                _ => None,
+            };
+            let wrapper = values
+                .first()
+                .and_then(made)
+                .filter(|first| stores.len() == values.len() && values.iter().all(|it| made(it) == Some(*first)));
+            self.declared(wrapper.map_or(ty.clone(), |wrapper| wrapper.of(ty)), true, file, None)
+        });
+        (ty, Some((owner, hint)))
+    }
+
+    /// `x: int = None` says less than the code does.
+    pub fn is_given_none(&self, class: ClassId, name: &str) -> bool {
+        let project = self.project;
+        let default = project.data_field(class, name).and_then(|it| it.default);
+        let concerns = |it: &Use| match it.owner {
+            Owner::Instance(owner) => project.are_related(owner, class),
+            Owner::Other(_) => project.names_family(it.unit.file(), class),
+            Owner::Class(_) | Owner::None => false,
+        };
+        self.ignores_annotations(project[class].file)
+            && (matches!(default, Some(FieldDefault::Value(Expr::NoneLiteral(_))))
+                || project.uses(name).iter().filter(|it| self.stores_none(it)).any(concerns))
+    }
+
+    /// Whether the value is `None`, or an optional parameter that nothing tests.
+    fn stores_none(&self, store: &Use<'a>) -> bool {
+        match (store.access, store.unit, store.owner) {
+            (Access::Store(Some(Expr::NoneLiteral(_))), ..) => true,
+            (Access::Store(Some(Expr::Name(name))), Unit::Def(def), Owner::Instance(_))
+                if let Some(parameter) = def.syntax.parameters.find(&name.id) =>
+            {
+                let hint = parameter.annotation().map(|it| self.project.hint(it, Context::of_def(def)));
+                let is_optional = parameter.default().is_some_and(Expr::is_none_literal_expr)
+                    || hint.is_some_and(|it| it.members().contains(&Hint::None));
+                is_optional
+                    && self
+                        .project
+                        .uses(&name.id)
+                        .iter()
+                        .filter(|it| it.unit == store.unit && it.owner == Owner::None)
+                        .count()
+                        == 1
+            }
+            _ => false,
+        }
+    }
+
+    /// With the class in place of `Self`.
+    pub fn with_receiver(&self, hint: &Hint, class: Option<ClassId>) -> Hint {
+        hint.substitute(&|part| class.filter(|_| *part == Hint::Receiver).map(|class| Hint::Class(class, Vec::new())))
+    }
+
+    pub fn store_unseen(&mut self, name: &str, unknown: &Ty) {
+        if !self.fields.stored_unseen.contains_key(name) {
+            self.fields.stored_unseen.insert(name.into(), unknown.clone());
+            self.fields_named(name).iter().for_each(|field| self.open_up(field, unknown));
+        }
+    }
+
+    pub fn fill_unseen(&mut self, name: &str, unknown: &Ty) {
+        self.fields.filled_unseen.entry(name.into()).or_insert_with(|| unknown.clone());
+        self.fields_named(name).iter().for_each(|field| self.open_items(field, unknown));
+    }
+
+    fn fields_named(&self, name: &str) -> Vec<Field> {
+        let mut fields = Vec::from_iter(self.fields.of_family.values().flatten().filter(|it| it.name == name).cloned());
+        fields.sort_by(|a, b| a.owners.cmp(&b.owners));
+        fields
+    }
+
+    fn open_up(&mut self, field: &Field, stored: &Ty) {
+        if self.is_open() {
+            self.slots.widen(&field.is_stored, &Ty::None);
+            field.ty.iter().for_each(|ty| self.slots.widen(ty, stored));
+        }
+    }
+
+    fn open_items(&mut self, field: &Field, stored: &Ty) {
+        field.ty.iter().for_each(|ty| self.slots.widen_items(ty, stored));
+    }
+}

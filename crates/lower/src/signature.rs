@@ -1,0 +1,478 @@
+//! The parameters and result of each function, which is all that a call needs to know.
+
+use std::rc::Rc;
+
+use ruff_python_ast::{Expr, Stmt, StmtFunctionDef};
+use ruff_text_size::{Ranged, TextRange};
+use silu_ir::{FileId, FunctionId, GlobalId, Origin, Passing};
+use silu_semantic::{
+    Binding, ClassId, ClassKind, Context, Def, FieldDefault, Hint, Known, Member, MethodKind, library,
+};
+use silu_syntax::names::{bound_in, mentioned_in};
+use silu_syntax::shapes::{first_parameter, is_literal, is_placeholder, parameters_of};
+use silu_syntax::span_in;
+
+use crate::fault::{Fault, Lowering};
+use crate::hints::{Site, is_vague};
+use crate::slots::LOOSE;
+use crate::ty::Ty;
+use crate::world::{Derived, Routine, Source, World};
+use crate::wrappers::Wrapper;
+
+/// A function that takes `Any` is lowered again for the types of its arguments only if its text is shorter than this.
+const MAX_VARIANT_BYTES: u32 = 2_500;
+/// And no function for a type with more parts than this, which recursion could otherwise build without end.
+const MAX_VARIANT_PARTS: usize = 12;
+
+#[derive(Clone)]
+pub struct Signature<'a> {
+    pub parameters: Vec<Parameter<'a>>,
+    /// For a generator, the type of its items.
+    pub result: Ty,
+    /// Falling off the end is a mistake, unless the result may be `None`.
+    pub result_is_declared: bool,
+    pub is_generator: bool,
+}
+
+#[derive(Clone)]
+pub struct Parameter<'a> {
+    pub name: &'a str,
+    pub ty: Ty,
+    pub default: Option<DefaultValue<'a>>,
+    pub passing: Passing,
+    pub hint: Hint,
+}
+
+#[derive(Clone, Copy)]
+pub enum DefaultValue<'a> {
+    Literal(FileId, &'a Expr),
+    /// Evaluated once, where the function is defined.
+    Stored(GlobalId),
+    /// A nested function's: it is kept in a variable of this enclosing function, under a name that no source can spell.
+    Enclosing(FunctionId, &'a str, &'a Expr),
+    /// A dataclass field's `default_factory`.
+    Factory(FileId, &'a Expr),
+}
+
+impl<'a> Signature<'a> {
+    pub fn of(parameters: Vec<Parameter<'a>>, result: Ty) -> Rc<Self> {
+        Rc::new(Self { parameters, result, result_is_declared: true, is_generator: false })
+    }
+}
+
+impl<'a> Parameter<'a> {
+    pub fn plain(name: &'a str, ty: Ty) -> Self {
+        Self { name, ty, default: None, passing: Passing::Either, hint: Hint::Never }
+    }
+}
+
+impl<'a> World<'a> {
+    pub fn define_signature(&mut self, id: FunctionId) {
+        let object = |name, class| Parameter::plain(name, Ty::object(class));
+        let signature = match self.routine(id).source {
+            Source::Def(def) => self.signature(id, def).map(Rc::new),
+            Source::Module(_) | Source::Skipped(_) => return,
+            Source::Derived(class, Derived::Init) => self
+                .data_parameters(class)
+                .map(|all| Signature::of([vec![object("self", class)], all].concat(), Ty::None)),
+            Source::Derived(class, Derived::Repr) => Ok(Signature::of(vec![object("self", class)], Ty::Str)),
+            Source::Derived(class, Derived::Equal) => {
+                Ok(Signature::of(vec![object("self", class), object("other", class)], Ty::Bool))
+            }
+            Source::Constructor(class) => {
+                self.constructor_parameters(class).map(|all| Signature::of(all, Ty::object(class)))
+            }
+            Source::ConstructorOfAny(class) => self.constructor_parameters(class).map(|all| {
+                let first = Parameter { passing: Passing::Position, ..Parameter::plain("cls", Ty::Class(class)) };
+                Signature::of([vec![first], all].concat(), Ty::None)
+            }),
+            Source::Drain(generator) => {
+                self.routine(generator).signature.clone().map(|it| Signature::of(it.parameters.clone(), Ty::None))
+            }
+            Source::Value(_) | Source::Operation(_) => unreachable!("these are made with their signatures"),
+        };
+        self.routine_mut(id).signature = signature;
+    }
+
+    fn signature(&mut self, id: FunctionId, def: Def<'a>) -> Lowering<Signature<'a>> {
+        self.refuse_unusual(id, def)?;
+        let (Def { file, syntax, class }, kind) = (def, self.project.traits(def).kind);
+        let mut parameters = Vec::new();
+        for (written, passing) in parameters_of(syntax) {
+            let is_receiver = parameters.is_empty() && passing != Passing::Keyword && kind != MethodKind::Static;
+            let parameter = match class.filter(|_| is_receiver) {
+                Some(class) => {
+                    Parameter { passing, ..Parameter::plain(written.name(), self.receiver_type(class, kind, def)?) }
+                }
+                None => self.parameter(id, def, &written.parameter, written.default(), passing)?,
+            };
+            parameters.push(parameter);
+        }
+        if let Some(rest) = &syntax.parameters.vararg {
+            let parameter = self.parameter(id, def, rest, None, Passing::Rest)?;
+            let ty = if self.is_dynamic() { Ty::Dynamic } else { Wrapper::Tuple.of(Ty::list(parameter.ty.clone())) };
+            parameters
+                .insert(parameters.partition_point(|it| it.passing != Passing::Keyword), Parameter { ty, ..parameter });
+        }
+        if let Some(keywords) = &syntax.parameters.kwarg {
+            let parameter = self.parameter(id, def, keywords, None, Passing::Keywords)?;
+            let values = if parameter.ty == LOOSE { Ty::Dynamic } else { parameter.ty.clone() };
+            parameters.push(Parameter { ty: Ty::Dict(Rc::new(Ty::Str), Rc::new(values)), ..parameter });
+        }
+        if kind != MethodKind::Static && first_parameter(syntax).is_none() && !self.is_python(file) {
+            return Err(Fault::type_error(def.span(), "a method needs a `self` parameter"));
+        }
+        self.with_result(id, def, parameters)
+    }
+
+    fn receiver_type(&mut self, class: ClassId, kind: MethodKind, def: Def<'a>) -> Lowering<Ty> {
+        let site = Site { span: def.span(), what: "`self`", type_arguments: &[] };
+        let instance = Hint::Class(class, Vec::new());
+        match (self.project[class].kind, kind) {
+            (ClassKind::Enum(_), MethodKind::Class) if self.enum_values(class).is_some() => Ok(Ty::Class(class)),
+            (ClassKind::Enum(_), _) => self.ty_of(&instance, site),
+            (_, MethodKind::Class) => Ok(Ty::Class(class)),
+            _ => Ok(Ty::object(class)),
+        }
+    }
+
+    fn parameter(
+        &mut self,
+        id: FunctionId,
+        def: Def<'a>,
+        written: &'a ruff_python_ast::Parameter,
+        default: Option<&'a Expr>,
+        passing: Passing,
+    ) -> Lowering<Parameter<'a>> {
+        let Routine { ref type_arguments, ref nesting, class, .. } = *self.routine(id);
+        let (file, name, parent, type_arguments) =
+            (def.file, written.name.as_str(), nesting.parent, type_arguments.clone());
+        let (span, what) = (span_in(file, written.name.range), format!("parameter '{name}'"));
+        let hint = written
+            .annotation()
+            .map(|it| self.with_receiver(&self.project.hint(it, Context { class, ..Context::of_def(def) }), class));
+        let ty = match (written.annotation(), &hint) {
+            (Some(annotation), Some(hint)) => {
+                let widened = default
+                    .filter(|_| self.ignores_annotations(file))
+                    .map_or(hint.clone(), |it| self.admitting(hint, file, it));
+                // An int may be passed for a float, and fails a test that is meant to tell the float from the others.
+                let is_mixed = widened.members().contains(&Hint::named("float"))
+                    && widened.members().iter().filter(|it| **it != Hint::None).count() > 1;
+                let widened = if is_mixed && self.ignores_annotations(file) {
+                    Hint::union([widened, Hint::named("int")])
+                } else {
+                    widened
+                };
+                let ty = self
+                    .ty_of(&widened, Site { type_arguments: &type_arguments, ..Site::of(file, annotation, &what) })?;
+                if matches!(passing, Passing::Rest | Passing::Keywords) {
+                    ty
+                } else {
+                    self.declared(ty, true, file, None)
+                }
+            }
+            // Every call of a nested function is in sight, so its arguments can give the types.
+            _ if parent.is_some() && self.ignores_annotations(file) => self.slots.fresh(),
+            _ if self.options.unannotated_is_int => Ty::Int,
+            _ if self.is_dynamic() => Ty::Dynamic,
+            _ if self.is_open() && default.is_some_and(Expr::is_none_literal_expr) => {
+                Ty::any_of(vec![Ty::Any, Ty::None])
+            }
+            _ if self.is_open() => Ty::Any,
+            _ => return Err(Fault::outside(span, format!("parameter '{name}' has no annotation"))),
+        };
+        let default = match (default, parent) {
+            (Some(value), Some(owner)) if !is_literal(value) => {
+                let variable =
+                    &self.project.files[file.0 as usize].text[TextRange::new(def.syntax.name.start(), value.end())];
+                Some(DefaultValue::Enclosing(owner, variable, value))
+            }
+            (value, _) => value
+                .map(|it| self.default_value(it, &ty, (file, def.class), format!("{}.{name}", self.routine(id).name))),
+        };
+        Ok(Parameter { name, ty, default, passing, hint: hint.unwrap_or(Hint::Any) })
+    }
+
+    /// The hint, widened by a default that lies outside it, as in `x: int = None`.
+    fn admitting(&self, hint: &Hint, file: FileId, default: &'a Expr) -> Hint {
+        let constant = match self.project.lookup_path(file, default) {
+            Some(Binding::Variable(variable)) => {
+                self.project.bindings(&variable, false).only_value.map(|it| (variable.file, it.0))
+            }
+            _ => None,
+        };
+        let (file, default) = constant.unwrap_or((file, default));
+        let is_scalar = |it: &Hint| {
+            matches!(it, Hint::None)
+                || ["int", "float", "bool", "str", "bytes"].iter().any(|name| *it == Hint::named(name))
+        };
+        let lacks = |names: &[&str]| {
+            hint.members().iter().all(|it| is_scalar(it) && !names.iter().any(|name| *it == Hint::named(name)))
+        };
+        let added = match default {
+            Expr::NoneLiteral(_) => Hint::None,
+            _ if *hint == Hint::Any => Hint::Never,
+            Expr::EllipsisLiteral(_) => Hint::unknown_object(),
+            Expr::Call(call) if self.project.known(file, &call.func) == Some(Known::Object) => Hint::unknown_object(),
+            Expr::StringLiteral(_) if lacks(&["str"]) => Hint::named("str"),
+            Expr::NumberLiteral(number) if number.value.is_float() && lacks(&["float"]) => Hint::named("float"),
+            Expr::NumberLiteral(_) if lacks(&["int", "float"]) => Hint::named("int"),
+            _ => Hint::Never,
+        };
+        Hint::union([hint.clone(), added])
+    }
+
+    fn with_result(&mut self, id: FunctionId, def: Def<'a>, parameters: Vec<Parameter<'a>>) -> Lowering<Signature<'a>> {
+        let Routine { ref type_arguments, ref nesting, class, .. } = *self.routine(id);
+        let (file, type_arguments) = (def.file, type_arguments.clone());
+        let is_generator =
+            bound_in(&def.syntax.body).yields || (nesting.parent.is_none() && self.delegate(def).is_some());
+        let Some(annotation) = def.syntax.returns.as_deref().filter(|_| !is_generator) else {
+            return Ok(Signature { parameters, result: self.slots.fresh(), result_is_declared: false, is_generator });
+        };
+        let hint = self.project.hint(annotation, Context { class, ..Context::of_def(def) });
+        let site = Site { type_arguments: &type_arguments, ..Site::of(file, annotation, "the result") };
+        let annotated = self.ty_of(&self.with_receiver(&hint, class), site)?;
+        let is_called = |classes: [Known; 2]| {
+            mentioned_in(&def.syntax.body)
+                .calls
+                .iter()
+                .any(|it| self.project.known(file, &it.func).is_some_and(|it| classes.contains(&it)))
+        };
+        let is_inferred = match &annotated {
+            _ if library::contains(file) => false,
+            _ if !self.project.uses(Known::NotImplemented.name()).is_empty()
+                && mentioned_in(&def.syntax.body).names.contains(Known::NotImplemented.name()) =>
+            {
+                true
+            }
+            _ if is_placeholder(&def.syntax.body) && self.is_python(file) => true,
+            _ if !self.is_open() => false,
+            Ty::Dict(..) if self.is_python(file) && is_called([Known::DefaultDict, Known::Counter]) => true,
+            _ => is_vague(&hint) || matches!(&annotated, Ty::Outside(_, hint) if matches!(**hint, Hint::Class(..))),
+        };
+        let is_optional = |it: &Hint| matches!(it, Hint::Any | Hint::None | Hint::Never | Hint::Variable(..));
+        let result_is_declared = !hint.members().iter().any(is_optional);
+        let result = if is_inferred { self.slots.fresh() } else { self.declared(annotated.clone(), false, file, None) };
+        if is_inferred && is_placeholder(&def.syntax.body) && !self.is_open() {
+            // Its callers are typed by the annotation, and fail only if they run.
+            self.slots.widen(&result, &annotated);
+        }
+        Ok(Signature { parameters, result, result_is_declared, is_generator })
+    }
+
+    /// The iterable of a function that only does `return iter(iterable)`, or returns a generator expression. Such a
+    /// function is taken for a generator.
+    pub fn delegate(&self, def: Def<'a>) -> Option<&'a Expr> {
+        let (Stmt::Return(returned), before) = def.syntax.body.split_last()? else { return None };
+        match returned.value.as_deref().filter(|_| is_placeholder(before) && !def.syntax.parameters.includes("iter"))? {
+            Expr::Call(call)
+                if call.arguments.len() == 1 && self.project.known(def.file, &call.func) == Some(Known::Iter) =>
+            {
+                call.arguments.args.first()
+            }
+            value => value.is_generator_expr().then_some(value),
+        }
+    }
+
+    /// The function as CPython would run it on arguments of these types: it converts no number to fit an annotation,
+    /// and an argument stays what it is under a vague one.
+    pub fn variant(&mut self, id: FunctionId, signature: &Signature<'a>, arguments: &[&Ty]) -> Lowering<FunctionId> {
+        let Routine { ref name, origin, span, source, .. } = *self.routine(id);
+        let (Source::Def(def), Origin::TopLevel | Origin::Method(_)) = (source, origin) else { return Ok(id) };
+        if !self.is_open() || self.project.traits(def).is_cached {
+            return Ok(id);
+        }
+        let (name, mut parameters, mut differs) = (name.clone(), signature.parameters.clone(), false);
+        for (parameter, argument) in parameters.iter_mut().zip(arguments) {
+            if let Some(ty) = self.closer_type(def, parameter, argument) {
+                (parameter.ty, differs) = (ty, true);
+            }
+        }
+        if !differs {
+            return Ok(id);
+        }
+        let types = parameters.iter().map(|parameter| self.resolve(&parameter.ty, span, "this parameter"));
+        let key = (id, types.collect::<Lowering<Vec<_>>>()?);
+        if !self.variants.contains_key(&key) {
+            parameters
+                .iter_mut()
+                .zip(&key.1)
+                .filter(|it| !it.0.ty.parts().is_empty())
+                .for_each(|(it, ty)| it.ty = self.restore(ty));
+            // Like a nested function, it is verified only through its callers.
+            let variant = self.add_routine(name, Origin::Nested, span, source);
+            self.routine_mut(variant).signature = self.with_result(variant, def, parameters).map(Rc::new);
+            self.variants.insert(key.clone(), variant);
+        }
+        Ok(self.variants[&key])
+    }
+
+    fn closer_type(&mut self, def: Def<'a>, parameter: &Parameter<'a>, argument: &Ty) -> Option<Ty> {
+        let declared = self.slots.read(&parameter.ty)?;
+        let numbers = || argument.members().iter().filter(|ty| ty.is_number());
+        let takes_numbers =
+            declared.members()[0].is_number() && declared.members().iter().all(|it| it.is_number() || *it == Ty::None);
+        if takes_numbers && self.is_python(def.file) && def.syntax.name.as_str() != "__init__" {
+            let absent = declared.members().iter().filter(|ty| **ty == Ty::None);
+            let is_closer = numbers().any(|number| !declared.members().contains(number))
+                && !argument.members().iter().any(Ty::is_opaque);
+            return is_closer.then(|| Ty::any_of(numbers().chain(absent).cloned().collect()));
+        }
+        let is_interface = |it: &Ty| matches!(it, Ty::Outside(_, hint) if matches!(**hint, Hint::Class(..)));
+        let is_wide = is_vague(&parameter.hint)
+            || declared.members().iter().any(is_interface)
+            || crate::hints::is_unmodelled(&declared);
+        let is_costly =
+            declared.members().iter().any(Ty::is_opaque) && u32::from(def.syntax.range.len()) > MAX_VARIANT_BYTES;
+        let is_no_closer = |it: &Ty| it.is_opaque() || matches!(it, Ty::Generator(..));
+        // A container whose items are still being inferred takes the declared ones, which the callee may store.
+        let is_growing =
+            |it: &Ty| declared.member_like(it).is_some() && it.parts().into_iter().any(|part| self.slots.is_open(part));
+        if !is_wide
+            || is_costly
+            || matches!(parameter.passing, Passing::Rest | Passing::Keywords)
+            || argument.members().iter().any(|it| is_no_closer(it) || is_growing(it))
+        {
+            return None;
+        }
+        let admits_none = declared.members().iter().any(|it| matches!(it, Ty::None | Ty::Any));
+        let members = Vec::from_iter(argument.members().iter().filter(|it| admits_none || **it != Ty::None).cloned());
+        let closer = (!members.is_empty()).then(|| Ty::any_of(members))?;
+        (closer != declared && self.slots.has_at_most(&closer, MAX_VARIANT_PARTS)).then_some(closer)
+    }
+
+    fn refuse_unusual(&self, id: FunctionId, def: Def<'a>) -> Lowering<()> {
+        if library::contains(def.file) {
+            return Ok(());
+        }
+        let refuse = |range, what: &str| Err(Fault::unsupported(span_in(def.file, range), what));
+        let (traits, bound, is_nested) =
+            (self.project.traits(def), bound_in(&def.syntax.body), self.routine(id).nesting.parent.is_some());
+        match () {
+            // The prover still looks at the body of such a function.
+            () if self.is_open() && !is_nested => Ok(()),
+            () if let Some(fault) = self.decorator_fault(def) => Err(fault),
+            // Only the prover can do without the cache: a program may need it to finish.
+            () if traits.is_cached && !self.is_open() => {
+                refuse(def.syntax.decorator_list[0].range, "the decorator `functools.cache`, and `lru_cache`,")
+            }
+            () if def.syntax.is_async => refuse(def.syntax.name.range, "`async`"),
+            () if !bound.nonlocals.is_empty() => refuse(def.syntax.name.range, "`nonlocal`"),
+            () if bound.yields && is_nested => refuse(def.syntax.name.range, "`yield` in a nested function"),
+            () => Ok(()),
+        }
+    }
+
+    /// What keeps a call of the function's name from being a call of its body.
+    pub fn decorator_fault(&self, def: Def<'a>) -> Option<Fault> {
+        let span = span_in(def.file, self.project.traits(def).unknown_decorator?.0.range);
+        Some(Fault::unsupported(span, format!("the decorator `{}`", self.text(span).split('(').next().unwrap_or(""))))
+    }
+
+    fn default_value(
+        &mut self,
+        value: &'a Expr,
+        ty: &Ty,
+        scope: (FileId, Option<ClassId>),
+        name: String,
+    ) -> DefaultValue<'a> {
+        if is_literal(value) {
+            DefaultValue::Literal(scope.0, value)
+        } else {
+            DefaultValue::Stored(self.hidden_global(name, ty.clone(), scope, value))
+        }
+    }
+
+    /// The routine that initializes an instance, unless outside code or nothing at all does.
+    pub fn initializer_of(&mut self, class: ClassId) -> Lowering<Option<FunctionId>> {
+        let (project, span) = (self.project, self.project[class].span());
+        if matches!(project.member(class, "__new__"), Some(Member::Method(_))) {
+            return Err(Fault::unsupported(span, format!("`{}.__new__`", project[class].name)));
+        }
+        Ok(match project.member(class, "__init__") {
+            Some(Member::Method(init)) => Some(self.declare(Source::Def(init))),
+            Some(Member::Derived(owner)) => Some(self.declare(Source::Derived(owner, Derived::Init))),
+            Some(Member::Unmodelled(what)) => return Err(Fault::unsupported(span, what)),
+            None if project[class].kind == ClassKind::NamedTuple => {
+                let tuple = project.ancestors(class).last().expect("a class is among its ancestors");
+                Some(self.declare(Source::Derived(tuple, Derived::Init)))
+            }
+            None | Some(Member::Outside(_)) => None,
+            Some(_) => return Err(Fault::unsupported(span, format!("the `__init__` of '{}'", project[class].name))),
+        })
+    }
+
+    fn constructor_parameters(&mut self, class: ClassId) -> Lowering<Vec<Parameter<'a>>> {
+        let Some(init) = self.initializer_of(class)? else { return Ok(Vec::new()) };
+        let parameters = self.routine(init).signature.clone()?.parameters.clone();
+        match parameters.split_first() {
+            Some((first, rest)) if matches!(first.ty, Ty::Object(..)) => Ok(rest.into()),
+            _ => Err(Fault::unsupported(self.routine(init).span, "an `__init__` without `self`")),
+        }
+    }
+
+    /// Those of the `__init__` that a dataclass gets.
+    fn data_parameters(&mut self, class: ClassId) -> Lowering<Vec<Parameter<'a>>> {
+        let (project, span, mut parameters) = (self.project, self.project[class].span(), Vec::<Parameter>::new());
+        for field in project.data_fields(class).into_iter().filter(|it| it.in_init) {
+            let (name, file) = (field.name, project[field.owner].file);
+            let hint = self
+                .with_receiver(&project.hint(field.annotation, Context::of_class(project, field.owner)), Some(class));
+            let widened = match field.default {
+                Some(FieldDefault::Value(value)) if self.ignores_annotations(file) && value.is_none_literal_expr() => {
+                    self.admitting(&hint, file, value)
+                }
+                _ => hint.clone(),
+            };
+            let ty = self.ty_of(&widened, Site::of(file, field.annotation, &format!("field '{name}'")))?;
+            let ty = self.declared(ty, true, file, None);
+            let default = match field.default {
+                None => None,
+                Some(FieldDefault::Factory(factory)) => Some(DefaultValue::Factory(file, factory)),
+                Some(FieldDefault::Value(Expr::List(_) | Expr::Dict(_) | Expr::Set(_)))
+                    if project[class].dataclass.is_some() =>
+                {
+                    return Err(Fault::type_error(
+                        span,
+                        format!("the field '{name}' has a mutable default; use `field(default_factory=...)`"),
+                    ));
+                }
+                Some(FieldDefault::Value(value)) => Some(self.default_value(
+                    value,
+                    &ty,
+                    (file, Some(field.owner)),
+                    format!("{}.{name}", project[class].name),
+                )),
+                Some(FieldDefault::Unknown) => {
+                    return Err(Fault::unsupported(span, format!("an option of the field '{name}'")));
+                }
+            };
+            let passing = if field.is_keyword_only { Passing::Keyword } else { Passing::Either };
+            if passing == Passing::Either
+                && default.is_none()
+                && parameters.iter().any(|it| it.passing == passing && it.default.is_some())
+            {
+                return Err(Fault::type_error(
+                    span,
+                    format!("the field '{name}' has no default, but follows one that has"),
+                ));
+            }
+            parameters.push(Parameter { name, ty, default, passing, hint });
+        }
+        parameters.sort_by_key(|it| it.passing == Passing::Keyword);
+        Ok(parameters)
+    }
+}
+
+/// Whether the function has a parameter, beyond `self` or `cls`, that the prover has no type for.
+pub fn lacks_annotations(
+    def: &StmtFunctionDef,
+    kind: MethodKind,
+    is_python: bool,
+) -> Option<&ruff_python_ast::Identifier> {
+    let own = || def.parameters.iter().skip(usize::from(kind != MethodKind::Static && first_parameter(def).is_some()));
+    let has_none = def.returns.is_none() && def.parameters.iter().all(|it| it.annotation().is_none());
+    own().find(|it| it.annotation().is_none()).filter(|_| has_none || !is_python).map(|it| it.name())
+}

@@ -1,0 +1,415 @@
+//! Type inference. Whatever has no annotation (a local, a result, the items of a display) gets a slot.
+//!
+//! A slot widens to admit each value stored in it, until a declared type pins it. Every function that read a slot is
+//! lowered again when the slot changes, so the last pass over each function sees only final types.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use ruff_text_size::TextRange;
+use rustc_hash::FxHashMap;
+use silu_ir::{FunctionId, Type};
+
+use silu_semantic::Project;
+
+use crate::catalog::{Catalog, ChoiceKind, RecordKind};
+use crate::ty::Ty;
+use crate::world::Mode;
+use crate::wrappers::Wrapper;
+
+/// A type with more parts than this is growing without end, as in `x = (x, x)`.
+const MAX_TYPE_PARTS: usize = 400;
+/// An operation is lowered once for each member, so a slot with more than this holds `Any` instead.
+const MAX_MEMBERS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlotId(usize);
+
+/// A dynamic type, which also makes dynamic the items of a display that is stored in it: a bare `list`, for one.
+pub const LOOSE: Ty = Ty::Slot(SlotId(0));
+
+/// What a slot at some place in the source stands for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    Variable,
+    Item,
+    Key,
+    Gathered,
+    /// What `next` gives.
+    First,
+}
+
+#[derive(Default)]
+struct Slot {
+    content: Option<Ty>,
+    /// Set once the slot is pinned or merged into another, and never changed again.
+    forward: Option<Ty>,
+    /// For a declared type, the only members that may be added to it.
+    admits: Option<Vec<Ty>>,
+    /// It is never given a default.
+    is_flag: bool,
+    readers: BTreeSet<FunctionId>,
+}
+
+pub struct Slots<'a> {
+    project: &'a Project<'a>,
+    slots: Vec<Slot>,
+    sites: FxHashMap<(FunctionId, TextRange, Role), SlotId>,
+    container_slots: Vec<(FunctionId, SlotId)>,
+    /// The function being lowered.
+    pub reader: FunctionId,
+    /// The functions that need another pass.
+    pub stale: BTreeSet<FunctionId>,
+    pub catalog: Catalog,
+    mode: Mode,
+    /// While a container is handed to a declared type, which then decides even for items that were dynamic.
+    is_handing_over: bool,
+}
+
+impl<'a> Slots<'a> {
+    pub fn new(project: &'a Project<'a>, mode: Mode) -> Self {
+        let (sites, stale, container_slots, catalog) = Default::default();
+        let slots = vec![Slot { forward: Some(Ty::Dynamic), ..Slot::default() }];
+        Self {
+            slots,
+            sites,
+            container_slots,
+            reader: FunctionId(0),
+            stale,
+            project,
+            catalog,
+            mode,
+            is_handing_over: false,
+        }
+    }
+
+    pub fn fresh(&mut self) -> Ty {
+        Ty::Slot(self.add())
+    }
+
+    /// A slot that matters only for whether it is empty, so that its readers are lowered again once it is not.
+    pub fn fresh_flag(&mut self) -> Ty {
+        let slot = self.add();
+        self.slots[slot.0].is_flag = true;
+        Ty::Slot(slot)
+    }
+
+    fn allows_dynamic(&self) -> bool {
+        self.mode == Mode::Dynamic
+    }
+
+    /// What stands for a value of any type.
+    pub fn anything(&self) -> Ty {
+        if self.mode == Mode::Open { Ty::Any } else { Ty::Dynamic }
+    }
+
+    fn add(&mut self) -> SlotId {
+        self.slots.push(Slot::default());
+        SlotId(self.slots.len() - 1)
+    }
+
+    /// The same slot in every pass over the current function.
+    pub fn at(&mut self, range: TextRange, role: Role) -> Ty {
+        let key = (self.reader, range, role);
+        if !self.sites.contains_key(&key) {
+            let slot = self.add();
+            self.sites.insert(key, slot);
+            if !matches!(role, Role::Variable | Role::First) {
+                self.container_slots.push((self.reader, slot));
+            }
+        }
+        Ty::Slot(self.sites[&key])
+    }
+
+    /// Makes an empty slot hold the declared type, and widen only by these members.
+    pub fn declare(&mut self, ty: &Ty, declared: &Ty, admits: Vec<Ty>) {
+        if let Ty::Slot(slot) = self.root(ty)
+            && self.slots[slot.0].admits.is_none()
+        {
+            self.widen(ty, declared);
+            self.slots[slot.0].admits = Some(admits);
+        }
+    }
+
+    /// Gives `int` items, or dynamic ones, to one container per function that nothing has filled. False when there was none.
+    pub fn default_empty_containers(&mut self) -> bool {
+        let mut served = BTreeSet::new();
+        for (owner, slot) in self.container_slots.clone() {
+            if let Ty::Slot(slot) = self.root(&Ty::Slot(slot))
+                && self.slots[slot.0].content.is_none()
+                && served.insert(owner)
+            {
+                self.set(slot, if self.allows_dynamic() { Ty::Dynamic } else { Ty::Int });
+            }
+        }
+        !served.is_empty()
+    }
+
+    /// Lets every slot that is still empty hold anything. False when there was none.
+    pub fn default_all(&mut self) -> bool {
+        let slots = (0..self.slots.len()).map(SlotId).filter(|slot| self.slots[slot.0].forward.is_none());
+        let empty: Vec<SlotId> =
+            slots.filter(|slot| self.slots[slot.0].content.is_none() && !self.slots[slot.0].is_flag).collect();
+        empty.iter().for_each(|slot| self.set(*slot, self.anything()));
+        !empty.is_empty()
+    }
+
+    /// Whether the type is inferred, and can still widen to anything.
+    pub fn is_open(&self, ty: &Ty) -> bool {
+        matches!(self.root(ty), Ty::Slot(slot) if self.slots[slot.0].admits.is_none())
+    }
+
+    pub fn is_empty(&self, ty: &Ty) -> bool {
+        matches!(self.root(ty), Ty::Slot(slot) if self.slots[slot.0].content.is_none())
+    }
+
+    /// Whether the test holds for the type, or for any that is known inside it.
+    pub fn any_part(&mut self, ty: &Ty, test: fn(&Ty) -> bool) -> bool {
+        self.read(ty).is_some_and(|ty| test(&ty) || ty.parts().into_iter().any(|part| self.any_part(part, test)))
+    }
+
+    pub fn has_at_most(&self, ty: &Ty, parts: usize) -> bool {
+        self.is_finite(ty, SlotId(0), &mut { parts })
+    }
+
+    /// Makes room for values of type `stored` in each container within the type whose items are inferred.
+    pub fn widen_items(&mut self, ty: &Ty, stored: &Ty) {
+        let Some(ty) = self.read(ty) else { return };
+        ty.parts().into_iter().for_each(|part| self.widen_items(part, stored));
+        if let Ty::List(item) | Ty::Dict(_, item) = &ty {
+            self.widen(item, stored);
+        }
+    }
+
+    fn root(&self, ty: &Ty) -> Ty {
+        match ty {
+            Ty::Slot(slot) if let Some(next) = &self.slots[slot.0].forward => self.root(next),
+            _ => ty.clone(),
+        }
+    }
+
+    /// The type with no slot at its top, if that much is known.
+    pub fn read(&mut self, ty: &Ty) -> Option<Ty> {
+        match self.root(ty) {
+            Ty::Slot(slot) => {
+                self.slots[slot.0].readers.insert(self.reader);
+                self.slots[slot.0].content.clone()
+            }
+            known => Some(known),
+        }
+    }
+
+    /// The finished type, or the part of it that is still open, or dynamic where that is not allowed.
+    pub fn resolve(&mut self, ty: &Ty) -> Result<Type, Ty> {
+        let known = self.read(ty).ok_or_else(|| ty.clone())?;
+        let mut parts: Vec<Type> =
+            known.parts().into_iter().map(|part| self.resolve(part)).collect::<Result<_, _>>()?;
+        if matches!(known, Ty::Union(_)) {
+            parts.sort();
+        }
+        let part = |index: usize| Arc::new(parts[index].clone());
+        Ok(match known {
+            Ty::Bool => Type::Bool,
+            Ty::Int => Type::Int,
+            Ty::Float => Type::Float,
+            Ty::Str => Type::Str,
+            Ty::Bytes => Type::Bytes,
+            Ty::List(_) => Type::List(part(0)),
+            Ty::Dict(..) => Type::Dict(part(0), part(1)),
+            Ty::Set(_) => Type::Set(part(0)),
+            Ty::Tuple(_) => Type::Tuple(parts.into()),
+            Ty::Object(class, _) => Type::Record(self.catalog.class(class)),
+            Ty::Class(class) => Type::Class(self.catalog.class(class)),
+            Ty::Enum(class) => Type::Choice(self.catalog.choice(ChoiceKind::Enum(class))),
+            Ty::Literal(values) => Type::Choice(self.catalog.choice(ChoiceKind::Literal(values))),
+            Ty::NotImplemented => Type::Choice(self.catalog.choice(ChoiceKind::NotImplemented)),
+            Ty::Wrapper(wrapper, _) => {
+                Type::Record(self.catalog.record(RecordKind::Wrapper(wrapper, parts[0].clone())))
+            }
+            Ty::Generator(function, _) => {
+                Type::Record(self.catalog.record(RecordKind::Generator(function, parts[0].clone())))
+            }
+            Ty::Outside(outside, _) => Type::Outside(outside),
+            Ty::Any => Type::Any,
+            Ty::Union(_) => Type::Union(parts.into()),
+            Ty::None => Type::None,
+            Ty::Dynamic if self.allows_dynamic() => Type::Dynamic,
+            Ty::Dynamic | Ty::Slot(_) => return Err(known),
+        })
+    }
+
+    /// Makes room in `target`, if it is an open slot, for values of type `stored`.
+    pub fn widen(&mut self, target: &Ty, stored: &Ty) {
+        let Ty::Slot(slot) = self.root(target) else { return };
+        let stored = &match &self.slots[slot.0].admits {
+            None => stored.clone(),
+            Some(admits) if *stored == Ty::Dynamic && self.allows_dynamic() && admits.contains(&Ty::Int) => Ty::Int,
+            Some(admits) => match Vec::from_iter(stored.members().iter().filter(|it| admits.contains(it)).cloned()) {
+                admitted if admitted.is_empty() => return,
+                admitted => Ty::any_of(admitted),
+            },
+        };
+        let content = self.slots[slot.0].content.clone();
+        let wider = content.map_or_else(|| stored.clone(), |content| self.join(&content, stored));
+        self.set(slot, wider);
+    }
+
+    fn set(&mut self, id: SlotId, content: Ty) {
+        let is_small = self.is_finite(&content, id, &mut { MAX_TYPE_PARTS })
+            && (self.mode != Mode::Open || content.members().len() <= MAX_MEMBERS || self.slots[id.0].admits.is_some());
+        let content = if is_small { content } else { self.anything() };
+        if !is_small && self.mode == Mode::Open {
+            // `Any` is a member like another, so the slot would only grow again.
+            self.slots[id.0].forward = Some(Ty::Any);
+            self.stale.extend(&self.slots[id.0].readers);
+        }
+        let slot = &mut self.slots[id.0];
+        if slot.content.as_ref() != Some(&content) {
+            slot.content = Some(content);
+            self.stale.extend(&slot.readers);
+        }
+    }
+
+    fn is_finite(&self, ty: &Ty, inside: SlotId, allowance: &mut usize) -> bool {
+        *allowance = allowance.saturating_sub(1);
+        *allowance > 0
+            && match self.root(ty) {
+                Ty::Slot(slot) => {
+                    slot != inside && self.slots[slot.0].content.iter().all(|ty| self.is_finite(ty, inside, allowance))
+                }
+                known => known.parts().into_iter().all(|part| self.is_finite(part, inside, allowance)),
+            }
+    }
+
+    /// The narrowest type that holds the values of both.
+    pub fn join(&mut self, left: &Ty, right: &Ty) -> Ty {
+        let (Some(known), Some(right)) = (self.read(left), self.read(right)) else { return left.clone() };
+        let mut members = known.members().to_vec();
+        for added in right.members() {
+            match members.iter_mut().find(|member| member.shape() == added.shape()) {
+                None => members.push(added.clone()),
+                Some(Ty::Tuple(items)) => {
+                    *items = items.iter().zip(added.parts()).map(|(item, other)| self.join(item, other)).collect();
+                }
+                Some(member @ (Ty::Object(..) | Ty::Literal(_))) if member != added => {
+                    *member =
+                        if let Ty::Object(class, _) = added { Ty::object(*class) } else { added.without_literals() }
+                }
+                Some(_) if matches!(added, Ty::Literal(_)) => {}
+                Some(member) if self.unify(member, added) => {}
+                Some(_) if self.mode == Mode::Open => members.extend((!members.contains(&Ty::Any)).then_some(Ty::Any)),
+                Some(_) => return Ty::Dynamic,
+            }
+        }
+        let all = members.clone();
+        members.retain(|member| !all.iter().any(|other| self.is_absorbed(member, other)));
+        self.union(members)
+    }
+
+    /// Whether a union that has the second member has no need of the first.
+    fn is_absorbed(&self, member: &Ty, other: &Ty) -> bool {
+        match (member, other) {
+            (Ty::Tuple(items), Ty::Wrapper(Wrapper::Tuple, list)) => {
+                let fits = |item: &Ty| {
+                    matches!(list.parts()[0], Ty::Slot(_) | Ty::Any)
+                        || item.members().iter().all(|it| list.parts()[0].member_like(it).is_some())
+                };
+                self.mode != Mode::Open || items.iter().all(fits)
+            }
+            _ => member.shape() != other.shape() && self.is_subclass(member, other),
+        }
+    }
+
+    /// Of two objects or two classes.
+    pub fn is_subclass(&self, ty: &Ty, base: &Ty) -> bool {
+        match (ty, base) {
+            (Ty::Object(class, _), Ty::Object(base, _)) | (Ty::Class(class), Ty::Class(base)) => {
+                self.project.is_subclass(*class, *base)
+            }
+            _ => false,
+        }
+    }
+
+    /// The members must differ in shape.
+    pub fn union(&self, members: Vec<Ty>) -> Ty {
+        if self.mode == Mode::Open || Ty::is_static_union(&members) { Ty::any_of(members) } else { Ty::Dynamic }
+    }
+
+    /// Makes the two types the same, as the item types of one container must be.
+    pub fn unify(&mut self, left: &Ty, right: &Ty) -> bool {
+        match (self.root(left), self.root(right)) {
+            (Ty::Slot(left), Ty::Slot(right)) => left == right || self.merge(left, right),
+            (Ty::Slot(slot), declared) | (declared, Ty::Slot(slot)) => self.pin(slot, declared),
+            (left @ Ty::Literal(_), right) | (right, left @ Ty::Literal(_)) => left == right,
+            (left, right) => {
+                left.shape() == right.shape()
+                    && left.parts().into_iter().zip(right.parts()).all(|(left, right)| self.unify(left, right))
+            }
+        }
+    }
+
+    /// As `unify`, for a container that is handed to a place of type `target`.
+    pub fn unify_with_place(&mut self, stored: &Ty, target: &Ty) -> bool {
+        self.is_handing_over = self.allows_dynamic();
+        let unified = self.unify(stored, target);
+        self.is_handing_over = false;
+        unified
+    }
+
+    fn merge(&mut self, kept: SlotId, merged: SlotId) -> bool {
+        let nested = |outer: SlotId, inner| !self.is_finite(&Ty::Slot(outer), inner, &mut { MAX_TYPE_PARTS });
+        if nested(kept, merged) || nested(merged, kept) {
+            return false;
+        }
+        let content = match (self.slots[kept.0].content.clone(), self.slots[merged.0].content.clone()) {
+            (Some(left), Some(right)) => match self.join(&left, &right) {
+                Ty::Dynamic if !(self.allows_dynamic() && left == right) => return false,
+                joined
+                    if joined.members().contains(&Ty::Any)
+                        && ![&left, &right].iter().any(|it| it.members().contains(&Ty::Any)) =>
+                {
+                    return false;
+                }
+                joined => Some(joined),
+            },
+            (left, right) => left.or(right),
+        };
+        if let Some(content) = content {
+            self.set(kept, content.clone());
+            self.set(merged, content);
+        }
+        let readers = std::mem::take(&mut self.slots[merged.0].readers);
+        self.slots[kept.0].readers.extend(readers);
+        self.slots[merged.0].forward = Some(Ty::Slot(kept));
+        true
+    }
+
+    fn pin(&mut self, slot: SlotId, declared: Ty) -> bool {
+        let content = self.slots[slot.0].content.clone();
+        let possible = self.is_finite(&declared, slot, &mut { MAX_TYPE_PARTS })
+            && content.is_none_or(|content| self.overlaps(&content, &declared));
+        if possible {
+            if self.slots[slot.0].content.as_ref() != Some(&declared) {
+                self.stale.extend(&self.slots[slot.0].readers);
+            }
+            self.slots[slot.0].forward = Some(declared);
+        }
+        possible
+    }
+
+    /// Whether what was stored so far could have been meant as `declared`. Ints are not meant as floats.
+    fn overlaps(&mut self, stored: &Ty, declared: &Ty) -> bool {
+        let (Some(stored), Some(declared)) = (self.read(stored), self.read(declared)) else { return true };
+        if self.allows_dynamic() && (stored == Ty::Dynamic || declared == Ty::Dynamic) {
+            return self.is_handing_over || stored == declared;
+        }
+        stored.members().iter().any(|member| match (member, declared.member_like(member)) {
+            (Ty::Tuple(items), Some(other)) => items.iter().zip(other.parts()).all(|(a, b)| self.overlaps(a, b)),
+            (_, Some(Ty::Literal(_))) => true,
+            (_, Some(other)) => self.unify(member, other),
+            (_, None) => {
+                member.is_opaque() || declared.members().iter().any(|it| it.is_opaque() || self.is_subclass(member, it))
+            }
+        })
+    }
+}

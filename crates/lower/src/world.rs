@@ -1,0 +1,387 @@
+//! What is known about the program while it is lowered, and the loop that lowers it until types settle.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use ruff_python_ast::Expr;
+use ruff_text_size::TextRange;
+use rustc_hash::FxHashMap;
+use silu_ir::{FileId, FunctionId, Integers, Origin, SourceFile, Span, Target, Type};
+use silu_semantic::{Binding, ClassId, Def, Known, Project, Unit, library};
+
+use crate::body::{self, Output};
+use crate::dynamic::Dynamics;
+use crate::fault::{Fault, FaultKind, Lowering};
+use crate::fields::Fields;
+use crate::globals::Globals;
+use crate::imports::ImportOrder;
+use crate::signature::Signature;
+use crate::slots::Slots;
+use crate::ty::Ty;
+use crate::{Amendment, Entry, Options, Purpose};
+
+/// What becomes of a value that has no single type, and of code outside the subset.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    /// Both are refused.
+    Static,
+    /// The value is one of the types that the whole program has. The code is refused.
+    Dynamic,
+    /// For the prover: the value is a union or `Any`, and the code is outside or not modelled.
+    Open,
+}
+
+pub struct World<'a> {
+    pub project: &'a Project<'a>,
+    pub entry: FileId,
+    pub options: Options,
+    pub mode: Mode,
+    pub amendment: Option<Amendment<'a>>,
+    pub dynamics: Dynamics<'a>,
+    pub integers: Integers,
+    pub files: Vec<SourceFile>,
+    pub imports: ImportOrder,
+    pub main: FunctionId,
+    pub targets: Vec<Target>,
+    pub slots: Slots<'a>,
+    pub fields: Fields,
+    pub globals: Globals<'a>,
+    /// The faults that values of unknown type come from.
+    pub causes: Vec<Fault>,
+    pub routines: Vec<Routine<'a>>,
+    /// The routines that stand for something with a name, each made on first use.
+    declared: FxHashMap<Source<'a>, FunctionId>,
+    /// Instances of builtins, by their type arguments.
+    pub instances: FxHashMap<(&'a str, Vec<Type>), FunctionId>,
+    /// Functions lowered again for arguments of other types than their annotations name.
+    pub variants: FxHashMap<(FunctionId, Vec<Type>), FunctionId>,
+}
+
+/// A function of the IR, before and while it is lowered.
+pub struct Routine<'a> {
+    pub name: String,
+    pub origin: Origin,
+    pub span: Span,
+    pub source: Source<'a>,
+    /// The class whose body it is written in.
+    pub class: Option<ClassId>,
+    pub signature: Lowering<Rc<Signature<'a>>>,
+    pub type_arguments: Vec<(&'a str, Ty)>,
+    pub nesting: Nesting<'a>,
+    /// The variables, by their first binding, that the last pass found may be read while unassigned.
+    pub maybe_unbound: Vec<TextRange>,
+    /// It serves an operation on dynamic values, for types that may never reach it. So what would be a fault in it
+    /// is an abort instead.
+    pub is_lenient: bool,
+    /// Its faults have outlasted inference, so whatever a faulty statement binds or changes gets an unknown type.
+    pub is_given_up: bool,
+    is_demanded: bool,
+    pub output: Option<Output<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source<'a> {
+    Def(Def<'a>),
+    Module(FileId),
+    /// The index of an expression in [`Globals::values`].
+    Value(usize),
+    /// What `@dataclass` writes for a class.
+    Derived(ClassId, Derived),
+    /// Calls the class.
+    Constructor(ClassId),
+    /// Calls the class that it is given, which has this one's `__init__`.
+    ConstructorOfAny(ClassId),
+    /// Runs this generator to its end.
+    Drain(FunctionId),
+    /// A target that has no code.
+    Skipped(Def<'a>),
+    /// An index into [`Dynamics::operations`].
+    Operation(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Derived {
+    Init,
+    Repr,
+    Equal,
+}
+
+/// How a function is tied to those around and inside it.
+#[derive(Default)]
+pub struct Nesting<'a> {
+    pub parent: Option<FunctionId>,
+    pub children: FxHashMap<&'a str, FunctionId>,
+    /// Its variables, for its children to read.
+    pub variables: FxHashMap<&'a str, Ty>,
+    /// The names that it declares `global` or imports, which its children see too.
+    pub bindings: FxHashMap<&'a str, Binding<'a>>,
+    /// The enclosing functions' variables that each call passes along.
+    pub captures: Vec<(FunctionId, &'a str)>,
+    pub callers: BTreeSet<FunctionId>,
+}
+
+impl<'a> World<'a> {
+    pub fn new(entry: Entry<'a>, mode: Mode, amendment: Option<Amendment<'a>>, demanded: BTreeSet<Type>) -> Self {
+        let Entry { project, file, options } = entry;
+        let is_narrow = options.has_narrow_ints || options.purpose == Purpose::Compile || !project.is_python(file);
+        let mut world = World {
+            project,
+            entry: file,
+            options,
+            mode,
+            amendment,
+            dynamics: Dynamics::new(demanded),
+            integers: if is_narrow { Integers::Signed64 } else { Integers::Unbounded },
+            files: project.files.clone(),
+            imports: ImportOrder::from_entry(project, file),
+            main: FunctionId(0),
+            targets: Vec::new(),
+            slots: Slots::new(project, mode),
+            fields: Fields::default(),
+            globals: Globals::default(),
+            causes: Vec::new(),
+            routines: Vec::new(),
+            declared: FxHashMap::default(),
+            instances: FxHashMap::default(),
+            variants: FxHashMap::default(),
+        };
+        if let Some(amendment) = amendment {
+            let source = &mut world.files[file.0 as usize];
+            *source = SourceFile::new(source.path.clone(), amendment.text);
+        }
+        world.demand_roots();
+        world
+    }
+
+    pub fn lower_all(&mut self) {
+        loop {
+            // A function that is demanded late is a callee, whose result its callers may be waiting for.
+            while let Some(id) = if self.is_open() { self.slots.stale.pop_last() } else { self.slots.stale.pop_first() }
+            {
+                if self.routine(id).is_demanded {
+                    self.slots.reader = id;
+                    let output = body::lower(self, id);
+                    self.routine_mut(id).output = Some(output);
+                }
+            }
+            let goes_on = match self.mode {
+                Mode::Static => self.slots.default_empty_containers(),
+                Mode::Dynamic => self.settle_dynamics(),
+                Mode::Open => {
+                    self.give_up(|kind| kind != FaultKind::Undecided)
+                        || self.slots.default_empty_containers()
+                        || self.default_results()
+                        || self.slots.default_all()
+                        || self.give_up(|_| true)
+                        || self.demand_constructors()
+                }
+            };
+            if !goes_on {
+                return;
+            }
+        }
+    }
+
+    /// Gives up on the routines that have a fault of such a kind. False when there was none left.
+    fn give_up(&mut self, is_final: fn(FaultKind) -> bool) -> bool {
+        let routines = (0..).map(FunctionId).zip(&mut self.routines).filter(|(_, routine)| !routine.is_given_up);
+        for (id, routine) in routines {
+            routine.is_given_up = routine.output.iter().flat_map(|it| &it.fault).any(|fault| is_final(fault.kind));
+            self.slots.stale.extend(routine.is_given_up.then_some(id));
+        }
+        !self.slots.stale.is_empty()
+    }
+
+    /// It is lowered only once it is demanded.
+    pub fn add_routine(&mut self, name: String, origin: Origin, span: Span, source: Source<'a>) -> FunctionId {
+        self.routines.push(Routine {
+            name,
+            origin,
+            span,
+            source,
+            class: if let Source::Def(def) = source { def.class } else { None },
+            signature: Ok(Signature::of(Vec::new(), Ty::None)),
+            type_arguments: Vec::new(),
+            nesting: Nesting::default(),
+            maybe_unbound: Vec::new(),
+            is_lenient: false,
+            is_given_up: false,
+            is_demanded: false,
+            output: None,
+        });
+        FunctionId(self.routines.len() as u32 - 1)
+    }
+
+    pub fn demand(&mut self, id: FunctionId) -> FunctionId {
+        if !std::mem::replace(&mut self.routine_mut(id).is_demanded, true) {
+            self.slots.stale.insert(id);
+        }
+        id
+    }
+
+    pub fn demand_unit(&mut self, unit: Unit<'a>) {
+        let id = self.declare(match unit {
+            Unit::Def(def) => Source::Def(def),
+            Unit::Module(file) => Source::Module(file),
+        });
+        self.demand(id);
+    }
+
+    /// The one routine with this source.
+    pub fn declare(&mut self, source: Source<'a>) -> FunctionId {
+        if let Some(id) = self.declared.get(&source) {
+            return *id;
+        }
+        let project = self.project;
+        let (name, origin, span) = match source {
+            Source::Def(def) | Source::Skipped(def) => {
+                let origin =
+                    def.class.map_or(Origin::TopLevel, |class| Origin::Method(self.slots.catalog.class(class)));
+                (project.name_of(def), origin, def.span())
+            }
+            Source::Module(file) => {
+                let acting = self.first_action(file);
+                let span = silu_syntax::span_in(file, acting.unwrap_or_default());
+                ("<module>".into(), Origin::Module { acts: acting.is_some() }, span)
+            }
+            Source::Derived(class, method) => {
+                let (name, origin) = match method {
+                    Derived::Init => ("__init__", Origin::Nested),
+                    Derived::Repr => ("__repr__", Origin::Library { summarized: !self.is_dynamic() }),
+                    Derived::Equal => ("__eq__", Origin::Library { summarized: false }),
+                };
+                (format!("{}.{name}", project[class].name), origin, project[class].span())
+            }
+            Source::Constructor(class) | Source::ConstructorOfAny(class) => {
+                (project[class].name.clone(), Origin::Nested, project[class].span())
+            }
+            Source::Drain(generator) => {
+                (self.routine(generator).name.clone(), Origin::Nested, self.routine(generator).span)
+            }
+            Source::Value(_) | Source::Operation(_) => unreachable!("these are made with their signatures"),
+        };
+        let module =
+            project.module_of(span.file).filter(|_| span.file != self.entry && !matches!(source, Source::Drain(_)));
+        let name = module.map_or(name.clone(), |module| format!("{}.{name}", module.name));
+        let id = self.add_routine(name, origin, span, source);
+        self.declared.insert(source, id);
+        self.define_signature(id);
+        id
+    }
+
+    pub fn declared_as(&self, source: Source<'a>) -> Option<FunctionId> {
+        self.declared.get(&source).copied().filter(|id| self.routine(*id).is_demanded)
+    }
+
+    pub fn routine(&self, id: FunctionId) -> &Routine<'a> {
+        &self.routines[id.index()]
+    }
+
+    pub fn routine_mut(&mut self, id: FunctionId) -> &mut Routine<'a> {
+        &mut self.routines[id.index()]
+    }
+
+    /// The expression that a routine computes, if it is an initializer.
+    pub fn value_of(&self, id: FunctionId) -> Option<&'a Expr> {
+        if let Source::Value(index) = self.routine(id).source { Some(self.globals.values[index]) } else { None }
+    }
+
+    /// The type of a place with this annotation. CPython converts nothing, so unless it is an input an `int` may
+    /// hold a bool, and in a `.py` file a `float` an int. `slot` is for when the place needs one.
+    pub fn declared(&mut self, annotated: Ty, is_input: bool, file: FileId, slot: Option<Ty>) -> Ty {
+        let annotated = if is_input { annotated } else { annotated.without_literals() };
+        let mut admits = match annotated {
+            _ if is_input || library::contains(file) => Vec::new(),
+            _ if self.ignores_annotations(file) && annotated.members().iter().any(Ty::is_number) => {
+                vec![Ty::Bool, Ty::Int, Ty::Float]
+            }
+            Ty::Float if self.is_python(file) => vec![Ty::Int, Ty::Bool],
+            Ty::Int => vec![Ty::Bool],
+            _ => Vec::new(),
+        };
+        admits.extend((self.options.lets_none_through && !library::contains(file)).then_some(Ty::None));
+        if admits.is_empty() {
+            return annotated;
+        }
+        let slot = slot.unwrap_or_else(|| self.slots.fresh());
+        self.slots.declare(&slot, &annotated, admits);
+        slot
+    }
+
+    pub fn is_dynamic(&self) -> bool {
+        self.mode == Mode::Dynamic
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.mode == Mode::Open
+    }
+
+    /// Whether the types of locals and results are inferred where their annotations do not fit, as befits code that
+    /// CPython runs.
+    pub fn ignores_annotations(&self, file: FileId) -> bool {
+        self.is_open() && self.is_python(file)
+    }
+
+    /// A file is in the runtime's dialect when it imports `raw`.
+    pub fn is_in_dialect(&self, file: FileId) -> bool {
+        self.options.allows_raw && self.project.lookup(file, "raw").known() == Some(Known::Raw)
+    }
+
+    pub fn is_python(&self, file: FileId) -> bool {
+        self.project.is_python(file)
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        &self.files[span.file.0 as usize].text[span.start as usize..span.end as usize]
+    }
+
+    /// For a message about `beside`, whose file needs no naming.
+    pub fn place(&self, span: Span, beside: Span) -> String {
+        let file = &self.files[span.file.0 as usize];
+        let line = file.position(span.start).line;
+        match file.path.file_name().filter(|_| span.file != self.entry || beside.file != self.entry) {
+            Some(name) => format!("{}:{line}", name.display()),
+            None => format!("line {line}"),
+        }
+    }
+
+    pub fn resolve(&mut self, ty: &Ty, span: Span, what: &str) -> Lowering<Type> {
+        self.slots.resolve(ty).map_err(|part| match part {
+            Ty::Dynamic => dynamic(span, what),
+            _ => Fault::undecided(span, what),
+        })
+    }
+
+    /// The type that was resolved to this one.
+    pub fn restore(&self, ty: &Type) -> Ty {
+        self.slots.catalog.restore(ty)
+    }
+
+    /// The type as an annotation would spell it, for a message.
+    pub fn type_name(&mut self, ty: &Ty) -> String {
+        let Some(ty) = self.slots.read(ty) else { return "object".into() };
+        let parts = Vec::from_iter(ty.parts().into_iter().map(|part| self.type_name(part)));
+        match &ty {
+            Ty::Union(_) => parts.join(" | "),
+            Ty::None => "None".into(),
+            Ty::Outside(_, hint) => self.hint_name(hint),
+            Ty::Any => "Any".into(),
+            Ty::List(_) | Ty::Set(_) | Ty::Dict(..) | Ty::Tuple(_) => {
+                format!("{}[{}]", ty.builtin_name(), parts.join(", "))
+            }
+            _ => self.class_name(&ty).into(),
+        }
+    }
+
+    /// As in `type(x).__name__`.
+    pub fn class_name(&self, ty: &Ty) -> &'a str {
+        match ty {
+            Ty::Object(class, _) | Ty::Enum(class) => self.stands_for(ty).unwrap_or(&self.project[*class].def.name),
+            _ => ty.builtin_name(),
+        }
+    }
+}
+
+pub fn dynamic(span: Span, what: &str) -> Fault {
+    Fault::outside(span, format!("{what} is dynamic: it has no single type"))
+}

@@ -1,0 +1,133 @@
+//! Functions and methods: which of them a report lists, and what their decorators make of them.
+
+use std::hash::{Hash, Hasher};
+
+use ruff_python_ast::{Decorator, Expr, StmtFunctionDef};
+use silu_ir::{FileId, Span};
+use silu_syntax::shapes::{is_literal, is_placeholder};
+use silu_syntax::span_in;
+
+use crate::scope::Place;
+use crate::{Binding, ClassId, ClassKind, Known, Project};
+
+/// A `def`, known by its place.
+#[derive(Clone, Copy, Debug)]
+pub struct Def<'a> {
+    pub file: FileId,
+    pub syntax: &'a StmtFunctionDef,
+    /// The class whose body it stands in.
+    pub class: Option<ClassId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MethodKind {
+    /// A static method, or a function outside any class.
+    Static,
+    Instance,
+    Class,
+    Getter,
+    CachedGetter,
+    Setter,
+    Deleter,
+}
+
+#[derive(Clone, Copy)]
+pub struct Traits<'a> {
+    pub kind: MethodKind,
+    /// A subclass has to define it: it is marked so, or is a protocol's and has no code.
+    pub is_abstract: bool,
+    /// By `functools.cache` or `lru_cache`.
+    pub is_cached: bool,
+    /// The first decorator whose effect is not known, with whether it is outside code.
+    pub unknown_decorator: Option<(&'a Decorator, bool)>,
+}
+
+impl Def<'_> {
+    /// Of its name.
+    pub fn span(&self) -> Span {
+        span_in(self.file, self.syntax.name.range)
+    }
+}
+
+impl PartialEq for Def<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.span() == other.span()
+    }
+}
+
+impl Eq for Def<'_> {}
+
+impl Hash for Def<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.span().hash(state);
+    }
+}
+
+impl<'a> Project<'a> {
+    /// Every `def` at module or class level but the `@overload` stubs, with whether importing the file surely runs it.
+    pub fn defs(&self, file: FileId) -> impl Iterator<Item = (Def<'a>, bool)> {
+        let defs = self.scope(file).defs.iter().filter(|(def, _)| !is_overload(def.syntax));
+        defs.map(|(def, place)| (*def, *place == Place::Always))
+    }
+
+    /// `f`, `Class.method` or `Class.name.setter`.
+    pub fn name_of(&self, def: Def<'a>) -> String {
+        let owner = def.class.map_or(String::new(), |class| format!("{}.", self[class].name));
+        let role = match self.traits(def).kind {
+            MethodKind::Setter => ".setter",
+            MethodKind::Deleter => ".deleter",
+            _ => "",
+        };
+        format!("{owner}{}{role}", def.syntax.name)
+    }
+
+    pub fn traits(&self, def: Def<'a>) -> Traits<'a> {
+        let kind = match def.syntax.name.as_str() {
+            _ if def.class.is_none() => MethodKind::Static,
+            "__new__" | "__init_subclass__" | "__class_getitem__" => MethodKind::Class,
+            _ => MethodKind::Instance,
+        };
+        let in_protocol = def.class.is_some_and(|class| self[class].kind == ClassKind::Protocol);
+        let is_abstract = in_protocol && is_placeholder(&def.syntax.body);
+        let mut traits = Traits { kind, is_abstract, is_cached: false, unknown_decorator: None };
+        for decorator in def.syntax.decorator_list.iter().filter(|_| !crate::library::contains(def.file)) {
+            let call = decorator.expression.as_call_expr();
+            let head = call.map_or(&decorator.expression, |call| &call.func);
+            let has_plain_options = call.is_none_or(|call| {
+                call.arguments.args.iter().chain(call.arguments.keywords.iter().map(|it| &it.value)).all(is_literal)
+            });
+            let accessor = head
+                .as_attribute_expr()
+                .filter(|it| def.class.is_some() && silu_syntax::shapes::is_name(&it.value, &def.syntax.name));
+            let binding = self.lookup_path(def.file, head);
+            match (accessor.map(|it| it.attr.as_str()), binding.as_ref().and_then(Binding::known)) {
+                (Some("setter"), _) => traits.kind = MethodKind::Setter,
+                (Some("deleter"), _) => traits.kind = MethodKind::Deleter,
+                (_, Some(Known::StaticMethod)) if def.class.is_some() => traits.kind = MethodKind::Static,
+                (_, Some(Known::ClassMethod)) if def.class.is_some() => traits.kind = MethodKind::Class,
+                (_, Some(Known::Property)) if traits.kind == MethodKind::Instance => traits.kind = MethodKind::Getter,
+                (_, Some(Known::CachedProperty)) if def.class.is_some() => traits.kind = MethodKind::CachedGetter,
+                (_, Some(Known::AbstractMethod)) => traits.is_abstract = true,
+                (_, Some(Known::Cache | Known::LruCache)) if has_plain_options => traits.is_cached = true,
+                (_, Some(Known::FinalDecorator | Known::Override | Known::NoTypeCheck | Known::Spec)) => {}
+                (_, Some(Known::Ensure)) if call.is_some() => {}
+                _ => {
+                    let is_outside = matches!(&binding, Some(Binding::Outside(name)) if name.contains('.'));
+                    if traits.unknown_decorator.is_none_or(|(_, was_outside)| was_outside && !is_outside) {
+                        traits.unknown_decorator = Some((decorator, is_outside));
+                    }
+                }
+            }
+        }
+        traits
+    }
+}
+
+/// Only by its spelling, since resolving a name needs to know this.
+pub(crate) fn is_overload(def: &StmtFunctionDef) -> bool {
+    def.decorator_list.iter().any(|decorator| match &decorator.expression {
+        Expr::Name(name) => name.id == "overload",
+        Expr::Attribute(attribute) => attribute.attr.as_str() == "overload",
+        _ => false,
+    })
+}

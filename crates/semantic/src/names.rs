@@ -1,0 +1,454 @@
+//! What each top-level name of a file means. A name with more than one possible meaning has none.
+
+use ruff_python_ast::{self as ast, Expr, Operator, Stmt};
+use ruff_text_size::{Ranged, TextRange};
+use silu_ir::FileId;
+use silu_syntax::names::imported_name;
+
+use crate::function::is_overload;
+use crate::scope::{Definition, Kind, Place, listed_in_all, surely_binds};
+use crate::stubs::{self, Entity};
+use crate::{ClassId, Def, Known, ModuleId, Project, library};
+
+/// Imports and aliases can form a cycle.
+const MAX_STEPS: usize = 24;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Binding<'a> {
+    Function(Def<'a>),
+    Class(ClassId),
+    Variable(Variable),
+    /// A type alias: the file that defines it, its type, and its type parameters where those are spelled out.
+    Alias(FileId, &'a Expr, Option<&'a ast::TypeParams>),
+    /// The call of `TypeVar` that made it.
+    TypeVariable(FileId, &'a ast::ExprCall),
+    /// With the type that it is based on.
+    NewType(FileId, &'a Expr),
+    Module(ModuleId),
+    /// A builtin, an outside module or something in one, by its canonical name: `len`, `math`, `sys.stdin.read`.
+    Outside(String),
+    /// One of several outside things, or a stand-in for a missing one.
+    Anything,
+    /// Why the name cannot be used.
+    Refused(String),
+}
+
+/// A variable of a module or of a class.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variable {
+    pub file: FileId,
+    pub class: Option<ClassId>,
+    pub name: String,
+}
+
+/// How a variable is bound, over the whole project.
+pub struct Bindings<'a> {
+    /// The expression that gives its value, and the statement of that, when nothing else binds it.
+    pub only_value: Option<(&'a Expr, TextRange)>,
+    pub annotation: Option<&'a Expr>,
+    /// Top-level code assigns it and nothing deletes it.
+    pub stays_set: bool,
+    /// `setattr`, `globals()` or the like may bind it.
+    pub is_reflected: bool,
+}
+
+/// A name that an import statement binds.
+pub struct Imported<'a> {
+    pub name: String,
+    /// What the other module has under that name.
+    pub source: Binding<'a>,
+    pub by_star: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Phase {
+    Running,
+    /// In an annotation, which sees what `if TYPE_CHECKING:` binds.
+    Typing,
+}
+
+/// A lookup under way.
+#[derive(Clone, Copy)]
+pub(crate) struct Query {
+    pub phase: Phase,
+    steps: usize,
+}
+
+impl Query {
+    pub const RUNNING: Query = Query { phase: Phase::Running, steps: 0 };
+    pub const TYPING: Query = Query { phase: Phase::Typing, steps: 0 };
+
+    fn further(self) -> Option<Query> {
+        (self.steps < MAX_STEPS).then_some(Query { steps: self.steps + 1, ..self })
+    }
+}
+
+impl Binding<'_> {
+    pub fn known(&self) -> Option<Known> {
+        if let Binding::Outside(name) = self { Known::named(name) } else { None }
+    }
+}
+
+impl<'a> Project<'a> {
+    pub fn lookup(&self, file: FileId, name: &str) -> Binding<'a> {
+        self.name(file, name, Query::RUNNING)
+    }
+
+    /// What a name or a dotted name means at the top level.
+    pub fn lookup_path(&self, file: FileId, expr: &Expr) -> Option<Binding<'a>> {
+        self.path(file, expr, Query::RUNNING)
+    }
+
+    pub fn known(&self, file: FileId, expr: &Expr) -> Option<Known> {
+        self.lookup_path(file, expr)?.known()
+    }
+
+    /// What `owner.name` means, if the owner is a module or is outside.
+    pub fn lookup_in(&self, owner: &Binding<'a>, name: &str) -> Option<Binding<'a>> {
+        self.inside(owner, name, Query::RUNNING)
+    }
+
+    pub(crate) fn path(&self, file: FileId, expr: &Expr, query: Query) -> Option<Binding<'a>> {
+        match expr {
+            Expr::Name(name) => Some(self.name(file, &name.id, query)),
+            Expr::Attribute(attribute) => {
+                self.inside(&self.path(file, &attribute.value, query)?, &attribute.attr, query)
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn inside(&self, owner: &Binding<'a>, name: &str, query: Query) -> Option<Binding<'a>> {
+        match owner {
+            Binding::Outside(owner) => Some(self.outside(&format!("{owner}.{name}"))),
+            Binding::Module(module) => Some(self.module_member(*module, name, query)),
+            Binding::Class(class) => match self[*class].scope.definitions(name) {
+                [Definition { kind: Kind::Class(inner), .. }] => Some(Binding::Class(*inner)),
+                _ => None,
+            },
+            Binding::Refused(_) => Some(owner.clone()),
+            _ => None,
+        }
+    }
+
+    fn outside(&self, name: &str) -> Binding<'a> {
+        let name = if Known::named(name).is_some() || name.starts_with("silu.") {
+            name.into()
+        } else {
+            stubs::canonical(name)
+        };
+        match self.uses.patched.contains(&name) {
+            true => Binding::Refused(format!("the project assigns to `{name}`")),
+            false => Binding::Outside(name),
+        }
+    }
+
+    fn module_member(&self, module: ModuleId, name: &str, query: Query) -> Binding<'a> {
+        let child = self.module(module).child(name).map(Binding::Module);
+        // `from . import name` in the package's own file asks for itself.
+        let own = self.file_of(module).zip(query.further()).and_then(|(file, query)| self.own_name(file, name, query));
+        own.or(child).unwrap_or_else(|| {
+            Binding::Refused(format!("the module '{}' has no attribute '{name}'", self.module(module).name))
+        })
+    }
+
+    pub(crate) fn name(&self, file: FileId, name: &str, query: Query) -> Binding<'a> {
+        match self.own_name(file, name, query) {
+            Some(binding) => binding,
+            None if matches!(name, "require" | "ensure") && (library::contains(file) || !self.is_python(file)) => {
+                Binding::Outside(format!("silu.{name}"))
+            }
+            None if library::contains(file) => Binding::Outside(name.into()),
+            None if self.uses.patched.contains(name) => self.outside(name),
+            None if let Some(child) = self.module_of(file).and_then(|it| it.child(name)) => Binding::Refused(format!(
+                "'{name}' may be the module '{}', which an import binds here",
+                self.module(child).name
+            )),
+            None if Known::named(name).is_none() && stubs::has_module(name) => {
+                Binding::Refused(format!("name '{name}' is not defined; add `import {name}`"))
+            }
+            None => Binding::Outside(name.into()),
+        }
+    }
+
+    /// The definitions that can give the name a value or take it away.
+    pub(crate) fn live(definitions: &[Definition<'a>], phase: Phase) -> Vec<Definition<'a>> {
+        let is_stub = |it: &Definition| matches!(it.kind, Kind::Def(def) if is_overload(def));
+        let mut live = definitions.to_vec();
+        live.retain(|it| it.place != Place::Never && !matches!(it.kind, Kind::Annotate(_)) && !is_stub(it));
+        let prefers_typing = phase == Phase::Typing && live.iter().any(|it| it.place == Place::Typing);
+        live.retain(|it| (it.place == Place::Typing) == prefers_typing);
+        live
+    }
+
+    fn own_name(&self, file: FileId, name: &str, query: Query) -> Option<Binding<'a>> {
+        let (scope, variable) =
+            (self.scope(file), || Binding::Variable(Variable { file, class: None, name: name.into() }));
+        let own = Self::live(scope.definitions(name), query.phase);
+        let stars = scope.stars.iter().filter(|(_, place)| *place < Place::Typing || query.phase == Phase::Typing);
+        let mut meanings: Vec<Binding> = Vec::new();
+        for (star, place) in stars {
+            let is_replaced = own.iter().any(|it| it.place == Place::Always && it.stmt.start() > star.start());
+            match query.further().and_then(|query| self.by_star(file, star, name, query)) {
+                Some(source) if !is_replaced || matches!(source, Binding::Variable(_)) => {
+                    meanings.retain(|it| *place != Place::Always || matches!(it, Binding::Variable(_)));
+                    meanings.push(source);
+                }
+                _ => {}
+            }
+        }
+        let is_rebound = self.uses.rebound.contains(&(file, name.into()));
+        let is_single = meanings.is_empty() && own.len() == 1 && !is_rebound;
+        meanings.extend(own.iter().map(|it| self.meaning(file, it, is_single, query).unwrap_or_else(variable)));
+        meanings.extend(is_rebound.then(variable));
+        meanings.dedup();
+        let is_variable = |it: &Binding| matches!(it, Binding::Variable(_));
+        let is_stand_in = |it: &Definition| !matches!(it.kind, Kind::Value(value) if !value.is_none_literal_expr());
+        Some(match &meanings[..] {
+            [] if scope.definitions(name).iter().any(|it| it.place == Place::Typing) => {
+                Binding::Refused(format!("'{name}' is bound only under `if TYPE_CHECKING:`"))
+            }
+            [] => return scope.names.contains_key(name).then(variable),
+            // An import of a variable copies its value, which comes to the same only if that never changes.
+            [Binding::Variable(source)] if self.bindings(source, false).only_value.is_some() => meanings.remove(0),
+            all if all.iter().all(is_variable) => variable(),
+            [_] => meanings.remove(0),
+            all if all.iter().all(|it| is_variable(it) || matches!(it, Binding::Outside(_) | Binding::Anything))
+                && !is_rebound
+                && own.iter().all(|it| is_stand_in(it) && it.place != Place::InFunction) =>
+            {
+                Binding::Anything
+            }
+            _ => Binding::Refused(format!("'{name}' is bound more than once")),
+        })
+    }
+
+    /// Nothing for a statement that just gives a variable a value.
+    fn meaning(&self, file: FileId, definition: &Definition<'a>, is_single: bool, query: Query) -> Option<Binding<'a>> {
+        match definition.kind {
+            Kind::Def(syntax) => Some(Binding::Function(Def { file, syntax, class: None })),
+            Kind::Class(class) => Some(Binding::Class(class)),
+            Kind::Import(alias) => Some(self.imported_module(file, alias)),
+            Kind::ImportFrom(import, alias) => Some(self.imported_member(file, import, &alias.name, query)),
+            Kind::TypeAlias(alias) => Some(Binding::Alias(file, &alias.value, alias.type_params.as_deref())),
+            Kind::Value(value) if is_single || query.phase == Phase::Typing => {
+                self.alias(file, value, query.further()?)
+            }
+            Kind::Value(_) | Kind::Annotate(_) | Kind::Assign | Kind::Delete => None,
+        }
+    }
+
+    /// What `name = value` makes of the name, if the value is no ordinary one.
+    fn alias(&self, file: FileId, value: &'a Expr, query: Query) -> Option<Binding<'a>> {
+        match value {
+            Expr::Call(call) => match (self.path(file, &call.func, query)?.known()?, &*call.arguments.args) {
+                (Known::TypeVar, [_, ..]) => Some(Binding::TypeVariable(file, call)),
+                (Known::NewType, [_, base]) => Some(Binding::NewType(file, base)),
+                _ => None,
+            },
+            Expr::Name(_) | Expr::Attribute(_) => self.path(file, value, query).filter(|binding| match binding {
+                Binding::Outside(name) => {
+                    matches!(stubs::entity(name), Some(Entity::Class | Entity::Function | Entity::Alias(_)))
+                        || name.starts_with("typing.")
+                }
+                Binding::Variable(_) | Binding::Anything | Binding::Refused(_) => false,
+                _ => true,
+            }),
+            _ => self.looks_like_type(file, value, query).then_some(Binding::Alias(file, value, None)),
+        }
+    }
+
+    fn looks_like_type(&self, file: FileId, expr: &Expr, query: Query) -> bool {
+        match expr {
+            Expr::Subscript(subscript) => match self.path(file, &subscript.value, query) {
+                // `Colour["RED"]` is a member.
+                Some(Binding::Class(_)) => !subscript.slice.is_string_literal_expr(),
+                _ => self.looks_like_type(file, &subscript.value, query),
+            },
+            Expr::BinOp(union) if union.op == Operator::BitOr => {
+                self.looks_like_type(file, &union.left, query) || self.looks_like_type(file, &union.right, query)
+            }
+            _ => match self.path(file, expr, query) {
+                Some(Binding::Class(_) | Binding::Alias(..) | Binding::NewType(..)) => true,
+                Some(Binding::Outside(name)) => {
+                    name.starts_with("typing.") || stubs::entity(&name) == Some(Entity::Class)
+                }
+                _ => false,
+            },
+        }
+    }
+
+    fn module_named(&self, file: FileId, name: &str) -> Binding<'a> {
+        let module = self.module_of(file).expect("the library imports nothing");
+        match (module.imported(name), module.imported(name.split('.').next().unwrap_or(name))) {
+            (Some(Ok(found)), _) => Binding::Module(*found),
+            (Some(Err(reason)), _) => Binding::Refused(reason.clone()),
+            // Perhaps it is compiled.
+            (None, Some(_)) => Binding::Outside(name.into()),
+            (None, None) => self.outside(name),
+        }
+    }
+
+    fn imported_module(&self, file: FileId, alias: &ast::Alias) -> Binding<'a> {
+        match self.module_named(file, &alias.name) {
+            whole @ Binding::Refused(_) => whole,
+            whole if alias.asname.is_some() => whole,
+            _ => self.module_named(file, imported_name(alias)),
+        }
+    }
+
+    fn source_module(&self, file: FileId, import: &ast::StmtImportFrom) -> Binding<'a> {
+        match self.module_of(file).and_then(|module| module.source_of(import)) {
+            Some(source) => self.module_named(file, &source),
+            None => Binding::Refused("a relative import must stay inside a package".into()),
+        }
+    }
+
+    fn imported_member(&self, file: FileId, import: &ast::StmtImportFrom, name: &str, query: Query) -> Binding<'a> {
+        match self.source_module(file, import) {
+            Binding::Module(own)
+                if self.file_of(own) == Some(file)
+                    && let Some(child) = self.module(own).child(name) =>
+            {
+                Binding::Module(child)
+            }
+            source => self.inside(&source, name, query).expect("it is a module"),
+        }
+    }
+
+    /// What `from module import *` may bind the name to.
+    fn by_star(&self, file: FileId, star: &ast::StmtImportFrom, name: &str, query: Query) -> Option<Binding<'a>> {
+        let spelled = || ".".repeat(star.level as usize) + star.module.as_deref().unwrap_or("");
+        let doubt = || Some(Binding::Refused(format!("'{name}' may come from `from {} import *`", spelled())));
+        match self.source_module(file, star) {
+            Binding::Outside(module) => match stubs::exports(&module) {
+                Some(names) => names.iter().any(|it| it == name).then(|| self.outside(&format!("{module}.{name}"))),
+                None => doubt(),
+            },
+            Binding::Module(module) => {
+                let source = self.file_of(module)?;
+                let is_program_only = |it: &Definition| it.place >= Place::InMain;
+                let definitions = self.scope(source).definitions(name);
+                match self.listed_exports(source) {
+                    Ok(Some(listed)) => listed.contains(&name).then(|| self.module_member(module, name, query)),
+                    _ if !definitions.is_empty() && definitions.iter().all(is_program_only) => None,
+                    Ok(None) => self.own_name(source, name, query).filter(|_| !name.starts_with('_')),
+                    Err(()) => self.own_name(source, name, query).and_then(|_| doubt()),
+                }
+            }
+            _ => doubt(),
+        }
+    }
+
+    /// The names in the file's `__all__`, if it has one. An error when that is computed.
+    fn listed_exports(&self, file: FileId) -> Result<Option<Vec<&'a str>>, ()> {
+        match self.scope(file).definitions("__all__").iter().filter(|it| !matches!(it.kind, Kind::Annotate(_))).count()
+        {
+            0 => Ok(None),
+            1 if !self.is_changed_by_name(file, "__all__") => listed_in_all(self.body(file)).map(Some).ok_or(()),
+            _ => Err(()),
+        }
+    }
+
+    /// The names that an import statement binds, with what they get. Of those behind a `*`, only the project's own.
+    pub fn imported_by(&self, file: FileId, stmt: &Stmt) -> Vec<Imported<'a>> {
+        let named = |alias, source| Imported { name: imported_name(alias).into(), source, by_star: false };
+        match stmt {
+            Stmt::Import(import) => import.names.iter().map(|it| named(it, self.imported_module(file, it))).collect(),
+            Stmt::ImportFrom(star) if star.names[0].name.as_str() == "*" => {
+                let Binding::Module(module) = self.source_module(file, star) else { return Vec::new() };
+                let source = self.file_of(module);
+                let listed = source.and_then(|source| self.listed_exports(source).ok()?);
+                let candidates =
+                    listed.unwrap_or_else(|| source.map(|it| self.top_level_names(it)).unwrap_or_default());
+                let found = |name: &str| {
+                    let source = self.by_star(file, star, name, Query::RUNNING)?;
+                    Some(Imported { name: name.into(), source, by_star: true })
+                };
+                candidates.into_iter().filter_map(found).collect()
+            }
+            Stmt::ImportFrom(import) => Vec::from_iter(
+                import.names.iter().map(|it| named(it, self.imported_member(file, import, &it.name, Query::RUNNING))),
+            ),
+            _ => Vec::new(),
+        }
+    }
+
+    /// In sorted order, with those that `*` may bring from the project's own files.
+    pub fn top_level_names(&self, file: FileId) -> Vec<&str> {
+        let (mut files, mut next) = (vec![file], 0);
+        while let Some(&file) = files.get(next) {
+            for (star, _) in &self.scope(file).stars {
+                let Binding::Module(module) = self.source_module(file, star) else { continue };
+                files.extend(self.file_of(module).filter(|source| !files.contains(source)));
+            }
+            next += 1;
+        }
+        let mut names = Vec::from_iter(files.iter().flat_map(|it| self.scope(*it).names.keys().map(String::as_str)));
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// `is_main` says whether the variable's file is run as the program, as opposed to imported.
+    pub fn bindings(&self, variable: &Variable, is_main: bool) -> Bindings<'a> {
+        let Variable { file, class, ref name } = *variable;
+        let (scope, body) =
+            class.map_or((self.scope(file), self.body(file)), |it| (&self[it].scope, &self[it].def.body));
+        let mut live = Self::live(scope.definitions(name), Phase::Running);
+        live.retain(|it| is_main || it.place != Place::InMain);
+        let (is_reflected, is_rebound, is_deleted) = self.changes_from_elsewhere(variable);
+        let by_star = scope
+            .stars
+            .iter()
+            .filter_map(|(star, _)| self.by_star(file, star, name, Query { steps: MAX_STEPS - 3, ..Query::RUNNING }));
+        let copied = Vec::from_iter(
+            by_star.filter_map(|it| if let Binding::Variable(source) = it { Some(source) } else { None }),
+        );
+        let only_value = match live[..] {
+            [Definition { kind: Kind::Value(value), stmt, place: Place::Always }] if copied.is_empty() => {
+                Some((value, stmt))
+            }
+            _ => None,
+        };
+        let annotation = scope
+            .definitions(name)
+            .iter()
+            .find_map(|it| if let Kind::Annotate(annotation) = it.kind { Some(annotation) } else { None });
+        let is_set = live.iter().any(|it| it.place == Place::Always)
+            || surely_binds(body, name)
+            || copied.iter().any(|source| source.file != file && surely_binds(self.body(source.file), &source.name));
+        Bindings {
+            only_value: only_value.filter(|_| !is_rebound && !is_reflected),
+            annotation,
+            stays_set: is_set && !is_deleted && !live.iter().any(|it| matches!(it.kind, Kind::Delete)),
+            is_reflected,
+        }
+    }
+
+    /// False when the statements that bind a function, a class or an import may not have run.
+    pub fn is_surely_bound(&self, file: FileId, name: &str) -> bool {
+        let definitions = self.scope(file).definitions(name);
+        definitions.is_empty()
+            || definitions.iter().any(|it| it.place == Place::Always)
+            || surely_binds(self.body(file), name)
+    }
+
+    /// Where the first statement that binds the name starts.
+    pub fn first_bound(&self, file: FileId, name: &str) -> Option<u32> {
+        self.scope(file).definitions(name).first().map(|it| it.stmt.start().into())
+    }
+
+    pub(crate) fn scope(&self, file: FileId) -> &crate::Scope<'a> {
+        &self.scopes[file.0 as usize]
+    }
+
+    /// The value of a test that is settled before the program runs, such as `TYPE_CHECKING`.
+    pub fn settled_test(test: &Expr) -> Option<bool> {
+        match crate::scope::sides_of(test) {
+            [Place::Always, _] => Some(true),
+            [Place::Typing | Place::Never, _] => Some(false),
+            _ => None,
+        }
+    }
+}

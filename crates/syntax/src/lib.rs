@@ -1,0 +1,95 @@
+//! From a path to a syntax tree that CPython would accept too, and that is shallow enough to recurse over.
+//! It knows no types. Internal to Silu: no stable API.
+
+mod decode;
+mod directives;
+mod limits;
+mod loader;
+pub mod names;
+mod rules;
+pub mod shapes;
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use ruff_python_ast::{ModModule, PythonVersion, Stmt};
+use ruff_python_parser::{Mode, ParseOptions, Parsed};
+use ruff_text_size::{TextRange, TextSize};
+use silu_ir::{FileId, SourceFile, Span};
+
+pub use self::directives::Ignores;
+pub use self::loader::{FileSystem, InMemory, Loader, Package, package_of};
+
+const MAX_FILE_BYTES: usize = 16 << 20;
+const NEWEST_SYNTAX: PythonVersion = PythonVersion::PY314;
+
+pub struct ParsedFile {
+    pub source: SourceFile,
+    tree: ModModule,
+}
+
+impl ParsedFile {
+    pub fn body(&self) -> &[Stmt] {
+        &self.tree.body
+    }
+}
+
+/// A file that cannot be read, decoded or parsed.
+#[derive(Clone, Debug)]
+pub struct ReadError {
+    pub path: PathBuf,
+    pub message: String,
+    pub place: Option<(SourceFile, Span)>,
+}
+
+/// A reason to reject a file, with the place in its text.
+type Rejection = (TextRange, String);
+
+pub fn read(path: &Path) -> Result<String, ReadError> {
+    let error = |message| ReadError { path: path.into(), message, place: None };
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| error(format!("cannot read the file: {cause}")))?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(error(format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
+    }
+    decode::decode(&bytes).map_err(error)
+}
+
+pub fn parse(path: &Path, text: &str) -> Result<ParsedFile, ReadError> {
+    // CPython translates line breaks before it tokenizes, inside triple-quoted strings too.
+    let source = SourceFile::new(path.into(), &text.replace("\r\n", "\n").replace('\r', "\n"));
+    match parse_checked(&source.text) {
+        Ok(parsed) => Ok(ParsedFile { source, tree: parsed.into_syntax() }),
+        Err((range, message)) => {
+            Err(ReadError { path: path.into(), message, place: Some((source, span_in(FileId(0), range))) })
+        }
+    }
+}
+
+pub fn span_in(file: FileId, range: TextRange) -> Span {
+    Span { file, start: range.start().into(), end: range.end().into() }
+}
+
+/// The text of a quoted annotation, if it is an expression within the limits.
+pub fn parse_annotation(text: &str) -> Option<ruff_python_ast::Expr> {
+    limits::check(text).ok()?;
+    ruff_python_parser::parse_expression(&format!("({text})")).ok().map(Parsed::into_expr)
+}
+
+fn parse_checked(text: &str) -> Result<Parsed<ModModule>, Rejection> {
+    limits::check(text)?;
+    let options = ParseOptions::from(Mode::Module).with_target_version(NEWEST_SYNTAX);
+    let parsed = ruff_python_parser::parse_unchecked(text, options).try_into_module().expect("parsed as a module");
+    if let Some(error) = parsed.errors().first() {
+        let at_end = error.location.end() >= TextSize::of(text.trim_end());
+        let hint = if at_end { " at the end of the file; is it cut short?" } else { "" };
+        return Err((error.location, format!("syntax error: {}{hint}", error.error)));
+    }
+    if let Some(error) = parsed.unsupported_syntax_errors().first() {
+        return Err((error.range, format!("syntax error: {error}")));
+    }
+    rules::check(text, &parsed).map_err(|(range, message)| (range, format!("syntax error: {message}")))?;
+    Ok(parsed)
+}
