@@ -20,6 +20,8 @@ use crate::exec::{Executor, Inputs};
 
 /// An input with more items than this in all is not built. A shared text or list counts each time that it occurs.
 const MAX_ITEMS: usize = 200_000;
+/// Nor is one whose objects lie deeper inside each other.
+const MAX_DEPTH: usize = 5_000;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Head {
@@ -287,6 +289,9 @@ impl Reader<'_, '_, '_> {
                 self.items_left = self.items_left.checked_sub(items.len())?;
             }
             return Some(known.clone());
+        }
+        if self.unfinished.len() > MAX_DEPTH {
+            return None;
         }
         let (index, datum) = (self.input.objects.0.len(), self.input.objects.add(Object::List(Vec::new())));
         self.objects.insert(identity.clone(), datum.clone());

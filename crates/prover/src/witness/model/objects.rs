@@ -27,7 +27,7 @@ impl Reader<'_, '_, '_> {
         };
         let wanted = small(wanted.as_ref()).map(RecordId).filter(|class| classes.contains(class));
         let wanted = match (self.reading, ty) {
-            (Reading::FreeClasses, Type::Record(_)) => {
+            (Reading::FreeClasses, Type::Record(_)) if value.is_some() => {
                 classes.iter().copied().chain(wanted).max_by_key(|class| self.settable_fields(*class, value))
             }
             _ => wanted,

@@ -1,0 +1,16 @@
+# The model says nothing of `inner`, so the witness must take the class that needs no other.
+class Hook:
+    def __init__(self, weight: int) -> None:
+        if weight < 1:
+            raise ValueError(weight)
+        self.weight = weight
+
+    # expect: unknown
+    def share(self, total: int) -> int:
+        return total // self.weight
+
+
+class Subset(Hook):
+    def __init__(self, inner: Hook, weight: int) -> None:
+        super().__init__(weight)
+        self.inner = inner
