@@ -15,8 +15,6 @@ but not counted, since most have nothing that can fail.
 """
 
 import argparse
-import ast
-import json
 import re
 import sys
 import tempfile
@@ -24,17 +22,16 @@ import time
 from collections import Counter
 from pathlib import Path
 from random import Random
-from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "oracle"))
 
 import modules
 import scenarios
-import score
 from check import Checker
 from modules import Module
 from scenarios import Outcome, Scenario
 from statements import indent
+from verdicts import Verdicts
 
 SAMPLES_PER_FUNCTION = 40
 SAMPLES_PER_CLASS = 60
@@ -99,7 +96,8 @@ class Trial:
     def __init__(self, module: Module, random: Random, runner: Checker, tally: Counter[str]) -> None:
         self.module, self.random, self.runner, self.tally = module, random, runner, tally
         self.path = runner.write(module.name, module.source)
-        self.functions = dict(score.functions(ast.parse(module.source)))
+        self.verdicts = Verdicts(runner, self.path)
+        self.functions = self.verdicts.functions
         self.outcomes = self.sample()
         self.crashes: dict[str, Outcome] = {}
         for outcome in sorted(self.outcomes, key=lambda outcome: len(outcome.statements)):
@@ -133,35 +131,12 @@ class Trial:
         return next(name for name, node in self.functions.items() if node.lineno <= frames[0].lineno <= node.end_lineno)
 
     def check_verdicts(self) -> list[str]:
-        flags = ["--format", "json", "--no-config", "--timeout", str(self.runner.timeout)]
-        done = self.runner.run_silu(["verify", *flags, str(self.path)], len(self.functions) * self.runner.timeout * 3)
-        if done.returncode not in (0, 1, 3) or not done.stdout:
-            return [f"silu verify exits {done.returncode}: {(done.stderr or done.stdout).strip()[:600]}"]
-        reports = {report["name"]: report for report in json.loads(done.stdout)["functions"]}
-        faults = []
-        for name in self.functions:
-            report, crash = reports.get(name, {"verdict": "missing", "reason": None}), self.crashes.get(name)
-            verdict = report["verdict"]
-            self.tally[f"{'crashing' if crash else 'safe'} {verdict}"] += name in self.module.openings
-            if verdict in ("missing", "skipped"):
-                faults.append(f"{name} is {verdict}: {report['reason']}")
-            elif verdict == "ok" and crash:
-                faults.append(f"{name} is called ok, but raises {crash.error!r} on\n" + "\n".join(crash.statements))
-            elif verdict == "abort" and not report["aborts"]:
-                faults.append(f"{name} has an abort with no witness")
-            for abort in report.get("aborts", []):
-                self.tally["witnesses"] += 1
-                if why := score.disproof(self.path, abort) or self.forgery(abort):
-                    faults.append(f"the witness for {abort['kind']} in {name} {why}:\n{abort['replay']}")
+        faults = self.verdicts.check(self.crashes)
+        for name, report in self.verdicts.reports.items():
+            group = "crashing" if name in self.crashes else "safe"
+            self.tally[f"{group} {report['verdict']}"] += name in self.module.openings
+            self.tally["witnesses"] += len(report["aborts"])
         return faults
-
-    def forgery(self, abort: dict[str, Any]) -> str | None:
-        """No object here can be part of a cycle, so a witness has no reason to assign but through a setter."""
-        for node in ast.walk(ast.parse(abort["replay"])):
-            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-                if not any(name.endswith(f".{node.attr}.setter") for name in self.functions):
-                    return f"assigns the field {node.attr}"
-        return score.forgery(abort["replay"], may_set_globals=False)
 
     def check_interpreter(self) -> list[str]:
         def some(outcomes: list[Outcome], count: int) -> list[Outcome]:
