@@ -183,7 +183,7 @@ impl Capture {
             Value::Bytes(bytes) => Constant::Bytes(bytes.clone()),
             Value::Class(record) => Constant::Class(*record),
             Value::Choice(choice, position) => Constant::Member(*choice, *position),
-            Value::Unset => return Datum::Absent,
+            Value::Unset | Value::Vague(_) => return Datum::Absent,
             Value::Member(_, held) => return self.datum(held),
             Value::Tuple(items) => return Datum::Tuple(self.data(items)),
             Value::List(_) | Value::Table(_) | Value::Record(_) | Value::Outside(_) => {

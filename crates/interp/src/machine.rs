@@ -10,6 +10,7 @@ use silu_ir::{
 };
 
 use crate::Value;
+use crate::opaque::{is_scalar, looked_into, vague_among};
 
 pub struct Console<'a> {
     pub input: &'a mut dyn BufRead,
@@ -135,6 +136,14 @@ impl<'a> Machine<'a> {
     fn call(&mut self, id: FunctionId, mut locals: Vec<Value>, call_site: Option<Span>) -> Result<Value, Stop> {
         let function = &self.program[id];
         assert!(function.skip.is_none(), "'{}' is skipped and cannot run", function.name);
+        // A builtin that cannot fail and has no effects need not look into what it is given.
+        if function.origin == (silu_ir::Origin::Library { summarized: true })
+            && is_scalar(&function.result)
+            && let Some(source) = vague_among(&locals)
+            && !function.parameters().iter().any(|it| it.ty.holds_references())
+        {
+            return Ok(Value::Vague((function.result.clone(), source.clone()).into()));
+        }
         self.limits.depth = self.limits.depth.checked_sub(1).ok_or(Stop::Exhausted(Resource::Depth, call_site))?;
         self.decisions.iter_mut().filter(|_| !function.is_library()).for_each(|decisions| decisions.push(true));
         locals.resize(function.locals.len(), Value::None);
@@ -169,7 +178,9 @@ impl<'a> Machine<'a> {
         self.spend(block.len() + 1)?;
         for (position, stmt) in block.iter().enumerate() {
             let flow = match stmt {
-                Stmt::Assign { dest, op: Op::Concat, args } if args[0].local() == Some(*dest) && args[0] != args[1] => {
+                Stmt::Assign { dest, op: Op::Concat, args }
+                    if args[0].local() == Some(*dest) && args[0] != args[1] && self.guess.is_none() =>
+                {
                     // Taking the string out leaves it unshared, so that it can grow in place.
                     let (left, right) = (std::mem::take(&mut frame.locals[dest.index()]), frame.get(&args[1]));
                     frame.locals[dest.index()] = self.concat(left, &right)?;
@@ -218,12 +229,12 @@ impl<'a> Machine<'a> {
                 }
                 Stmt::Check(check) if check.kind == CheckKind::NotModelled => {
                     self.met_blind_check = true;
-                    if frame.holds(&check.condition) { continue } else { return Err(Stop::Unknown(Unknown::Code)) }
+                    if frame.holds(&check.condition)? { continue } else { return Err(Stop::Unknown(Unknown::Code)) }
                 }
-                Stmt::Check(check) if frame.holds(&check.condition) => continue,
+                Stmt::Check(check) if frame.holds(&check.condition)? => continue,
                 Stmt::Check(check) => return Err(self.fail(check, frame)?),
                 Stmt::If { condition, then, otherwise, .. } => {
-                    let taken = frame.holds(condition);
+                    let taken = frame.holds(condition)?;
                     if let Some(decisions) = self.decisions.as_mut().filter(|_| !frame.function.is_library()) {
                         decisions.push(taken);
                     }
@@ -244,6 +255,7 @@ impl<'a> Machine<'a> {
                 Stmt::Halt(status) => {
                     return Err(match frame.get(status) {
                         Value::Str(message) => Stop::Exit(1, Some(message.iter().collect())),
+                        Value::Vague(vague) => looked_into(&vague.1),
                         status => Stop::Exit(status.clamped(), None),
                     });
                 }
@@ -259,6 +271,7 @@ impl<'a> Machine<'a> {
         let decisions = self.decisions.take();
         let message = match self.block(&check.detail.code, frame).map(|_| frame.get(&check.detail.text)) {
             Ok(Value::Str(message)) => message.iter().collect(),
+            Ok(Value::Vague(_)) => String::new(),
             Ok(_) => panic!("a check's message is a string"),
             // The check has failed, however that would be worded.
             Err(Stop::Unknown(_)) => String::new(),
@@ -286,8 +299,11 @@ impl Frame<'_> {
         }
     }
 
-    fn holds(&self, condition: &Operand) -> bool {
-        matches!(self.get(condition), Value::Bool(true))
+    fn holds(&self, condition: &Operand) -> Result<bool, Stop> {
+        match self.get(condition) {
+            Value::Vague(vague) => Err(looked_into(&vague.1)),
+            value => Ok(matches!(value, Value::Bool(true))),
+        }
     }
 
     /// Most operations have few operands, and for those nothing is allocated.

@@ -58,7 +58,7 @@ impl Machine<'_> {
                     Ok(bare.is_of(class, self.program))
                 };
             }
-            (Value::Outside(_), _) => false,
+            (Value::Outside(_) | Value::Vague(_), _) => false,
             (Value::Tuple(_), _) => !is_container(class),
             (Value::Record(instance), _) => match self.program[instance.record].construction {
                 Construction::Wrapper { .. } | Construction::TypedDict(_) => !is_container(class),
@@ -95,6 +95,7 @@ impl Machine<'_> {
             }
             _ => false,
         };
+        vague_among([a, b]).map_or(Ok(()), |source| Err(looked_into(source)))?;
         let is_same = a.is_same(b);
         let is_sure = match (a, b) {
             _ if !ty.members().iter().any(Type::is_opaque) => true,
@@ -110,17 +111,27 @@ impl Machine<'_> {
     pub(crate) fn outside(&mut self, outside: &Arc<Outside>, args: &[Value], ty: &Type) -> Result<Value, Stop> {
         let (result, is_guess) = match (&outside.replay, args) {
             (Replay::Returns(constant), _) => (Some(constant.into()), true),
+            (Replay::Text, [value])
+                if !matches!(value.bare(), Value::Outside(_) | Value::Vague(_))
+                    && (!is_plain(value) || matches!(value, Value::Big(_))) =>
+            {
+                (None, false)
+            }
+            (Replay::Opaque | Replay::Text, _) if is_scalar(ty) => {
+                (Some(Value::Vague((ty.clone(), outside.clone()).into())), true)
+            }
             (Replay::Opaque, _) => {
                 let made = ty.members().iter().find_map(|member| match member {
                     Type::Outside(outside) => Some(Value::opaque(Some(*outside))),
                     Type::Any => Some(Value::opaque(None)),
                     _ => None,
                 });
-                (made, outside.reach != Reach::Nothing || ty.members().len() > 1)
+                // It is not known which member of a union it would be.
+                (made.filter(|_| ty.members().len() == 1), outside.reach != Reach::Nothing)
             }
             (Replay::Equal, [a, b]) => ((is_plain(a) && is_plain(b)).then(|| Value::Bool(are_equal(a, b))), false),
             (Replay::Truth, [value]) => (truth(value).map(Value::Bool), false),
-            (Replay::Unknown | Replay::Equal | Replay::Truth, _) => (None, false),
+            (Replay::Unknown | Replay::Text | Replay::Equal | Replay::Truth, _) => (None, false),
         };
         if is_guess {
             self.guess = Some(outside.clone());
@@ -153,4 +164,17 @@ fn truth(value: &Value) -> Option<bool> {
         Value::Big(_) | Value::Str(_) | Value::Bytes(_) => Some(value.size() > 0),
         _ => None,
     }
+}
+
+pub(crate) fn is_scalar(ty: &Type) -> bool {
+    matches!(ty, Type::Bool | Type::Int | Type::Float | Type::Str | Type::Bytes)
+}
+
+/// The outside code that one of the values comes from, if it is vague.
+pub(crate) fn vague_among<'v>(values: impl IntoIterator<Item = &'v Value>) -> Option<&'v Arc<Outside>> {
+    values.into_iter().find_map(|value| if let Value::Vague(vague) = value { Some(&vague.1) } else { None })
+}
+
+pub(crate) fn looked_into(source: &Arc<Outside>) -> Stop {
+    Stop::Unknown(Unknown::Outside(source.clone()))
 }

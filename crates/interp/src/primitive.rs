@@ -7,6 +7,7 @@ use num_traits::ToPrimitive;
 use silu_ir::{Comparison, Effect, IntOp, MAX_INT_DIGITS, MAX_LENGTH, Op, Type};
 
 use crate::machine::{Machine, Resource, Stop, Unknown};
+use crate::opaque::{is_scalar, looked_into, vague_among};
 use crate::table::{Table, TableKind, is_key};
 use crate::{Value, float, int, parse_float, parse_int};
 
@@ -21,6 +22,27 @@ impl Machine<'_> {
     /// `ty` is the type of the result.
     pub(crate) fn op(&mut self, op: &Op, args: &[Value], ty: &Type) -> Result<Value, Stop> {
         use Value::{Bool, Float, Int};
+        let only_carries = || {
+            matches!(
+                op,
+                Op::Copy
+                    | Op::Wrap
+                    | Op::Unwrap
+                    | Op::Cast
+                    | Op::NewList
+                    | Op::NewTuple
+                    | Op::NewRecord
+                    | Op::Outside(_)
+                    | Op::IsInstance(_)
+            )
+        };
+        if let Some(source) = vague_among(args).filter(|_| !only_carries()) {
+            return if is_scalar(ty) {
+                Ok(Value::Vague((ty.clone(), source.clone()).into()))
+            } else {
+                Err(looked_into(source))
+            };
+        }
         Ok(match (op, args) {
             (Op::Unwrap, [Value::Member(_, held)]) => (**held).clone(),
             (Op::Copy | Op::Wrap | Op::Unwrap, [value]) => value.clone(),
@@ -103,7 +125,10 @@ impl Machine<'_> {
             {
                 return Err(Stop::Unknown(Unknown::Global(*global)));
             }
-            (Op::Global(global), []) => self.globals[global.index()].clone().expect("a check found the global set"),
+            // One that no source can name has no check, and is unset if its module has not run.
+            (Op::Global(global), []) => {
+                self.globals[global.index()].clone().ok_or(Stop::Unknown(Unknown::Global(*global)))?
+            }
             (Op::GlobalIsSet(global), []) => Bool(self.globals[global.index()].is_some()),
             (Op::Arguments, []) => self.arguments.clone(),
             (Op::ReadLine | Op::ReadAll, []) => self.read(*op == Op::ReadAll).map_err(Stop::Io)?,
@@ -146,7 +171,21 @@ impl Machine<'_> {
 
     pub(crate) fn effect(&mut self, effect: &Effect, args: &[Value]) -> Result<(), Stop> {
         use Value::{List, Table};
+        let is_stored = matches!(
+            effect,
+            Effect::SetItem
+                | Effect::Insert
+                | Effect::Append
+                | Effect::Put
+                | Effect::SetField(_)
+                | Effect::SetGlobal(_)
+                | Effect::Write
+        );
+        if let Some(source) = vague_among(&args[..args.len() - usize::from(is_stored)]) {
+            return Err(looked_into(source));
+        }
         match (effect, args) {
+            (Effect::Write, [Value::Vague(_)]) => {}
             (Effect::SetItem, [List(items), at, value]) => items.borrow_mut()[at.index()] = value.clone(),
             (Effect::Append, [List(items), value]) => {
                 items.borrow_mut().try_reserve(1).map_err(|_| OUT_OF_MEMORY)?;

@@ -108,7 +108,9 @@ pub fn is_key(value: &Value) -> bool {
     match value {
         Value::Tuple(items) => items.iter().all(is_key),
         Value::Float(value) => !value.is_nan(),
-        Value::List(_) | Value::Table(_) | Value::Outside(_) | Value::Unset | Value::Member(..) => false,
+        Value::List(_) | Value::Table(_) | Value::Outside(_) | Value::Unset | Value::Vague(_) | Value::Member(..) => {
+            false
+        }
         Value::None | Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Str(_) | Value::Bytes(_) => true,
         Value::Record(_) | Value::Class(_) | Value::Choice(..) => true,
     }

@@ -27,6 +27,8 @@ pub enum Value {
     Class(RecordId),
     Choice(ChoiceId, u32),
     Outside(Rc<Foreign>),
+    /// A bool, a number or some text that this outside code gave, and of which only the type is known.
+    Vague(Rc<(Type, Arc<silu_ir::Outside>)>),
     /// In a field that was never set, or in a global whose value is not known. Reading it stops the run.
     Unset,
     /// A list or a table in a dynamic value, where its tag is not enough: with its index among the program's members.
@@ -105,6 +107,7 @@ impl Value {
             (Value::Unset, _) => false,
             (_, Type::Any | Type::Dynamic) => true,
             (_, Type::Union(members)) => members.iter().any(|member| self.is_of(member, program)),
+            (Value::Vague(vague), _) => vague.0 == *ty,
             (Value::Member(index, _), _) => program.dynamic_members[*index as usize] == *ty,
             (Value::Tuple(items), Type::Tuple(types)) => {
                 items.len() == types.len() && items.iter().zip(types.iter()).all(|(item, ty)| item.is_of(ty, program))

@@ -48,7 +48,7 @@ pub enum Construction {
     TypedDict(Vec<usize>),
     /// A builtin class such as `deque`, around the list, dict or set in its first field. The record's spelling has `{}`
     /// where that goes. With `copies` the constructor copies it, so nothing else can refer to it. A witness can only
-    /// write one whose bool fields are false.
+    /// write one whose other fields are false or zero.
     Wrapper { copies: bool },
 }
 

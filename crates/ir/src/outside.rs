@@ -17,13 +17,28 @@ pub struct Outside {
     pub replay: Replay,
     /// A proof that passes through here assumes that the code returns its declared type, and changes only its reach.
     pub is_assumed: bool,
+    pub meaning: Meaning,
+}
+
+/// What the value of an [`Outside`] says about the code, for a lead to put in words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Meaning {
+    Result,
+    /// Whether it raises.
+    Raises,
+    /// Whether it runs a function or a generator that it was handed.
+    CallsBack,
+    /// Whether it yields another item.
+    HasMore,
+    /// Nothing: the value only stands for what Silu does not know.
+    Ignorance,
 }
 
 impl Outside {
     /// Whether no run of the interpreter can get `False` from it, so that a check of its result has no witness.
     pub fn is_never_false(&self) -> bool {
         match self.replay {
-            Replay::Unknown | Replay::Opaque | Replay::Returns(Constant::Bool(true)) => true,
+            Replay::Unknown | Replay::Opaque | Replay::Text | Replay::Returns(Constant::Bool(true)) => true,
             Replay::Returns(_) | Replay::Equal | Replay::Truth => false,
         }
     }
@@ -49,8 +64,11 @@ pub enum Replay {
     /// It stops, and the run shows nothing.
     Unknown,
     Returns(Constant),
-    /// The code is known to return, with a value of an outside type about which nothing else is known.
+    /// The code is known to return, with a value about which nothing but its type is known. A run can carry that along,
+    /// and stops where it would have to look into it.
     Opaque,
+    /// As `Opaque`, for the text of its argument. It stops if that may be an object of the project.
+    Text,
     /// (a, b): `a == b` if both turn out to be `None`, numbers, strings or bytes. Otherwise it stops.
     Equal,
     /// (a): `bool(a)`, on the same terms.

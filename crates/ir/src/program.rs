@@ -36,10 +36,23 @@ pub struct Target {
     pub span: Span,
     pub function: FunctionId,
     pub invocation: Invocation,
-    /// The function runs a generator to its end, so a witness puts `list` around the call.
-    pub is_generator: bool,
+    pub usage: Usage,
     /// For a method, the classes of its first argument. Empty for any other function.
     pub receivers: Vec<Receiver>,
+}
+
+/// What the target's code does with the result of the call, and so what a witness must do too.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Usage {
+    #[default]
+    Call,
+    /// Runs a generator to its end.
+    Drain,
+    /// Enters a context manager and leaves it.
+    Enter,
+    Await,
+    AsyncDrain,
+    AsyncEnter,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

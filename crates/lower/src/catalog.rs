@@ -5,6 +5,7 @@ use std::rc::Rc;
 use silu_ir::{ChoiceId, Constant, FunctionId, OutsideId, RecordId, Type};
 use silu_semantic::{ClassId, Hint};
 
+use crate::tracked::{Tracked, TrackedId};
 use crate::ty::Ty;
 use crate::wrappers::Wrapper;
 
@@ -15,6 +16,8 @@ pub enum RecordKind {
     Wrapper(Wrapper, Type),
     /// A call of this generator that has not started. It holds a tuple of the arguments.
     Generator(FunctionId, Type),
+    /// With what it holds.
+    Tracked(TrackedId, Type),
 }
 
 #[derive(Clone, PartialEq)]
@@ -25,7 +28,9 @@ pub enum ChoiceKind {
 }
 
 #[derive(Default)]
-pub struct Catalog {
+pub struct Catalog<'a> {
+    /// Each with the shapes of what it holds, so that objects which hold different things can share a union.
+    pub tracked: Vec<(Tracked<'a>, Vec<(u8, usize)>)>,
     pub records: Vec<RecordKind>,
     record_ids: rustc_hash::FxHashMap<RecordKind, RecordId>,
     pub choices: Vec<ChoiceKind>,
@@ -38,7 +43,13 @@ fn position_of<T: PartialEq>(table: &mut Vec<T>, entry: T) -> u32 {
     index as u32
 }
 
-impl Catalog {
+impl<'a> Catalog<'a> {
+    pub fn tracked(&mut self, kind: Tracked<'a>, held: Ty) -> Ty {
+        let shapes =
+            if let Ty::Tuple(parts) = &held { parts.iter().map(Ty::shape).collect() } else { vec![held.shape()] };
+        Ty::Tracked(TrackedId(position_of(&mut self.tracked, (kind, shapes)) as usize), held.into())
+    }
+
     pub fn record(&mut self, kind: RecordKind) -> RecordId {
         *self.record_ids.entry(kind).or_insert_with_key(|kind| {
             self.records.push(kind.clone());
@@ -77,6 +88,7 @@ impl Catalog {
                 RecordKind::Class(class) => Ty::object(*class),
                 RecordKind::Wrapper(wrapper, container) => Ty::Wrapper(*wrapper, inner(container)),
                 RecordKind::Generator(function, arguments) => Ty::Generator(*function, inner(arguments)),
+                RecordKind::Tracked(id, held) => Ty::Tracked(*id, inner(held)),
             },
             Type::Choice(choice) => match &self.choices[choice.index()] {
                 ChoiceKind::Enum(class) => Ty::Enum(*class),

@@ -77,7 +77,7 @@ impl<'a> World<'a> {
         let set_unseen = Vec::from_iter(classes.iter().filter_map(|class| self.set_unseen(*class, name)));
         let is_unseen = !set_unseen.is_empty();
         let (ty, declared) = self.field_type(name, &owners, &stores);
-        let is_inferred = declared.is_none();
+        let is_inferred = declared.as_ref().is_none_or(|(_, hint)| hint.any_part(&crate::hints::is_callable));
         let has_class_value = owners.iter().all(|it| {
             matches!(project.member(*it, name), Some(Member::Variable(_))) && project.data_field(*it, name).is_none()
         });
@@ -154,17 +154,22 @@ impl<'a> World<'a> {
         );
         let takes_none = owners.iter().any(|it| self.is_given_none(*it, name));
         let hint = Hint::union(hints.iter().map(|it| it.2.clone()).chain(takes_none.then_some(Hint::None)));
-        let ty = self.ty_of(&self.with_receiver(&hint, Some(owner)), Site::of(file, annotation, &what)).map(|ty| {
-            let made = |(file, value): &(_, Option<&Expr>)| match &ty {
-                Ty::Dict(_, items) => self.dict_made_by(*file, (*value)?, items),
-                _ => None,
-            };
-            let wrapper = values
-                .first()
-                .and_then(made)
-                .filter(|first| stores.len() == values.len() && values.iter().all(|it| made(it) == Some(*first)));
-            self.declared(wrapper.map_or(ty.clone(), |wrapper| wrapper.of(ty)), true, file, None)
-        });
+        let ty = self
+            .ty_of(
+                &self.with_receiver(&hint, Some(owner)),
+                Site { takes_functions: true, ..Site::of(file, annotation, &what) },
+            )
+            .map(|ty| {
+                let made = |(file, value): &(_, Option<&Expr>)| match &ty {
+                    Ty::Dict(_, items) => self.dict_made_by(*file, (*value)?, items),
+                    _ => None,
+                };
+                let wrapper = values
+                    .first()
+                    .and_then(made)
+                    .filter(|first| stores.len() == values.len() && values.iter().all(|it| made(it) == Some(*first)));
+                self.declared(wrapper.map_or(ty.clone(), |wrapper| wrapper.of(ty)), true, file, None)
+            });
         (ty, Some((owner, hint)))
     }
 

@@ -26,12 +26,12 @@ pub fn finish(mut world: World) -> Lowered {
         faults.push(fault);
     }
     let is_open = world.is_open();
-    crate::fuse::fuse_generators(&mut functions, &mut |function, id, span, what| {
+    let frames = crate::fuse::fuse_generators(&mut functions, &mut |function, id, span, what| {
         not_modelled(function, faults[id.index()].get_or_insert(Fault::unsupported(span, what)).clone())
     });
     let namespace = world.namespace();
     let globals = globals(&mut world, &namespace);
-    let records = world.records(&namespace, faults.iter().any(Option::is_some));
+    let records = world.records(&namespace, &frames, faults.iter().any(Option::is_some));
     let graph = CallGraph::new(&functions);
     let direct_calls = world.is_dynamic().then(|| without_calls_by_builtins(&mut functions));
     let caches = Caches { functions: &functions, graph: &graph, records: &records, globals: &globals };
@@ -56,8 +56,10 @@ pub fn finish(mut world: World) -> Lowered {
         faults[id.index()].get_or_insert(fault);
     }
     doubt_summaries(&mut functions, &graph);
-    let kept = graph.reachable(roots);
-    let problems = problems(&world, &functions, &faults, &kept);
+    let marked = graph.reachable(roots.iter().copied());
+    let problems = problems(&world, &functions, &faults, &marked);
+    crate::unwind::unwind(&world, &mut functions, &marked);
+    let kept = CallGraph::new(&functions).reachable(roots);
     let mut program = Program {
         choices: world.choices(&namespace),
         outside_types: world.outside_types(),

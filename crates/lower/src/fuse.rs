@@ -1,12 +1,12 @@
-//! Fuses each generator into the loops that consume it, so that no later stage meets one.
+//! Fuses each generator into the code that consumes it, so that no later stage meets one.
 //!
-//! Lowering marks a `yield` as a block that returns the item, and a consumer as a block that opens with the call. Here
-//! the call gives way to the generator's code, with the rest of that block in place of each `yield`.
+//! The call that opens a [`Mark::Consume`] gives way to the generator's code, with the rest of the mark in place of each
+//! `yield`. For a generator that is kept as a value, [`crate::suspend`] cuts that code at each `yield` instead.
 
-use silu_ir::{Block, Function, FunctionId, Label, LocalId, Op, Operand, Span, Stmt, walk, walk_mut};
+use silu_ir::{Block, Function, FunctionId, LocalId, Op, Operand, Span, Stmt, walk, walk_mut};
 
-pub const YIELD: Label = Label(u32::MAX - 10);
-pub const CONSUMER: Label = Label(u32::MAX - 11);
+use crate::marks::{Mark, is_reserved, next_label};
+use crate::suspend::{self, Frames};
 
 /// Each `yield` repeats its consumer, so generators within generators multiply.
 const MAX_STATEMENTS: usize = 20_000;
@@ -25,11 +25,14 @@ struct Fuser<'f, 'r> {
     functions: &'f mut [Function],
     progress: Vec<Progress>,
     refuse: Refuse<'r>,
+    frames: Frames,
 }
 
-pub fn fuse_generators(functions: &mut [Function], refuse: Refuse) {
-    let mut fuser = Fuser { progress: vec![Progress::NotBegun; functions.len()], functions, refuse };
+pub fn fuse_generators(functions: &mut [Function], refuse: Refuse) -> Frames {
+    let mut fuser =
+        Fuser { progress: vec![Progress::NotBegun; functions.len()], functions, refuse, frames: Frames::default() };
     (0..fuser.functions.len() as u32).for_each(|id| fuser.function(FunctionId(id)));
+    fuser.frames
 }
 
 impl Fuser<'_, '_> {
@@ -40,29 +43,22 @@ impl Fuser<'_, '_> {
                 [|it| Some(&mut it.requires), |it| Some(&mut it.body), |it| it.ensures.as_mut().map(|it| &mut it.code)];
             for part in parts {
                 let Some(mut code) = part(&mut self.functions[id.index()]).map(std::mem::take) else { continue };
-                let mut next_label = label_count(&code);
-                self.block(id, &mut code, &mut next_label);
+                let mut labels = next_label(&code);
+                self.block(id, &mut code, &mut labels);
                 part(&mut self.functions[id.index()]).into_iter().zip([code]).for_each(|(place, code)| *place = code);
             }
             self.progress[id.index()] = Progress::Done;
         }
     }
 
-    fn block(&mut self, id: FunctionId, block: &mut Block, next_label: &mut u32) {
-        for stmt in block {
-            match stmt {
+    fn block(&mut self, id: FunctionId, block: &mut Block, labels: &mut u32) {
+        for mut stmt in std::mem::take(block) {
+            match &mut stmt {
                 Stmt::If { then, otherwise, .. } => {
-                    [then, otherwise].into_iter().for_each(|arm| self.block(id, arm, next_label))
+                    [then, otherwise].into_iter().for_each(|arm| self.block(id, arm, labels))
                 }
-                Stmt::Check(check) => self.block(id, &mut check.detail.code, next_label),
-                Stmt::Loop { body, .. } => self.block(id, body, next_label),
-                Stmt::Block { label, body } => {
-                    self.block(id, body, next_label);
-                    if *label == CONSUMER {
-                        (*body, *label) = (self.fused(id, body, next_label), Label(*next_label));
-                        *next_label += 1;
-                    }
-                }
+                Stmt::Check(check) => self.block(id, &mut check.detail.code, labels),
+                Stmt::Loop { body, .. } | Stmt::Block { body, .. } => self.block(id, body, labels),
                 Stmt::Assign { .. }
                 | Stmt::Effect { .. }
                 | Stmt::Call { .. }
@@ -70,58 +66,66 @@ impl Fuser<'_, '_> {
                 | Stmt::Return(_)
                 | Stmt::Halt(_) => {}
             }
+            match Mark::of(&stmt) {
+                Some(marked @ (Mark::Consume | Mark::Manage | Mark::Resume, ..)) => {
+                    block.extend(self.fused(id, marked, labels))
+                }
+                _ => block.push(stmt),
+            }
         }
     }
 
-    fn fused(&mut self, id: FunctionId, marked: &[Stmt], next_label: &mut u32) -> Block {
+    fn fused(
+        &mut self,
+        id: FunctionId,
+        (mark, operands, marked): (Mark, &[Operand], &[Stmt]),
+        labels: &mut u32,
+    ) -> Block {
         let [Stmt::Call { dest: item, callee, args, span }, consumer @ ..] = marked else {
             unreachable!("a consumer opens with its call")
         };
         self.function(*callee);
         if self.progress[callee.index()] != Progress::Done {
-            return (self.refuse)(&mut self.functions[id.index()], id, *span, "a recursive generator");
-        }
-        let generator = self.functions[callee.index()].clone();
-        let (mut code, mut yields) = ([generator.requires, generator.body].concat(), 0);
-        walk(&code, &mut |stmt| yields += usize::from(matches!(stmt, Stmt::Block { label: YIELD, .. })));
-        if size(&code) + yields * size(consumer) > MAX_STATEMENTS || generator.ensures.is_some() {
             return (self.refuse)(
                 &mut self.functions[id.index()],
                 id,
                 *span,
-                "a loop over a generator as large as this, or with an `ensure`,",
+                "a generator that is recursive through another",
             );
         }
-        let (first_local, first_label) = (self.functions[id.index()].locals.len() as u32, *next_label);
-        self.functions[id.index()].locals.extend(generator.locals);
-        *next_label += label_count(&code);
-        walk_mut(&mut code, &mut |stmt| renumber(stmt, first_local, first_label));
-        replace_yields(&mut code, *item, consumer, next_label);
-        let copy = |(index, argument): (u32, &Operand)| Stmt::Assign {
-            dest: LocalId(first_local + index),
-            op: Op::Copy,
-            args: vec![argument.clone()],
-        };
-        (0..).zip(args).map(copy).chain(code).collect()
+        let (generator, host) = (self.functions[callee.index()].clone(), &mut self.functions[id.index()]);
+        let is_blamed_on_call = generator.is_library() && !host.is_library();
+        let (mut code, mut yields) = ([generator.requires, generator.body].concat(), 0);
+        walk(&code, &mut |stmt| yields += usize::from(matches!(Mark::of(stmt), Some((Mark::Yield, ..)))));
+        let repeated = if mark == Mark::Resume { size(&code) } else { size(consumer) };
+        if size(&code) + yields * repeated > MAX_STATEMENTS || generator.ensures.is_some() {
+            return (self.refuse)(host, id, *span, "a generator as large as this, or with an `ensure`,");
+        }
+        let (first_local, first_label) = (host.locals.len() as u32, *labels);
+        host.locals.extend(generator.locals);
+        *labels += next_label(&code);
+        walk_mut(&mut code, &mut |stmt| {
+            renumber(stmt, first_local, first_label);
+            if is_blamed_on_call {
+                move_to(stmt, *span);
+            }
+        });
+        let copy = |dest, value: &Operand| Stmt::Assign { dest, op: Op::Copy, args: vec![value.clone()] };
+        let passed = (first_local..).zip(args).map(|(local, argument)| copy(LocalId(local), argument));
+        let mut code = Vec::from_iter(passed.chain(code));
+        if mark == Mark::Resume {
+            return suspend::resumable(host, &operands[0], *item, code, &mut self.frames);
+        }
+        let within =
+            |around: Mark, code| if mark == Mark::Consume { vec![around.stmt(Vec::new(), code)] } else { code };
+        replace_yields(&mut code, &mut |yielded| within(Mark::Consumer, [&[copy(*item, yielded)], consumer].concat()));
+        within(Mark::Generator, code)
     }
 }
 
 fn size(code: &[Stmt]) -> usize {
     let mut count = 0;
     walk(code, &mut |_| count += 1);
-    count
-}
-
-fn is_reserved(label: Label) -> bool {
-    label.0 >= CONSUMER.0
-}
-
-fn label_count(code: &[Stmt]) -> u32 {
-    let mut count = 0;
-    walk(code, &mut |stmt| match stmt {
-        Stmt::Block { label, .. } if !is_reserved(*label) => count = count.max(label.0 + 1),
-        _ => {}
-    });
     count
 }
 
@@ -140,19 +144,30 @@ fn renumber(stmt: &mut Stmt, first_local: u32, first_label: u32) {
     }
 }
 
-fn replace_yields(code: &mut Block, item: LocalId, consumer: &[Stmt], next_label: &mut u32) {
-    for stmt in code {
-        match stmt {
-            Stmt::Block { label, body } if *label == YIELD => {
-                let taken = Stmt::Assign { dest: item, op: Op::Copy, args: body[0].operands().into() };
-                (*body, *label) = ([&[taken], consumer].concat(), Label(*next_label));
-                *next_label += 1;
-            }
+/// Users cannot see inside a builtin.
+fn move_to(stmt: &mut Stmt, call: Span) {
+    match stmt {
+        Stmt::Call { span, .. } | Stmt::Loop { span, .. } | Stmt::If { span: Some(span), .. } => *span = call,
+        Stmt::Check(check) => check.span = call,
+        Stmt::Assign { op: Op::Outside(outside), .. } => std::sync::Arc::make_mut(outside).span = call,
+        _ => {}
+    }
+}
+
+/// `replacement` is given the item.
+pub fn replace_yields(code: &mut Block, replacement: &mut dyn FnMut(&Operand) -> Block) {
+    for mut stmt in std::mem::take(code) {
+        if let Some((Mark::Yield, operands, _)) = Mark::of(&stmt) {
+            code.extend(replacement(&operands[0]));
+            continue;
+        }
+        match &mut stmt {
             Stmt::If { then, otherwise, .. } => {
-                [then, otherwise].into_iter().for_each(|arm| replace_yields(arm, item, consumer, next_label))
+                [then, otherwise].into_iter().for_each(|arm| replace_yields(arm, replacement))
             }
-            Stmt::Loop { body, .. } | Stmt::Block { body, .. } => replace_yields(body, item, consumer, next_label),
+            Stmt::Loop { body, .. } | Stmt::Block { body, .. } => replace_yields(body, replacement),
             _ => {}
         }
+        code.push(stmt);
     }
 }

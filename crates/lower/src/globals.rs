@@ -12,6 +12,7 @@ use crate::hints::{Site, is_vague};
 use crate::signature::Signature;
 use crate::ty::Ty;
 use crate::world::{Source, World};
+use silu_semantic::Def;
 
 #[derive(Default)]
 pub struct Globals<'a> {
@@ -19,6 +20,8 @@ pub struct Globals<'a> {
     /// What the initializers compute.
     pub values: Vec<&'a Expr>,
     ids: FxHashMap<Variable, GlobalId>,
+    /// What the names of functions with the project's own decorators hold.
+    decorated: FxHashMap<Def<'a>, GlobalId>,
     /// The names and attributes that code which is not understood does more with than look into.
     pub named_unseen: FxHashSet<String>,
     /// The class attributes that are assigned through a class held in a variable.
@@ -54,8 +57,10 @@ impl<'a> World<'a> {
                 Ok(self.slots.fresh())
             }
             Some((annotation, hint)) => {
-                let ty =
-                    self.ty_of(&self.with_receiver(&hint, class), Site::of(file, annotation, &format!("'{name}'")));
+                let ty = self.ty_of(
+                    &self.with_receiver(&hint, class),
+                    Site { takes_functions: true, ..Site::of(file, annotation, &format!("'{name}'")) },
+                );
                 let body = class.map_or(self.project.body(file), |class| &self.project[class].def.body);
                 let is_fixed = bindings.only_value.is_some() && self.is_open();
                 ty.map(|ty| if is_fixed { self.with_class_of_value(ty, annotation, file, body) } else { ty })
@@ -87,6 +92,20 @@ impl<'a> World<'a> {
         id
     }
 
+    /// The global that holds what the function's decorators make of it.
+    pub fn decorated(&mut self, def: Def<'a>) -> GlobalId {
+        if !self.globals.decorated.contains_key(&def) {
+            let (name, ty) = (self.project.name_of(def), self.slots.fresh());
+            let global = self.add_global(name.clone(), None, Ok(ty.clone()), true);
+            let id =
+                self.add_routine(format!("<{name}>"), Origin::Initializer(global), def.span(), Source::Decorated(def));
+            self.routine_mut(id).signature = Ok(Signature::of(Vec::new(), ty));
+            self.globals.entries[global.index()].initializer = Some(id);
+            self.globals.decorated.insert(def, global);
+        }
+        self.globals.decorated[&def]
+    }
+
     fn add_global(&mut self, name: String, variable: Option<Variable>, ty: Lowering<Ty>, stays_set: bool) -> GlobalId {
         self.globals.entries.push(Global { name, variable, ty, initializer: None, stays_set, has_its_users: false });
         GlobalId(self.globals.entries.len() as u32 - 1)
@@ -107,7 +126,7 @@ impl<'a> World<'a> {
         let Global { ref variable, ref ty, initializer, has_its_users, .. } = self.globals.entries[global.index()];
         let (variable, ty) = (variable.clone(), ty.clone()?);
         initializer.into_iter().for_each(|id| _ = self.demand(id));
-        let can_change = |ty: &Ty| ty.is_reference() || ty.is_wrapper();
+        let can_change = Ty::can_change;
         let Some(variable) = variable.filter(|_| !has_its_users && self.is_open()) else { return Ok(ty) };
         let is_inferred = self.slots.is_open(&ty);
         if !self.slots.any_part(&ty, can_change) && (initializer.is_some() || !is_inferred) {
@@ -116,7 +135,8 @@ impl<'a> World<'a> {
         self.globals.entries[global.index()].has_its_users = self.slots.any_part(&ty, can_change);
         let inner = self.slots.read(&ty).map(|ty| if ty.is_wrapper() { ty.parts()[0].clone() } else { ty });
         let is_flat = inner.is_some_and(|ty| {
-            !matches!(ty, Ty::Object(..)) && !ty.parts().into_iter().any(|it| self.slots.any_part(it, can_change))
+            !matches!(ty, Ty::Object(..) | Ty::Tracked(..))
+                && !ty.parts().into_iter().any(|it| self.slots.any_part(it, can_change))
         });
         let matters = |access| match access {
             Access::Store(_) | Access::Delete => initializer.is_none() && is_inferred,

@@ -25,11 +25,13 @@ pub struct Site<'s> {
     /// What is annotated, for messages.
     pub what: &'s str,
     pub type_arguments: &'s [(&'s str, Ty)],
+    /// The project's own functions may be stored there, so a `Callable` is a slot that widens to admit them.
+    pub takes_functions: bool,
 }
 
 impl<'s> Site<'s> {
     pub fn of(file: FileId, annotation: &Expr, what: &'s str) -> Self {
-        Self { span: span_in(file, annotation.range()), what, type_arguments: &[] }
+        Self { span: span_in(file, annotation.range()), what, type_arguments: &[], takes_functions: false }
     }
 }
 
@@ -50,6 +52,10 @@ pub fn is_vague(hint: &Hint) -> bool {
     })
 }
 
+pub fn is_callable(hint: &Hint) -> bool {
+    matches!(hint, Hint::Outside(name, _) if name == Known::CallableType.name())
+}
+
 pub fn is_unmodelled(ty: &Ty) -> bool {
     matches!(ty, Ty::Outside(_, hint) if matches!(&**hint, Hint::Outside(name, _) if name == UNMODELLED))
 }
@@ -61,7 +67,12 @@ impl<'a> World<'a> {
 
     /// For the prover, which has a type for every hint.
     pub fn open_ty(&mut self, hint: &Hint) -> Ty {
-        let site = Site { span: self.routine(self.main).span, what: "this value", type_arguments: &[] };
+        let site = Site {
+            span: self.routine(self.main).span,
+            what: "this value",
+            type_arguments: &[],
+            takes_functions: false,
+        };
         self.ty_of(hint, site).unwrap_or(Ty::Any)
     }
 
@@ -99,6 +110,11 @@ impl<'a> World<'a> {
             Hint::Any | Hint::Receiver => return self.any(site),
             _ if *hint == Hint::unknown_object() && !self.is_open() => return self.any(site),
             Hint::Tuple(_) => Ty::Tuple(parts(self)?.into()),
+            Hint::Union(members) if site.takes_functions && self.is_open() && members.iter().any(is_callable) => {
+                let (slot, given) = (self.slots.fresh(), self.ty_of(hint, Site { takes_functions: false, ..site })?);
+                self.slots.widen(&slot, &given);
+                slot
+            }
             Hint::Union(members) => {
                 let is_literal = |it: &&Hint| matches!(it, Hint::Literal(_));
                 let mut types = members
@@ -131,6 +147,12 @@ impl<'a> World<'a> {
                 }
                 _ => return self.any(site),
             },
+            Hint::Outside(..) if site.takes_functions && self.is_open() && is_callable(hint) => {
+                let (slot, given) = (self.slots.fresh(), self.slots.catalog.outside(hint.clone()));
+                self.slots.widen(&slot, &given);
+                slot
+            }
+            Hint::Outside(name, _) if name == "Source" && library::contains(site.span.file) => parts(self)?.remove(0),
             Hint::Outside(name, _) => {
                 let arguments = parts(self);
                 match arguments.and_then(|arguments| self.builtin_ty(name, &arguments, site)) {
@@ -336,6 +358,7 @@ impl<'a> World<'a> {
             }
             Ty::Wrapper(wrapper, _) => Hint::Outside(wrapper.class().name().into(), parts[0].parts().into()),
             Ty::Outside(_, hint) => (**hint).clone(),
+            Ty::Tracked(id, _) => self.hint_of_tracked(&self.slots.catalog.tracked[id.0].0.clone(), &parts[0]),
             Ty::Generator(..) | Ty::NotImplemented | Ty::Any | Ty::Dynamic | Ty::Slot(_) => Hint::Any,
             Ty::Bool | Ty::Int | Ty::Float | Ty::Str | Ty::Bytes | Ty::List(_) | Ty::Dict(..) | Ty::Set(_) => {
                 Hint::Outside(ty.builtin_name().into(), parts)

@@ -5,6 +5,7 @@
 //! such statement is a [`Problem`]. Static types are tried first, and dynamic values only if that leaves a problem.
 
 mod body;
+mod build;
 mod caches;
 mod catalog;
 mod compilable;
@@ -16,12 +17,17 @@ mod fuse;
 mod globals;
 mod hints;
 mod imports;
+mod marks;
+mod nesting;
 mod records;
 mod signature;
 mod slots;
+mod suspend;
 mod targets;
 mod tidy;
+mod tracked;
 mod ty;
+mod unwind;
 mod world;
 mod wrappers;
 

@@ -159,7 +159,12 @@ impl<'a> World<'a> {
     }
 
     /// `has_unseen_code` says whether some statement of the program could not be lowered.
-    pub fn records(&mut self, namespace: &Namespace, has_unseen_code: bool) -> Vec<Record> {
+    pub fn records(
+        &mut self,
+        namespace: &Namespace,
+        frames: &crate::suspend::Frames,
+        has_unseen_code: bool,
+    ) -> Vec<Record> {
         let (mut records, mut families) = (Vec::new(), rustc_hash::FxHashMap::<ClassId, Arc<[Field]>>::default());
         while let Some(kind) = self.slots.catalog.records.get(records.len()).cloned() {
             let id = RecordId(records.len() as u32);
@@ -183,6 +188,12 @@ impl<'a> World<'a> {
                 ),
                 RecordKind::Generator(_, arguments) => {
                     alone("generator", (String::new(), Construction::Constructed), vec![held(arguments)])
+                }
+                RecordKind::Tracked(kind, held) => {
+                    let (ty, kind) = (self.restore(&Type::Record(id)), self.slots.catalog.tracked[kind.0].0.clone());
+                    let fields =
+                        [self.fields_of_tracked(&kind, held), frames.get(&id).cloned().unwrap_or_default()].concat();
+                    alone(&self.type_name(&ty), (String::new(), Construction::Constructed), fields)
                 }
                 RecordKind::Class(class) => {
                     let (project, family) = (self.project, self.project[class].family);

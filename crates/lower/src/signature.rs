@@ -14,6 +14,7 @@ use silu_syntax::span_in;
 
 use crate::fault::{Fault, Lowering};
 use crate::hints::{Site, is_vague};
+use crate::nesting::Nesting;
 use crate::slots::LOOSE;
 use crate::ty::Ty;
 use crate::world::{Derived, Routine, Source, World};
@@ -23,6 +24,8 @@ use crate::wrappers::Wrapper;
 const MAX_VARIANT_BYTES: u32 = 2_500;
 /// And no function for a type with more parts than this, which recursion could otherwise build without end.
 const MAX_VARIANT_PARTS: usize = 12;
+/// A function that wraps its argument and calls itself makes a new type of closure each time.
+const MAX_VARIANTS: usize = 200;
 
 #[derive(Clone)]
 pub struct Signature<'a> {
@@ -86,10 +89,25 @@ impl<'a> World<'a> {
                 let first = Parameter { passing: Passing::Position, ..Parameter::plain("cls", Ty::Class(class)) };
                 Signature::of([vec![first], all].concat(), Ty::None)
             }),
-            Source::Drain(generator) => {
-                self.routine(generator).signature.clone().map(|it| Signature::of(it.parameters.clone(), Ty::None))
+            Source::Use(function) => self.routine(function).signature.clone().map(|it| {
+                let mut parameters = it.parameters.clone();
+                // A wrapper can tell how its arguments are passed, so a witness has to pass them as the target does.
+                if matches!(self.routine(function).source, Source::Def(def) if self.is_wrapped(def)) {
+                    for parameter in &mut parameters {
+                        parameter.default = None;
+                        parameter.passing =
+                            if parameter.passing == Passing::Either { Passing::Position } else { parameter.passing };
+                    }
+                }
+                Signature::of(parameters, Ty::None)
+            }),
+            Source::Resume(frame) => self.routine(self.suspended_in(frame)).signature.clone().map(|it| {
+                let frame = Parameter::plain("generator", self.restore(&silu_ir::Type::Record(frame)));
+                Signature::of(vec![frame], Ty::Tuple([Ty::Bool, it.result.clone()].into()))
+            }),
+            Source::Value(_) | Source::Decorated(_) | Source::Operation(_) => {
+                unreachable!("these are made with their signatures")
             }
-            Source::Value(_) | Source::Operation(_) => unreachable!("these are made with their signatures"),
         };
         self.routine_mut(id).signature = signature;
     }
@@ -126,7 +144,7 @@ impl<'a> World<'a> {
     }
 
     fn receiver_type(&mut self, class: ClassId, kind: MethodKind, def: Def<'a>) -> Lowering<Ty> {
-        let site = Site { span: def.span(), what: "`self`", type_arguments: &[] };
+        let site = Site { span: def.span(), what: "`self`", type_arguments: &[], takes_functions: false };
         let instance = Hint::Class(class, Vec::new());
         match (self.project[class].kind, kind) {
             (ClassKind::Enum(_), MethodKind::Class) if self.enum_values(class).is_some() => Ok(Ty::Class(class)),
@@ -164,8 +182,11 @@ impl<'a> World<'a> {
                 } else {
                     widened
                 };
-                let ty = self
-                    .ty_of(&widened, Site { type_arguments: &type_arguments, ..Site::of(file, annotation, &what) })?;
+                let takes_functions = default.is_some_and(|it| !is_literal(it));
+                let ty = self.ty_of(
+                    &widened,
+                    Site { type_arguments: &type_arguments, takes_functions, ..Site::of(file, annotation, &what) },
+                )?;
                 if matches!(passing, Passing::Rest | Passing::Keywords) {
                     ty
                 } else {
@@ -173,7 +194,9 @@ impl<'a> World<'a> {
                 }
             }
             // Every call of a nested function is in sight, so its arguments can give the types.
-            _ if parent.is_some() && self.ignores_annotations(file) => self.slots.fresh(),
+            _ if parent.is_some() && (self.ignores_annotations(file) || def.syntax.name.starts_with('<')) => {
+                self.slots.fresh()
+            }
             _ if self.options.unannotated_is_int => Ty::Int,
             _ if self.is_dynamic() => Ty::Dynamic,
             _ if self.is_open() && default.is_some_and(Expr::is_none_literal_expr) => {
@@ -226,8 +249,8 @@ impl<'a> World<'a> {
     fn with_result(&mut self, id: FunctionId, def: Def<'a>, parameters: Vec<Parameter<'a>>) -> Lowering<Signature<'a>> {
         let Routine { ref type_arguments, ref nesting, class, .. } = *self.routine(id);
         let (file, type_arguments) = (def.file, type_arguments.clone());
-        let is_generator =
-            bound_in(&def.syntax.body).yields || (nesting.parent.is_none() && self.delegate(def).is_some());
+        let is_generator = bound_in(&def.syntax.body).yields
+            || (nesting.parent.is_none() && !self.routine(id).is_eager && self.delegate(def).is_some());
         let Some(annotation) = def.syntax.returns.as_deref().filter(|_| !is_generator) else {
             return Ok(Signature { parameters, result: self.slots.fresh(), result_is_declared: false, is_generator });
         };
@@ -266,7 +289,11 @@ impl<'a> World<'a> {
     /// function is taken for a generator.
     pub fn delegate(&self, def: Def<'a>) -> Option<&'a Expr> {
         let (Stmt::Return(returned), before) = def.syntax.body.split_last()? else { return None };
-        match returned.value.as_deref().filter(|_| is_placeholder(before) && !def.syntax.parameters.includes("iter"))? {
+        match returned
+            .value
+            .as_deref()
+            .filter(|_| is_placeholder(before) && !def.syntax.is_async && !def.syntax.parameters.includes("iter"))?
+        {
             Expr::Call(call)
                 if call.arguments.len() == 1 && self.project.known(def.file, &call.func) == Some(Known::Iter) =>
             {
@@ -276,26 +303,58 @@ impl<'a> World<'a> {
         }
     }
 
+    /// The same function, as one that returns its iterator where [`Self::delegate`] took it for a generator.
+    pub fn eager_variant(&mut self, id: FunctionId) -> Option<FunctionId> {
+        let Routine { ref name, span, source: source @ Source::Def(def), signature: Ok(ref signature), .. } =
+            *self.routine(id)
+        else {
+            return None;
+        };
+        if !self.eager_variants.contains_key(&id) && !bound_in(&def.syntax.body).yields {
+            let (name, parameters) = (name.clone(), signature.parameters.clone());
+            let variant = self.add_routine(name, Origin::Nested, span, source);
+            self.routine_mut(variant).is_eager = true;
+            self.routine_mut(variant).signature = self.with_result(variant, def, parameters).map(Rc::new);
+            self.eager_variants.insert(id, variant);
+        }
+        self.eager_variants.get(&id).copied()
+    }
+
     /// The function as CPython would run it on arguments of these types: it converts no number to fit an annotation,
     /// and an argument stays what it is under a vague one.
     pub fn variant(&mut self, id: FunctionId, signature: &Signature<'a>, arguments: &[&Ty]) -> Lowering<FunctionId> {
-        let Routine { ref name, origin, span, source, .. } = *self.routine(id);
-        let (Source::Def(def), Origin::TopLevel | Origin::Method(_)) = (source, origin) else { return Ok(id) };
-        if !self.is_open() || self.project.traits(def).is_cached {
+        let Routine { ref name, origin, span, source, class, nesting: Nesting { parent, .. }, .. } = *self.routine(id);
+        let Source::Def(def) = source else { return Ok(id) };
+        let is_named = matches!(origin, Origin::TopLevel | Origin::Method(_));
+        if !self.is_open() || !(is_named || parent.is_some()) || self.project.traits(def).is_cached {
             return Ok(id);
         }
         let (name, mut parameters, mut differs) = (name.clone(), signature.parameters.clone(), false);
         for (parameter, argument) in parameters.iter_mut().zip(arguments) {
-            if let Some(ty) = self.closer_type(def, parameter, argument) {
+            let is_spelled_out = matches!(parameter.passing, Passing::Rest | Passing::Keywords)
+                && matches!(argument, Ty::Tuple(_) | Ty::Tracked(..));
+            let closer = match is_named {
+                _ if is_spelled_out => Some((*argument).clone()),
+                false if !self.slots.any_part(argument, Ty::is_tracked) => None,
+                _ => self.closer_type(def, parameter, argument),
+            };
+            if let Some(ty) = closer {
                 (parameter.ty, differs) = (ty, true);
             }
         }
         if !differs {
             return Ok(id);
         }
-        let types = parameters.iter().map(|parameter| self.resolve(&parameter.ty, span, "this parameter"));
+        // An unannotated parameter of a nested function keeps its slot, which all variants share.
+        let is_inferred = Vec::from_iter(parameters.iter().map(|it| !is_named && self.slots.is_open(&it.ty)));
+        let types = parameters.iter().zip(&is_inferred).map(|(parameter, is_inferred)| {
+            if *is_inferred { Ok(silu_ir::Type::Dynamic) } else { self.resolve(&parameter.ty, span, "this parameter") }
+        });
         let key = (id, types.collect::<Lowering<Vec<_>>>()?);
         if !self.variants.contains_key(&key) {
+            if self.routines.iter().filter(|it| it.source == source).count() > MAX_VARIANTS {
+                return Err(Fault::unsupported(span, format!("calling '{name}' with so many types")));
+            }
             parameters
                 .iter_mut()
                 .zip(&key.1)
@@ -303,6 +362,9 @@ impl<'a> World<'a> {
                 .for_each(|(it, ty)| it.ty = self.restore(ty));
             // Like a nested function, it is verified only through its callers.
             let variant = self.add_routine(name, Origin::Nested, span, source);
+            let routine = self.routine_mut(variant);
+            (routine.class, routine.nesting.parent, routine.nesting.original) = (class, parent, parent.and(Some(id)));
+            self.routine_mut(id).nesting.callers.extend(parent.and(Some(variant)));
             self.routine_mut(variant).signature = self.with_result(variant, def, parameters).map(Rc::new);
             self.variants.insert(key.clone(), variant);
         }
@@ -310,7 +372,8 @@ impl<'a> World<'a> {
     }
 
     fn closer_type(&mut self, def: Def<'a>, parameter: &Parameter<'a>, argument: &Ty) -> Option<Ty> {
-        let declared = self.slots.read(&parameter.ty)?;
+        let is_tracked = self.slots.any_part(argument, Ty::is_tracked);
+        let declared = self.slots.read(&parameter.ty).or(is_tracked.then_some(Ty::Any))?;
         let numbers = || argument.members().iter().filter(|ty| ty.is_number());
         let takes_numbers =
             declared.members()[0].is_number() && declared.members().iter().all(|it| it.is_number() || *it == Ty::None);
@@ -321,15 +384,20 @@ impl<'a> World<'a> {
             return is_closer.then(|| Ty::any_of(numbers().chain(absent).cloned().collect()));
         }
         let is_interface = |it: &Ty| matches!(it, Ty::Outside(_, hint) if matches!(**hint, Hint::Class(..)));
-        let is_wide = is_vague(&parameter.hint)
+        let is_wide = is_tracked
+            || is_vague(&parameter.hint)
             || declared.members().iter().any(is_interface)
             || crate::hints::is_unmodelled(&declared);
-        let is_costly =
-            declared.members().iter().any(Ty::is_opaque) && u32::from(def.syntax.range.len()) > MAX_VARIANT_BYTES;
-        let is_no_closer = |it: &Ty| it.is_opaque() || matches!(it, Ty::Generator(..));
+        let is_costly = !is_tracked
+            && declared.members().iter().any(Ty::is_opaque)
+            && u32::from(def.syntax.range.len()) > MAX_VARIANT_BYTES;
+        let is_no_closer = |it: &Ty| it.is_opaque() && !is_tracked;
         // A container whose items are still being inferred takes the declared ones, which the callee may store.
-        let is_growing =
-            |it: &Ty| declared.member_like(it).is_some() && it.parts().into_iter().any(|part| self.slots.is_open(part));
+        let is_growing = |it: &Ty| {
+            !is_tracked
+                && declared.member_like(it).is_some()
+                && it.parts().into_iter().any(|part| self.slots.is_open(part))
+        };
         if !is_wide
             || is_costly
             || matches!(parameter.passing, Passing::Rest | Passing::Keywords)
@@ -340,7 +408,9 @@ impl<'a> World<'a> {
         let admits_none = declared.members().iter().any(|it| matches!(it, Ty::None | Ty::Any));
         let members = Vec::from_iter(argument.members().iter().filter(|it| admits_none || **it != Ty::None).cloned());
         let closer = (!members.is_empty()).then(|| Ty::any_of(members))?;
-        (closer != declared && self.slots.has_at_most(&closer, MAX_VARIANT_PARTS)).then_some(closer)
+        ((closer != declared || self.slots.is_open(&parameter.ty) && is_tracked)
+            && self.slots.has_at_most(&closer, MAX_VARIANT_PARTS * if is_tracked { 4 } else { 1 }))
+        .then_some(closer)
     }
 
     fn refuse_unusual(&self, id: FunctionId, def: Def<'a>) -> Lowering<()> {
@@ -352,10 +422,11 @@ impl<'a> World<'a> {
             (self.project.traits(def), bound_in(&def.syntax.body), self.routine(id).nesting.parent.is_some());
         match () {
             // The prover still looks at the body of such a function.
-            () if self.is_open() && !is_nested => Ok(()),
+            () if self.is_open() => Ok(()),
             () if let Some(fault) = self.decorator_fault(def) => Err(fault),
             // Only the prover can do without the cache: a program may need it to finish.
-            () if traits.is_cached && !self.is_open() => {
+            () if traits.is_manager => refuse(def.syntax.decorator_list[0].range, "`contextmanager`"),
+            () if traits.is_cached => {
                 refuse(def.syntax.decorator_list[0].range, "the decorator `functools.cache`, and `lru_cache`,")
             }
             () if def.syntax.is_async => refuse(def.syntax.name.range, "`async`"),
@@ -367,8 +438,19 @@ impl<'a> World<'a> {
 
     /// What keeps a call of the function's name from being a call of its body.
     pub fn decorator_fault(&self, def: Def<'a>) -> Option<Fault> {
-        let span = span_in(def.file, self.project.traits(def).unknown_decorator?.0.range);
+        let span =
+            span_in(def.file, self.project.traits(def).unknown_decorator.filter(|_| !self.is_wrapped(def))?.0.range);
         Some(Fault::unsupported(span, format!("the decorator `{}`", self.text(span).split('(').next().unwrap_or(""))))
+    }
+
+    /// Whether a call of the function's name is a call of what the project's own decorators made of it.
+    pub fn is_wrapped(&self, def: Def<'a>) -> bool {
+        let parameters = &def.syntax.parameters;
+        self.is_open()
+            && !self.project.traits(def).wrappers.is_empty()
+            && parameters.vararg.is_none()
+            && parameters.kwarg.is_none()
+            && !matches!(def.syntax.name.as_str(), "__init__" | "__post_init__")
     }
 
     fn default_value(
@@ -381,7 +463,12 @@ impl<'a> World<'a> {
         if is_literal(value) {
             DefaultValue::Literal(scope.0, value)
         } else {
-            DefaultValue::Stored(self.hidden_global(name, ty.clone(), scope, value))
+            let global = self.hidden_global(name, ty.clone(), scope, value);
+            // The default is among what the parameter may hold, whether or not any call leaves it out.
+            if self.slots.any_part(ty, |ty| matches!(ty, Ty::Outside(_, hint) if crate::hints::is_callable(hint))) {
+                _ = self.global_type(global);
+            }
+            DefaultValue::Stored(global)
         }
     }
 
@@ -426,7 +513,8 @@ impl<'a> World<'a> {
                 }
                 _ => hint.clone(),
             };
-            let ty = self.ty_of(&widened, Site::of(file, field.annotation, &format!("field '{name}'")))?;
+            let what = format!("field '{name}'");
+            let ty = self.ty_of(&widened, Site { takes_functions: true, ..Site::of(file, field.annotation, &what) })?;
             let ty = self.declared(ty, true, file, None);
             let default = match field.default {
                 None => None,

@@ -60,7 +60,7 @@ pub struct Slots<'a> {
     pub reader: FunctionId,
     /// The functions that need another pass.
     pub stale: BTreeSet<FunctionId>,
-    pub catalog: Catalog,
+    pub catalog: Catalog<'a>,
     mode: Mode,
     /// While a container is handed to a declared type, which then decides even for items that were dynamic.
     is_handing_over: bool,
@@ -229,6 +229,7 @@ impl<'a> Slots<'a> {
             Ty::Generator(function, _) => {
                 Type::Record(self.catalog.record(RecordKind::Generator(function, parts[0].clone())))
             }
+            Ty::Tracked(id, _) => Type::Record(self.catalog.record(RecordKind::Tracked(id, parts[0].clone()))),
             Ty::Outside(outside, _) => Type::Outside(outside),
             Ty::Any => Type::Any,
             Ty::Union(_) => Type::Union(parts.into()),

@@ -6,9 +6,11 @@ use silu_ir::{FunctionId, Invocation, Receiver, Target};
 use silu_semantic::{Binding, ClassId, ClassKind, Def, Member, MethodKind, Owner, Unit};
 use silu_syntax::shapes::{first_parameter, mangled};
 
+use crate::body::Class;
 use crate::signature::lacks_annotations;
 use crate::ty::Ty;
 use crate::world::{Source, World};
+use silu_ir::Usage;
 
 impl<'a> World<'a> {
     pub fn demand_roots(&mut self) {
@@ -32,7 +34,7 @@ impl<'a> World<'a> {
             && !self.options.unannotated_is_int
             && lacks_annotations(def.syntax, kind, self.is_python(def.file)).is_some();
         let mut function = self.declare(if is_skipped { Source::Skipped(def) } else { Source::Def(def) });
-        let is_generator = self.routine(function).signature.as_ref().is_ok_and(|it| it.is_generator);
+        let usage = self.usage(function);
         let (mut invocation, mut receivers) = (self.invocation(def), self.receivers(def));
         match def.class {
             _ if !self.is_open() || is_skipped || self.is_in_dialect(def.file) => {}
@@ -41,7 +43,9 @@ impl<'a> World<'a> {
                 function = self.declare(Source::ConstructorOfAny(class));
                 invocation = if matches!(invocation, Invocation::None(_)) { invocation } else { Invocation::Construct };
             }
-            _ if is_generator => function = self.declare(Source::Drain(function)),
+            _ if usage != Usage::Call || self.is_wrapped(def) || !self.excuses(def).is_empty() => {
+                function = self.declare(Source::Use(function))
+            }
             _ => {}
         }
         let takes_class =
@@ -60,7 +64,7 @@ impl<'a> World<'a> {
             span: def.span(),
             function,
             invocation,
-            is_generator,
+            usage,
             receivers,
         });
     }
@@ -72,6 +76,14 @@ impl<'a> World<'a> {
             reason: format!("parameter '{name}' has no annotation"),
             span: silu_syntax::span_in(def.file, name.range),
         }
+    }
+
+    /// The exceptions that are no failure of this function's own, since its protocol asks for them.
+    pub fn excuses(&self, def: Def<'a>) -> Vec<Class> {
+        Vec::from_iter(
+            (def.class.is_some() && def.syntax.name.as_str() == "__next__")
+                .then(|| Class::Outside("StopIteration".into())),
+        )
     }
 
     /// Whether the method is verified by calling its class.
@@ -172,7 +184,12 @@ impl<'a> World<'a> {
             .filter(|it| self.project[*it].file == self.entry)
             .flat_map(|it| self.project.methods(it));
         let changers = own
-            .filter(|def| !def.syntax.name.starts_with('_') && !def.syntax.is_async && self.finds(class, *def))
+            .filter(|def| {
+                !def.syntax.name.starts_with('_')
+                    && !def.syntax.is_async
+                    && !self.is_wrapped(*def)
+                    && self.finds(class, *def)
+            })
             .filter_map(|def| {
                 let id = self
                     .declared_as(Source::Def(def))

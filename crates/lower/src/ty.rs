@@ -6,6 +6,7 @@ use silu_ir::{Constant, FunctionId, OutsideId};
 use silu_semantic::{ClassId, Hint};
 
 use crate::slots::SlotId;
+use crate::tracked::TrackedId;
 use crate::wrappers::Wrapper;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +32,8 @@ pub enum Ty {
     Wrapper(Wrapper, Rc<Ty>),
     /// A call that has not started, with the tuple of its arguments. No place has this type.
     Generator(FunctionId, Rc<Ty>),
+    /// With what it holds.
+    Tracked(TrackedId, Rc<Ty>),
     Outside(OutsideId, Rc<Hint>),
     Any,
     /// Ordered by [`Ty::shape`], which differs for each member.
@@ -95,7 +98,9 @@ impl Ty {
     /// The types directly inside this one.
     pub fn parts(&self) -> Vec<&Ty> {
         match self {
-            Ty::List(item) | Ty::Set(item) | Ty::Wrapper(_, item) | Ty::Generator(_, item) => vec![item],
+            Ty::List(item) | Ty::Set(item) | Ty::Wrapper(_, item) | Ty::Generator(_, item) | Ty::Tracked(_, item) => {
+                vec![item]
+            }
             Ty::Dict(key, value) => vec![key, value],
             Ty::Tuple(parts) | Ty::Union(parts) => parts.iter().collect(),
             _ => Vec::new(),
@@ -126,7 +131,8 @@ impl Ty {
             Ty::Tuple(items) => (8, items.len()),
             Ty::Object(class, _) => (9, class.index()),
             Ty::Wrapper(wrapper, _) => (10, wrapper.ordinal()),
-            Ty::Generator(function, _) => (11, function.index()),
+            Ty::Generator(function, _) => (11, 2 * function.index()),
+            Ty::Tracked(id, _) => (11, 2 * id.0 + 1),
             Ty::Class(class) => (12, class.index()),
             Ty::Enum(class) => (13, class.index()),
             Ty::NotImplemented => (14, 0),
@@ -149,6 +155,15 @@ impl Ty {
 
     pub fn is_wrapper(&self) -> bool {
         matches!(self, Ty::Wrapper(..))
+    }
+
+    pub fn is_tracked(&self) -> bool {
+        matches!(self, Ty::Tracked(..))
+    }
+
+    /// Whether code that gets hold of such a value can change it, or something in it.
+    pub fn can_change(&self) -> bool {
+        self.is_reference() || self.is_wrapper() || matches!(self, Ty::Tracked(_, held) if **held != Ty::None)
     }
 
     pub fn is_sequence(&self) -> bool {
@@ -178,9 +193,14 @@ impl Ty {
             Ty::Class(_) => "type",
             Ty::NotImplemented => "NotImplementedType",
             Ty::None => "NoneType",
-            Ty::Object(..) | Ty::Enum(_) | Ty::Outside(..) | Ty::Any | Ty::Union(_) | Ty::Dynamic | Ty::Slot(_) => {
-                "object"
-            }
+            Ty::Tracked(..)
+            | Ty::Object(..)
+            | Ty::Enum(_)
+            | Ty::Outside(..)
+            | Ty::Any
+            | Ty::Union(_)
+            | Ty::Dynamic
+            | Ty::Slot(_) => "object",
         }
     }
 }

@@ -7,7 +7,7 @@ use ruff_python_ast::Expr;
 use ruff_text_size::TextRange;
 use rustc_hash::FxHashMap;
 use silu_ir::{FileId, FunctionId, Integers, Origin, SourceFile, Span, Target, Type};
-use silu_semantic::{Binding, ClassId, Def, Known, Project, Unit, library};
+use silu_semantic::{ClassId, Def, Known, Project, Unit, library};
 
 use crate::body::{self, Output};
 use crate::dynamic::Dynamics;
@@ -15,10 +15,12 @@ use crate::fault::{Fault, FaultKind, Lowering};
 use crate::fields::Fields;
 use crate::globals::Globals;
 use crate::imports::ImportOrder;
+use crate::nesting::Nesting;
 use crate::signature::Signature;
 use crate::slots::Slots;
 use crate::ty::Ty;
 use crate::{Amendment, Entry, Options, Purpose};
+use silu_ir::RecordId;
 
 /// What becomes of a value that has no single type, and of code outside the subset.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,6 +57,7 @@ pub struct World<'a> {
     pub instances: FxHashMap<(&'a str, Vec<Type>), FunctionId>,
     /// Functions lowered again for arguments of other types than their annotations name.
     pub variants: FxHashMap<(FunctionId, Vec<Type>), FunctionId>,
+    pub eager_variants: FxHashMap<FunctionId, FunctionId>,
 }
 
 /// A function of the IR, before and while it is lowered.
@@ -75,6 +78,8 @@ pub struct Routine<'a> {
     pub is_lenient: bool,
     /// Its faults have outlasted inference, so whatever a faulty statement binds or changes gets an unknown type.
     pub is_given_up: bool,
+    /// It returns an iterator, and is not taken for a generator; see [`World::delegate`].
+    pub is_eager: bool,
     is_demanded: bool,
     pub output: Option<Output<'a>>,
 }
@@ -91,8 +96,12 @@ pub enum Source<'a> {
     Constructor(ClassId),
     /// Calls the class that it is given, which has this one's `__init__`.
     ConstructorOfAny(ClassId),
-    /// Runs this generator to its end.
-    Drain(FunctionId),
+    /// Calls the function by its name, and uses the result as a caller would. It is that function's target.
+    Use(FunctionId),
+    /// Applies the project's own decorators to the function.
+    Decorated(Def<'a>),
+    /// Runs a generator that is kept in such a record up to its next `yield`.
+    Resume(RecordId),
     /// A target that has no code.
     Skipped(Def<'a>),
     /// An index into [`Dynamics::operations`].
@@ -104,20 +113,6 @@ pub enum Derived {
     Init,
     Repr,
     Equal,
-}
-
-/// How a function is tied to those around and inside it.
-#[derive(Default)]
-pub struct Nesting<'a> {
-    pub parent: Option<FunctionId>,
-    pub children: FxHashMap<&'a str, FunctionId>,
-    /// Its variables, for its children to read.
-    pub variables: FxHashMap<&'a str, Ty>,
-    /// The names that it declares `global` or imports, which its children see too.
-    pub bindings: FxHashMap<&'a str, Binding<'a>>,
-    /// The enclosing functions' variables that each call passes along.
-    pub captures: Vec<(FunctionId, &'a str)>,
-    pub callers: BTreeSet<FunctionId>,
 }
 
 impl<'a> World<'a> {
@@ -144,6 +139,7 @@ impl<'a> World<'a> {
             declared: FxHashMap::default(),
             instances: FxHashMap::default(),
             variants: FxHashMap::default(),
+            eager_variants: FxHashMap::default(),
         };
         if let Some(amendment) = amendment {
             let source = &mut world.files[file.0 as usize];
@@ -206,6 +202,7 @@ impl<'a> World<'a> {
             maybe_unbound: Vec::new(),
             is_lenient: false,
             is_given_up: false,
+            is_eager: false,
             is_demanded: false,
             output: None,
         });
@@ -255,13 +252,23 @@ impl<'a> World<'a> {
             Source::Constructor(class) | Source::ConstructorOfAny(class) => {
                 (project[class].name.clone(), Origin::Nested, project[class].span())
             }
-            Source::Drain(generator) => {
-                (self.routine(generator).name.clone(), Origin::Nested, self.routine(generator).span)
+            Source::Use(function) => (self.routine(function).name.clone(), Origin::Nested, self.routine(function).span),
+            Source::Resume(frame) => {
+                let routine = self.routine(self.suspended_in(frame));
+                let is_library = matches!(routine.origin, Origin::Library { .. });
+                (
+                    routine.name.clone(),
+                    if is_library { Origin::Library { summarized: false } } else { Origin::Nested },
+                    routine.span,
+                )
             }
-            Source::Value(_) | Source::Operation(_) => unreachable!("these are made with their signatures"),
+            Source::Value(_) | Source::Decorated(_) | Source::Operation(_) => {
+                unreachable!("these are made with their signatures")
+            }
         };
-        let module =
-            project.module_of(span.file).filter(|_| span.file != self.entry && !matches!(source, Source::Drain(_)));
+        let module = project
+            .module_of(span.file)
+            .filter(|_| span.file != self.entry && !matches!(source, Source::Use(_) | Source::Resume(_)));
         let name = module.map_or(name.clone(), |module| format!("{}.{name}", module.name));
         let id = self.add_routine(name, origin, span, source);
         self.declared.insert(source, id);
@@ -271,6 +278,14 @@ impl<'a> World<'a> {
 
     pub fn declared_as(&self, source: Source<'a>) -> Option<FunctionId> {
         self.declared.get(&source).copied().filter(|id| self.routine(*id).is_demanded)
+    }
+
+    /// The generator that such a record keeps.
+    pub fn suspended_in(&self, frame: RecordId) -> FunctionId {
+        match self.tracked(&self.restore(&Type::Record(frame))) {
+            Some(crate::tracked::Tracked::Suspended(generator)) => generator,
+            _ => unreachable!("only a suspended generator is resumed"),
+        }
     }
 
     pub fn routine(&self, id: FunctionId) -> &Routine<'a> {
@@ -366,6 +381,10 @@ impl<'a> World<'a> {
             Ty::None => "None".into(),
             Ty::Outside(_, hint) => self.hint_name(hint),
             Ty::Any => "Any".into(),
+            Ty::Tracked(..) => {
+                let hint = self.hint_of(&ty);
+                self.hint_name(&hint)
+            }
             Ty::List(_) | Ty::Set(_) | Ty::Dict(..) | Ty::Tuple(_) => {
                 format!("{}[{}]", ty.builtin_name(), parts.join(", "))
             }

@@ -34,7 +34,7 @@ pub enum Interface {
     Collection,
     /// Its second field says whether it is an iterator, which each loop finds in a new state.
     Iterable,
-    /// Its second field says whether a loop has taken from it.
+    /// Its second field is the position of its next item, or negative once it has ended.
     Iterator,
     Mapping,
     MutableMapping,
@@ -120,7 +120,7 @@ impl Wrapper {
             Wrapper::View(Interface::Iterable) => {
                 Some(Field { is_stable: true, ..Field::plain(Field::IS_ITERATOR, Type::Bool) })
             }
-            Wrapper::View(Interface::Iterator) => Some(Field::plain("is_started", Type::Bool)),
+            Wrapper::View(Interface::Iterator) => Some(Field::plain("position", Type::Int)),
             _ => None,
         }
     }

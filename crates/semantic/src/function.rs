@@ -40,6 +40,10 @@ pub struct Traits<'a> {
     pub is_cached: bool,
     /// The first decorator whose effect is not known, with whether it is outside code.
     pub unknown_decorator: Option<(&'a Decorator, bool)>,
+    /// That one and all below it, if each is a function or a class of the project.
+    pub wrappers: &'a [Decorator],
+    /// By `contextlib.contextmanager` or its twin for `async`.
+    pub is_manager: bool,
 }
 
 impl Def<'_> {
@@ -89,8 +93,11 @@ impl<'a> Project<'a> {
         };
         let in_protocol = def.class.is_some_and(|class| self[class].kind == ClassKind::Protocol);
         let is_abstract = in_protocol && is_placeholder(&def.syntax.body);
-        let mut traits = Traits { kind, is_abstract, is_cached: false, unknown_decorator: None };
-        for decorator in def.syntax.decorator_list.iter().filter(|_| !crate::library::contains(def.file)) {
+        let mut traits =
+            Traits { kind, is_abstract, is_cached: false, unknown_decorator: None, wrappers: &[], is_manager: false };
+        let is_in_library = crate::library::contains(def.file) && def.class.is_none();
+        let decorators = if is_in_library { &[] } else { &def.syntax.decorator_list[..] };
+        for (position, decorator) in decorators.iter().enumerate() {
             let call = decorator.expression.as_call_expr();
             let head = call.map_or(&decorator.expression, |call| &call.func);
             let has_plain_options = call.is_none_or(|call| {
@@ -111,7 +118,21 @@ impl<'a> Project<'a> {
                 (_, Some(Known::Cache | Known::LruCache)) if has_plain_options => traits.is_cached = true,
                 (_, Some(Known::FinalDecorator | Known::Override | Known::NoTypeCheck | Known::Spec)) => {}
                 (_, Some(Known::Ensure)) if call.is_some() => {}
+                (_, Some(Known::Wraps)) if call.is_some_and(|it| matches!(&*it.arguments.args, [Expr::Name(_)])) => {}
+                (_, Some(Known::ContextManager | Known::AsyncContextManager))
+                    if call.is_none() && !traits.is_manager =>
+                {
+                    traits.is_manager = true
+                }
                 _ => {
+                    let rest = &decorators[position..];
+                    if traits.unknown_decorator.is_none()
+                        && !traits.is_cached
+                        && !traits.is_manager
+                        && rest.iter().all(|it| self.is_own_decorator(def.file, it))
+                    {
+                        traits.wrappers = rest;
+                    }
                     let is_outside = matches!(&binding, Some(Binding::Outside(name)) if name.contains('.'));
                     if traits.unknown_decorator.is_none_or(|(_, was_outside)| was_outside && !is_outside) {
                         traits.unknown_decorator = Some((decorator, is_outside));
@@ -120,6 +141,11 @@ impl<'a> Project<'a> {
             }
         }
         traits
+    }
+
+    fn is_own_decorator(&self, file: FileId, decorator: &Decorator) -> bool {
+        let head = decorator.expression.as_call_expr().map_or(&decorator.expression, |call| &call.func);
+        matches!(self.lookup_path(file, head), Some(Binding::Function(_) | Binding::Class(_)))
     }
 }
 

@@ -103,9 +103,18 @@ impl<'a> Project<'a> {
         self.modules.iter().any(|other| *other != id && self.sources[*other].imports_module(id))
     }
 
-    pub fn body(&self, file: FileId) -> &'a [Stmt] {
+    fn parsed(&self, file: FileId) -> &'a silu_syntax::ParsedFile {
         let parsed = self.module_of(file).and_then(|module| module.parsed.as_ref());
-        parsed.unwrap_or_else(|| &library::FILES[file.0 as usize]).body()
+        parsed.unwrap_or_else(|| &library::FILES[file.0 as usize])
+    }
+
+    pub fn body(&self, file: FileId) -> &'a [Stmt] {
+        self.parsed(file).body()
+    }
+
+    /// The function that a lambda or a generator expression of the file stands for.
+    pub fn scope_at(&self, file: FileId, range: ruff_text_size::TextRange) -> Option<Def<'a>> {
+        Some(Def { file, syntax: self.parsed(file).scope_at(range)?, class: None })
     }
 
     pub fn is_python(&self, file: FileId) -> bool {

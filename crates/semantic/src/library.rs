@@ -24,6 +24,7 @@ pub static FILES: LazyLock<Vec<ParsedFile>> = LazyLock::new(|| {
         "collections",
         "dynamic",
         "format",
+        "iterators",
         "lists",
         "math",
         "numbers",

@@ -7,12 +7,15 @@ mod limits;
 mod loader;
 pub mod names;
 mod rules;
+mod scopes;
 pub mod shapes;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use ruff_python_ast::{ModModule, PythonVersion, Stmt};
+use ruff_python_ast::visitor::Visitor;
+use ruff_python_ast::{ModModule, PythonVersion, Stmt, StmtFunctionDef};
 use ruff_python_parser::{Mode, ParseOptions, Parsed};
 use ruff_text_size::{TextRange, TextSize};
 use silu_ir::{FileId, SourceFile, Span};
@@ -26,11 +29,22 @@ const NEWEST_SYNTAX: PythonVersion = PythonVersion::PY314;
 pub struct ParsedFile {
     pub source: SourceFile,
     tree: ModModule,
+    scopes: OnceLock<scopes::Scopes>,
 }
 
 impl ParsedFile {
     pub fn body(&self) -> &[Stmt] {
         &self.tree.body
+    }
+
+    /// The function that the lambda or the generator expression at this place stands for.
+    pub fn scope_at(&self, range: TextRange) -> Option<&StmtFunctionDef> {
+        let find = || {
+            let mut scopes = scopes::Scopes::default();
+            scopes.visit_body(self.body());
+            scopes
+        };
+        self.scopes.get_or_init(find).0.get(&range)
     }
 }
 
@@ -61,7 +75,7 @@ pub fn parse(path: &Path, text: &str) -> Result<ParsedFile, ReadError> {
     // CPython translates line breaks before it tokenizes, inside triple-quoted strings too.
     let source = SourceFile::new(path.into(), &text.replace("\r\n", "\n").replace('\r', "\n"));
     match parse_checked(&source.text) {
-        Ok(parsed) => Ok(ParsedFile { source, tree: parsed.into_syntax() }),
+        Ok(parsed) => Ok(ParsedFile { source, tree: parsed.into_syntax(), scopes: OnceLock::new() }),
         Err((range, message)) => {
             Err(ReadError { path: path.into(), message, place: Some((source, span_in(FileId(0), range))) })
         }

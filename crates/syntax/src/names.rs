@@ -133,6 +133,10 @@ impl<'a> Visitor<'a> for Bound<'a> {
 #[derive(Default)]
 pub struct Mentions<'a> {
     pub names: FxHashSet<&'a str>,
+    /// Each mention of one of those.
+    pub places: Vec<&'a ast::ExprName>,
+    pub loops: Vec<TextRange>,
+    pub handlers: Vec<&'a ast::ExceptHandlerExceptHandler>,
     pub attributes: Vec<&'a ast::ExprAttribute>,
     pub calls: Vec<&'a ast::ExprCall>,
     pub patterns: Vec<&'a ast::StmtMatch>,
@@ -159,6 +163,12 @@ impl<'a> Visitor<'a> for Mentions<'a> {
         match stmt {
             Stmt::FunctionDef(_) | Stmt::ClassDef(_) => self.definitions.push(stmt),
             Stmt::Match(matching) => self.patterns.push(matching),
+            Stmt::For(ast::StmtFor { range, .. }) | Stmt::While(ast::StmtWhile { range, .. }) => {
+                self.loops.push(*range)
+            }
+            Stmt::Try(attempt) => {
+                self.handlers.extend(attempt.handlers.iter().map(|ExceptHandler::ExceptHandler(it)| it))
+            }
             Stmt::AnnAssign(assign) => self.annotations.push(assign),
             Stmt::Import(_) | Stmt::ImportFrom(_) => self.imports.push(stmt),
             _ => {}
@@ -168,7 +178,10 @@ impl<'a> Visitor<'a> for Mentions<'a> {
 
     fn visit_expr(&mut self, expr: &'a Expr) {
         match expr {
-            Expr::Name(name) => drop(self.names.insert(&name.id)),
+            Expr::Name(name) => {
+                self.names.insert(&name.id);
+                self.places.push(name);
+            }
             Expr::Attribute(attribute) => self.attributes.push(attribute),
             Expr::Call(call) => self.calls.push(call),
             _ => {}

@@ -5,12 +5,12 @@ class Hook:
             raise ValueError(weight)
         self.weight = weight
 
-    # expect: unknown
-    def share(self, total: int) -> int:
-        return total // self.weight
-
 
 class Subset(Hook):
     def __init__(self, inner: Hook, weight: int) -> None:
         super().__init__(weight)
         self.inner = inner
+
+    # expect: unknown
+    def share(self, total: int) -> int:
+        return total // self.weight

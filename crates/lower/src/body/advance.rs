@@ -89,17 +89,9 @@ impl<'a> Body<'_, 'a> {
                 self.advance(items, done)
             }
             Iteration::Dynamic(cursor) => self.advance_dynamic(cursor, done),
-            Iteration::Outside(source, item) => {
-                let more = self.outside(
-                    std::slice::from_ref(source),
-                    Ty::Bool,
-                    silu_ir::Reach::Shared,
-                    silu_ir::Replay::Unknown,
-                )?;
-                self.exit_unless(&more, done, span)?;
-                self.outside(&[], item.clone(), silu_ir::Reach::Nothing, silu_ir::Replay::Unknown)
-            }
-            Iteration::Whole(_) => self.unsupported("a generator or an object inside `zip`"),
+            Iteration::Outside(source, item) => self.next_outside(source, item.clone(), done),
+            Iteration::Iterator(iterator) => self.next_of(iterator, done),
+            Iteration::Whole(_) | Iteration::Async(_) => self.unsupported("a generator or an object inside `zip`"),
             Iteration::Enumerate(inner, _) | Iteration::Map(inner, _) | Iteration::StarMap(inner, _) => {
                 self.advance(inner, done).and_then(|item| self.adapt(iteration, item))
             }
@@ -118,7 +110,7 @@ impl<'a> Body<'_, 'a> {
                         Ok(())
                     })
                 });
-                let item = found.and_then(|()| self.expr(item));
+                let item = found.and_then(|()| self.generated(item));
                 self.variables.inner.truncate(depth);
                 item
             }

@@ -51,9 +51,18 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn key_function(key: Option<Arg<'a>>) -> Option<&'a Expr> {
-        key.and_then(|key| if let Arg::Expr(function) = key { Some(function) } else { None })
-            .filter(|it| !it.is_none_literal_expr())
+    fn key_function(&mut self, key: Option<Arg<'a>>) -> Lowering<Option<Arg<'a>>> {
+        key.filter(|it| !matches!(it, Arg::Expr(Expr::NoneLiteral(_))))
+            .map(|it| self.function_argument(&it))
+            .transpose()
+    }
+
+    fn key_list(&mut self, key: &Arg<'a>) -> Value {
+        if let Arg::Expr(_) = key {
+            return self.scratch_list(key);
+        }
+        let item = self.site(Role::Key);
+        self.op(Op::NewList, &[], Ty::list(item))
     }
 
     /// A new list of the items, and one of their keys. With no key function the two are one.
@@ -61,13 +70,13 @@ impl<'a> Body<'_, 'a> {
         &mut self,
         iteration: &Iteration<'a>,
         source: &Arg<'a>,
-        key: Option<&'a Expr>,
+        key: Option<&Arg<'a>>,
     ) -> Lowering<(Value, Value)> {
         let items = self.scratch_list(source);
-        let keys = key.map_or_else(|| items.clone(), |key| self.scratch_list(&Arg::Expr(key)));
+        let keys = key.map_or_else(|| items.clone(), |key| self.key_list(key));
         self.for_each(iteration, &mut |body, item| {
             body.add(&items, item.clone())?;
-            key.map_or(Ok(()), |key| body.apply(key, &[item]).and_then(|key| body.add(&keys, key)))
+            key.map_or(Ok(()), |key| body.apply_key(key, item).and_then(|key| body.add(&keys, key)))
         })?;
         Ok((items, keys))
     }
@@ -77,14 +86,15 @@ impl<'a> Body<'_, 'a> {
         let ([iterable], [key, reverse]) = self.arguments(call, "sorted", [""], ["*key", "*reverse"])?;
         let lazy = self.open_lazy(&iterable)?;
         let iterable = if lazy.is_some() { iterable } else { Arg::Value(self.argument(&iterable)?) };
+        let key = self.key_function(key)?;
         let reverse = self.argument(&reverse.unwrap_or(Arg::Value(Value::bool(false))))?;
         let items = match lazy {
             Some(iteration) => self.items_and_keys(&iteration, &iterable, None)?.0,
             None => self.items_of(&iterable, None)?,
         };
         let reverse = self.operand_of_type(reverse, &Ty::Int).and_then(|reverse| self.truth(&reverse))?;
-        let sorted = match Self::key_function(key) {
-            Some(key) => self.sorted_by(&items, key, reverse, in_place)?,
+        let sorted = match key {
+            Some(key) => self.sorted_by(&items, &key, reverse, in_place)?,
             None => self.library("sorted_items", &[items.clone(), reverse])?,
         };
         if !in_place {
@@ -96,13 +106,13 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The key function works on a copy, and while a list sorts itself CPython shows it as empty.
-    fn sorted_by(&mut self, list: &Value, key: &'a Expr, reverse: Value, in_place: bool) -> Lowering<Value> {
+    fn sorted_by(&mut self, list: &Value, key: &Arg<'a>, reverse: Value, in_place: bool) -> Lowering<Value> {
         let items = self.library("list__copy", std::slice::from_ref(list))?;
         if in_place {
             self.library("list__clear", std::slice::from_ref(list))?;
         }
-        let (iteration, keys) = (self.open_value(&items)?, self.scratch_list(&Arg::Expr(key)));
-        self.for_each(&iteration, &mut |body, item| body.apply(key, &[item]).and_then(|key| body.add(&keys, key)))?;
+        let (iteration, keys) = (self.open_value(&items)?, self.key_list(key));
+        self.for_each(&iteration, &mut |body, item| body.apply_key(key, item).and_then(|key| body.add(&keys, key)))?;
         if in_place {
             let is_refilled = self.truth(list)?;
             let (is_intact, message) = (self.not(&is_refilled), "list modified during sort");
@@ -134,11 +144,12 @@ impl<'a> Body<'_, 'a> {
             call.positional = vec![Arg::Value(self.new_tuple(&values))];
         }
         let ([iterable], [key, default]) = self.arguments(&call, name, [""], ["*key", "*default"])?;
-        let key = Self::key_function(key);
-        let iteration = (key.is_some() || default.is_some()).then(|| self.open(&iterable)).transpose()?;
+        let has_key = key.as_ref().is_some_and(|it| !matches!(it, Arg::Expr(Expr::NoneLiteral(_))));
+        let iteration = (has_key || default.is_some()).then(|| self.open(&iterable)).transpose()?;
+        let key = self.key_function(key)?;
         let default = default.map(|default| self.argument(&default)).transpose()?;
         let (items, keys) = match iteration {
-            Some(iteration) => self.items_and_keys(&iteration, &iterable, key)?,
+            Some(iteration) => self.items_and_keys(&iteration, &iterable, key.as_ref())?,
             None => self.items_of(&iterable, None).map(|items| (items.clone(), items))?,
         };
         let any = self.truth(&keys)?;

@@ -37,7 +37,7 @@ impl<'a> Body<'_, 'a> {
         if targets.len() == 1 {
             self.note_single_use(expr, &value);
         }
-        let value = if targets.len() > 1 { self.snapshot(value) } else { value };
+        let value = if targets.len() > 1 { self.keep(value).map(|it| self.snapshot(it))? } else { value };
         targets.iter().try_for_each(|target| self.store(target, value.clone()))
     }
 

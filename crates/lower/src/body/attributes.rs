@@ -11,6 +11,7 @@ use super::emit::{Failure, Value};
 use super::split::Objector;
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::fields::Field;
+use crate::tracked::Tracked;
 use crate::ty::Ty;
 use crate::world::World;
 
@@ -74,6 +75,8 @@ impl<'a> Body<'_, 'a> {
             ),
             Ty::Enum(class) => body.enum_attribute(class, &owner, name),
             Ty::Any | Ty::Outside(..) => body.opaque_attribute(&owner, name),
+            Ty::Tracked(..) => body.blurred(&owner).and_then(|it| body.opaque_attribute(&it, name)),
+            _ if body.world.is_open() && body.has_builtin_method(&owner, name) => body.bound_method(&owner, name),
             _ => body.no_attribute(&owner.ty, name),
         })
     }
@@ -196,7 +199,16 @@ impl<'a> Body<'_, 'a> {
             Member::Variable(variable) => {
                 let value = self.class_variable(variable)?;
                 let is_descriptor = |it: &Ty| matches!(it, Ty::Object(class, _) if self.world.project.member(*class, "__get__").is_some());
-                if value.ty.members().iter().any(is_descriptor) { self.unsupported("a descriptor") } else { Ok(value) }
+                // A function that is found on the class is bound to the instance.
+                let is_bound = |it: &Ty| {
+                    matches!(self.world.tracked(it), Some(Tracked::Function(_) | Tracked::Closure(_)))
+                        && !matches!(object.ty, Ty::Class(_))
+                };
+                if value.ty.members().iter().any(|it| is_descriptor(it) || is_bound(it)) {
+                    self.unsupported("a descriptor")
+                } else {
+                    Ok(value)
+                }
             }
             Member::Class(class) => self.class_value(*class),
             Member::Outside(base) => {
@@ -204,7 +216,8 @@ impl<'a> Body<'_, 'a> {
                 let base = self.as_outside(object, self.world.project.outside_base(class, base))?;
                 self.opaque_attribute(&base, name)
             }
-            Member::Method(_) | Member::Derived(_) => self.unsupported(format!("using the method '{name}' as a value")),
+            Member::Method(_) => self.bound_method(object, name),
+            Member::Derived(_) => self.unsupported(format!("using the method '{name}' as a value")),
             Member::Unmodelled(what) => self.unsupported(what),
         }
     }
@@ -234,6 +247,10 @@ impl<'a> Body<'_, 'a> {
             Some(member @ (Member::Variable(_) | Member::Class(_) | Member::Unmodelled(_))) => {
                 self.read_member(class, name, member)
             }
+            Some(Member::Method(def)) if self.world.project.traits(*def).kind == MethodKind::Class => {
+                self.bound_method(class, name)
+            }
+            Some(Member::Method(def)) => self.function_value(*def),
             None if name == "__name__" && is_exact => Ok(Value::text(&self.world.project[first].def.name)),
             None if matches!(name, "__name__" | "__qualname__" | "__module__") => {
                 self.outside_value(&Hint::named("str"))

@@ -12,6 +12,7 @@ use super::emit::Value;
 use super::iterate::Iteration;
 use crate::fault::Lowering;
 use crate::slots::LOOSE;
+use crate::tracked::Tracked;
 use crate::ty::Ty;
 
 /// CPython's builtins, exceptions aside. A name that is not here is a mistake, not a gap in the subset.
@@ -113,6 +114,28 @@ impl<'a> Body<'_, 'a> {
             Known::Prod if call.positional.len() == 1 => self.sum(call, Operator::Mult),
             Known::Sorted => self.sort(call, false),
             Known::Next if let Some(first) = self.first_item(call) => first,
+            Known::Next if self.world.is_open() => self.next_call(call),
+            Known::Iter
+                if self.world.is_open()
+                    && let ([iterable], []) = (&call.positional[..], &call.keywords[..]) =>
+            {
+                self.argument(iterable).and_then(|it| self.iterator_of(it))
+            }
+            Known::Partial if self.world.is_open() => self.partial(call),
+            Known::Run
+                if self.world.is_open()
+                    && let ([coroutine], []) = (&call.positional[..], &call.keywords[..]) =>
+            {
+                self.argument(coroutine).and_then(|it| self.run_coroutine(&it))
+            }
+            Known::Suppress if self.world.is_open() && call.keywords.is_empty() => {
+                let mut classes = Vec::new();
+                for class in &call.positional {
+                    let Arg::Expr(class) = class else { return self.unsupported("`suppress` of a computed class") };
+                    self.classes_in(class, &mut classes, 0)?;
+                }
+                Ok(self.track(Tracked::Suppress(classes), &Value::none()))
+            }
             Known::All | Known::Any => {
                 let ([iterable], []) = self.arguments(call, name, [""], [])?;
                 let (iteration, is_any) = (self.open(&iterable)?, name == "any");
@@ -218,9 +241,7 @@ impl<'a> Body<'_, 'a> {
                 self.construct_wrapper(known, call, hint)
             }
             _ if let Some(result) = self.call_standard(known, call, hint) => result,
-            Known::Range | Known::Enumerate | Known::Zip | Known::Map | Known::Reversed => {
-                self.unsupported(format!("keeping `{name}(...)` as a value"))
-            }
+            Known::Range | Known::Enumerate | Known::Zip | Known::Map | Known::Reversed => self.lazy_value(known, call),
 
             Known::Require => self.unsupported("`require` anywhere but at the start of a function"),
             _ => self.call_library_builtin(name, call),
@@ -240,7 +261,11 @@ impl<'a> Body<'_, 'a> {
             {
                 self.call_generic(function, call)
             }
-            (None, _) if let Some(function) = silu_semantic::library::function(&format!("builtin__{name}")) => {
+            (None, given)
+                if let Some(function) = self
+                    .library_variant(&format!("builtin__{name}"), given.len())
+                    .filter(|it| self.world.is_open() || it.1.returns.is_some()) =>
+            {
                 self.call_generic(function, call)
             }
             // As in `Exception.__init__(self, message)`.
@@ -359,6 +384,10 @@ impl<'a> Body<'_, 'a> {
         self.dispatch_on(container, &["__len__"], |body, container| match &container.ty {
             _ if let Some(length) = body.special(&container, "__len__", &[]) => body.protocol_result(length?, &Ty::Int),
             Ty::Any | Ty::Outside(..) => body.opaque_length(&container),
+            Ty::Tracked(..) => match body.open_tracked(&container)? {
+                Iteration::Range { counter, stop, step } => body.library("range_size", &[counter, stop, step]),
+                _ => body.held(&container).map(|table| body.len(&table)),
+            },
             Ty::Class(class) => body.enum_members(*class).map(|members| Value::int(members.len() as i64)),
             Ty::Wrapper(
                 crate::wrappers::Wrapper::View(

@@ -45,6 +45,12 @@ impl<'a> Call<'a> {
         call.positional.insert(0, Arg::Value(first.clone()));
         call
     }
+
+    /// Whether it has `*` or `**`.
+    pub fn is_spread(&self) -> bool {
+        self.keywords.iter().any(|it| it.0.is_empty())
+            || self.positional.iter().any(|it| matches!(it, Arg::Expr(Expr::Starred(_))))
+    }
 }
 
 /// A parameter as far as matching goes: its name, how it is passed, and whether it has a default.
@@ -63,22 +69,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn call_expr(&mut self, call: &'a ast::ExprCall, hint: &Ty) -> Lowering<Value> {
-        self.call(&call.func, &Call::from(call), hint)
-    }
-
-    /// Calls what `key=` or `map` was given.
-    pub(super) fn apply(&mut self, function: &'a Expr, arguments: &[Value]) -> Lowering<Value> {
-        let Expr::Lambda(lambda) = function else { return self.call(function, &Call::of(arguments), &Ty::None) };
-        match lambda.parameters.as_deref() {
-            Some(parameters)
-                if [parameters.len(), parameters.args.len()] == [arguments.len(); 2]
-                    && silu_syntax::names::bound_by(&lambda.body).bindings.is_empty() =>
-            {
-                let named = parameters.args.iter().map(|it| it.name().as_str()).zip(arguments.iter().cloned());
-                self.with_values(&Vec::from_iter(named), |body| body.expr(&lambda.body))
-            }
-            _ => self.unsupported("a `lambda` here that is more than an expression in a parameter for each value"),
-        }
+        let written = Call::from(call);
+        let whole = if self.world.is_open() { self.spelled_out(&written)? } else { written };
+        self.call(&call.func, &whole, hint)
     }
 
     pub(super) fn call(&mut self, callee: &'a Expr, call: &Call<'a>, hint: &Ty) -> Lowering<Value> {
@@ -86,7 +79,7 @@ impl<'a> Body<'_, 'a> {
             && let Some((owner, nested)) = self.nested_function(&name.id)
         {
             // Reading its name makes sure that the `def` has run.
-            self.load_enclosing(owner, &name.id)?;
+            self.read_enclosing(owner, &name.id)?;
             return self.call_function(nested, call);
         }
         // `Stack[int]()` calls `Stack`.
@@ -126,11 +119,13 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    /// A function of unknown type is outside code only if it `is_given` by a caller. Otherwise it may be the project's.
+    /// A value of `Any` is outside code only if it `is_given` by a caller. Otherwise it may be the project's.
     pub(super) fn call_value(&mut self, callee: &Value, call: &Call<'a>, is_given: bool) -> Lowering<Value> {
         if callee.is_dynamic() {
             return self.unsupported("calling a value");
         }
+        // CPython evaluates the arguments before it finds that it cannot call the value.
+        let call = &self.evaluated_if(callee.ty.members().contains(&Ty::None), call)?;
         self.dispatch(callee, |body, callee| match callee.ty {
             Ty::Class(_) => {
                 let call = body.evaluated_if(body.classes_of(&callee).len() > 1, call)?;
@@ -151,8 +146,9 @@ impl<'a> Body<'_, 'a> {
                 body.by_class(&callee, |_, class| class, |body, class, _| body.construct(*class, &call, &Ty::None))
             }
             Ty::Object(..) => body.call_attribute(&callee, "__call__", call),
-            Ty::Any | Ty::Outside(..) if is_given => body.opaque_call(&callee, call),
-            Ty::Any | Ty::Outside(..) => body.unsupported("calling a value"),
+            _ if let Some(kind) = body.world.tracked(&callee.ty) => body.call_tracked(kind, &callee, call),
+            Ty::Any if !is_given => body.unsupported("calling a value"),
+            Ty::Any | Ty::Outside(..) => body.opaque_call(&callee, call),
             _ => body.inapplicable(format!("'{}' object is not callable", body.world.class_name(&callee.ty))),
         })
     }
@@ -180,22 +176,36 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn call_function(&mut self, callee: FunctionId, call: &Call<'a>) -> Lowering<Value> {
         let (name, signature) = (self.world.routine(callee).name.clone(), self.signature_of(callee)?);
-        self.evaluate_arguments(&name, &signature.parameters, call).and_then(|values| self.call_with(callee, values))
+        let is_nested = self.world.is_open() && self.world.routine(callee).nesting.parent.is_some();
+        let values = self.arguments_for(&name, &signature.parameters, call, is_nested.then_some((callee, &[])))?;
+        self.call_with(callee, values)
     }
 
     /// With a value for each parameter.
     pub(super) fn call_with(&mut self, callee: FunctionId, values: Vec<Value>) -> Lowering<Value> {
-        let signature = self.signature_of(callee)?;
-        let callee = self.world.variant(callee, &signature, &Vec::from_iter(values.iter().map(|value| &value.ty)))?;
+        self.call_through(callee, values, None)
+    }
+
+    /// A nested function gets what it captures from the closure, or without one from the variables here.
+    pub(super) fn call_through(
+        &mut self,
+        original: FunctionId,
+        values: Vec<Value>,
+        closure: Option<&Value>,
+    ) -> Lowering<Value> {
+        let (signature, values) =
+            (self.signature_of(original)?, values.into_iter().map(|it| self.keep(it)).collect::<Lowering<Vec<_>>>()?);
+        let callee = self.world.variant(original, &signature, &Vec::from_iter(values.iter().map(|value| &value.ty)))?;
         let signature = self.signature_of(callee)?;
         let mut arguments = self.hand_over_each(values, &signature.parameters)?;
         self.world.demand(callee);
-        for (owner, name) in self.world.routine(callee).nesting.captures.clone() {
-            arguments.push(self.load_enclosing(owner, name)?);
+        if self.world.usage(callee) != silu_ir::Usage::Call {
+            if self.world.routine(callee).nesting.parent.is_some() {
+                arguments.push(closure.cloned().map_or_else(|| self.closure(original, &[]), Ok)?);
+            }
+            return Ok(self.deferred(callee, &arguments));
         }
-        if signature.is_generator {
-            return Ok(self.start_generator(callee, &arguments));
-        }
+        arguments.extend(self.captured_arguments(callee, closure)?);
         let result = self.known(&signature.result, &format!("what '{}' returns", self.world.routine(callee).name))?;
         Ok(self.emit_call(callee, &arguments, result))
     }
@@ -288,6 +298,17 @@ impl<'a> Body<'_, 'a> {
         parameters: &[Parameter<'a>],
         call: &Call<'a>,
     ) -> Lowering<Vec<Value>> {
+        self.arguments_for(callee, parameters, call, None)
+    }
+
+    /// As `evaluate_arguments`. A `nested` function comes with the defaults that its closure holds, if it has one.
+    pub(super) fn arguments_for(
+        &mut self,
+        callee: &str,
+        parameters: &[Parameter<'a>],
+        call: &Call<'a>,
+        nested: Option<(FunctionId, &[Value])>,
+    ) -> Lowering<Vec<Value>> {
         let is_variadic = |it: &Parameter| matches!(it.passing, Passing::Rest | Passing::Keywords);
         let slots: Vec<Slot> = parameters
             .iter()
@@ -310,6 +331,9 @@ impl<'a> Body<'_, 'a> {
         for (index, argument) in matched {
             values[index] = Some(match argument {
                 Some(argument) => self.argument_for(&argument, &parameters[index].ty)?,
+                None if nested.is_some() && !extra.is_spread() => {
+                    self.exact_extra(parameters[index].passing, &extra)?
+                }
                 None => self.gather_extra(&parameters[index], &extra)?,
             });
         }
@@ -317,7 +341,12 @@ impl<'a> Body<'_, 'a> {
             Ok(match (value, parameter.default) {
                 (Some(value), _) => value,
                 (None, Some(DefaultValue::Literal(file, literal))) => self.in_file(file, |body| body.expr(literal))?,
-                (None, Some(DefaultValue::Enclosing(owner, variable, _))) => self.load_enclosing(owner, variable)?,
+                (None, Some(DefaultValue::Enclosing(owner, variable, _))) => {
+                    let held = nested.and_then(|(function, held)| {
+                        held.get(self.computed_defaults(function).iter().position(|it| it.0 == variable)?)
+                    });
+                    held.cloned().map_or_else(|| self.read_enclosing(owner, variable), Ok)?
+                }
                 (None, Some(DefaultValue::Stored(global))) => {
                     // A method of a dynamic value can get here before the `def` has run.
                     if self.world.is_dynamic() {
@@ -345,9 +374,7 @@ impl<'a> Body<'_, 'a> {
         slots: &[Slot],
         call: &Call<'a>,
     ) -> Lowering<Vec<(usize, Arg<'a>)>> {
-        if call.positional.iter().any(|it| matches!(it, Arg::Expr(Expr::Starred(_))))
-            || call.keywords.iter().any(|it| it.0.is_empty())
-        {
+        if call.is_spread() {
             return self.unsupported("unpacking into a call's arguments");
         }
         if call.positional.len() > slots.iter().filter(|slot| slot.1 != Passing::Keyword).count() {

@@ -95,7 +95,8 @@ impl<'a> Body<'_, 'a> {
                         return Ok(self.enclose(Wrapper::Tuple, &list));
                     }
                 },
-                _ => values.push(self.expr_for(item, hints.get(index).unwrap_or(&otherwise))?),
+                _ => values
+                    .push(self.expr_for(item, hints.get(index).unwrap_or(&otherwise)).and_then(|it| self.keep(it))?),
             }
         }
         Ok(self.new_tuple(&values))
@@ -128,6 +129,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn new_list(&mut self, values: Vec<Value>, ty: Ty) -> Lowering<Value> {
+        let values = values.into_iter().map(|it| self.keep(it)).collect::<Lowering<Vec<_>>>()?;
         values.iter().for_each(|value| self.world.slots.widen(ty.parts()[0], &value.ty));
         let values =
             values.into_iter().map(|value| self.hand_over(value, ty.parts()[0])).collect::<Lowering<Vec<_>>>()?;
@@ -194,7 +196,7 @@ impl<'a> Body<'_, 'a> {
             Expr::DictComp(it) if it.key.is_some() => (Container::Dict, &it.generators, it.key.as_ref(), &it.value),
             _ => return self.unsupported("`**` unpacking"),
         };
-        let first = self.open_forwards(&clauses[0].iter)?;
+        let first = self.open_clause(&clauses[0])?;
         let result = self.empty(kind, hint);
         self.in_comprehension(&first, clauses, &mut |body| match key {
             Some(key) => body.add_entry(&result, key, item),
@@ -224,7 +226,10 @@ impl<'a> Body<'_, 'a> {
                 let source = match (&source.ty, &container.ty) {
                     (Ty::Dynamic, Ty::Dict(..)) => self.library("dynamic_pairs", &[source])?,
                     (Ty::Dynamic, _) => self.library("dynamic_items", &[source])?,
-                    (_, Ty::Dict(..)) if self.needs_cases(&source) && !matches!(source.ty, Ty::Generator(..)) => {
+                    (_, Ty::Dict(..))
+                        if self.needs_cases(&source)
+                            && !matches!(source.ty, Ty::Generator(..) | Ty::Tracked(..) | Ty::Wrapper(..)) =>
+                    {
                         return self.unsupported("a dict filled from such a value");
                     }
                     _ => self.iterable(&source)?,

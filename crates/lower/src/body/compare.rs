@@ -117,6 +117,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn equal_members(&mut self, left: Value, right: Value) -> Lowering<Value> {
+        if left.ty.is_tracked() || right.ty.is_tracked() {
+            return self.same_tracked(&left, &right);
+        }
         if left.ty.is_opaque() || right.ty.is_opaque() {
             return self.opaque_equal(&left, &right);
         }
@@ -248,9 +251,8 @@ impl<'a> Body<'_, 'a> {
         self.dispatch(left, |body, left| {
             body.dispatch(right, |body, right| match &left.ty {
                 ty if *ty == Ty::None || right.ty == Ty::None => body.identical(&left, &right),
-                ty if ty.is_opaque() || right.ty.is_opaque() => {
-                    body.outside(&[], Ty::Bool, silu_ir::Reach::Nothing, silu_ir::Replay::Unknown)
-                }
+                ty if ty.is_opaque() || right.ty.is_opaque() => body.undecided_test(),
+                ty if ty.is_tracked() || right.ty.is_tracked() => body.same_tracked(&left, &right),
                 ty if (ty.is_wrapper() || right.ty.is_wrapper())
                     && ![ty, &right.ty].iter().any(|it| it.is_number() || matches!(it, Ty::Enum(_))) =>
                 {
@@ -284,7 +286,7 @@ impl<'a> Body<'_, 'a> {
                     Ok(if left_type? == right_type? {
                         body.op(Op::Same, &[&left, &right], Ty::Bool)
                     } else if body.world.is_open() {
-                        body.outside(&[], Ty::Bool, silu_ir::Reach::Nothing, silu_ir::Replay::Unknown)?
+                        body.undecided_test()?
                     } else {
                         Value::bool(false)
                     })
@@ -298,15 +300,21 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn membership(&mut self, item: &Value, container: &'a Expr) -> Lowering<Value> {
         match self.open_lazy(&Arg::Expr(container))? {
             None => self.expr(container).and_then(|container| self.contains(&container, item)),
-            Some(Iteration::Table { table, view: View::Keys, .. }) => self.contains(&table, item),
-            Some(Iteration::Range { counter, stop, step }) if item.ty == Ty::Int => {
+            Some(source) => self.is_among(item, source),
+        }
+    }
+
+    fn is_among(&mut self, item: &Value, source: Iteration<'a>) -> Lowering<Value> {
+        match source {
+            Iteration::Table { table, view: View::Keys, .. } => self.contains(&table, item),
+            Iteration::Range { counter, stop, step } if item.ty == Ty::Int => {
                 self.library("range_contains", &[counter, stop, step, item.clone()])
             }
-            Some(Iteration::Dynamic(cursor)) if cursor.view == Some(View::Keys) => self.contains(&cursor.source, item),
-            Some(Iteration::Range { counter, stop, step }) if item.is_dynamic() => {
+            Iteration::Dynamic(cursor) if cursor.view == Some(View::Keys) => self.contains(&cursor.source, item),
+            Iteration::Range { counter, stop, step } if item.is_dynamic() => {
                 self.stand_in("range_", &[counter, stop, step]).and_then(|range| self.contains(&range, item))
             }
-            Some(source) => self.search(&source, &mut |body, candidate| body.equal_items(&candidate, item)),
+            source => self.search(&source, &mut |body, candidate| body.equal_items(&candidate, item)),
         }
     }
 
@@ -322,6 +330,7 @@ impl<'a> Body<'_, 'a> {
                 }
                 Ty::Any | Ty::Outside(..) => body.opaque_special(&[&container, item], "__contains__", "`in`", Ty::Bool),
                 ty if body.typed_dict_class(ty).is_some() => body.has_entry(&container, item),
+                Ty::Tracked(..) => body.open_member(&container).and_then(|source| body.is_among(item, source)),
                 Ty::Object(..)
                 | Ty::Generator(..)
                 | Ty::Wrapper(Wrapper::View(Interface::Iterable | Interface::Iterator), _)

@@ -22,6 +22,10 @@ impl<'a> Body<'_, 'a> {
         self.clauses(first, clauses, &scope, each)
     }
 
+    pub(super) fn open_clause(&mut self, clause: &'a Comprehension) -> Lowering<Iteration<'a>> {
+        if clause.is_async { self.open_async(&clause.iter) } else { self.open_forwards(&clause.iter) }
+    }
+
     pub(super) fn comprehension_scope(&mut self, clauses: &'a [Comprehension]) -> Vec<(&'a str, Meaning<'a>)> {
         let variables = clauses.iter().flat_map(|clause| bound_by(&clause.target).bindings).map(|bind| {
             let ty = self.world.slots.at(bind.range, Role::Variable);
@@ -55,17 +59,13 @@ impl<'a> Body<'_, 'a> {
         each: &mut dyn FnMut(&mut Self) -> Lowering<()>,
     ) -> Lowering<()> {
         let clause = &clauses[0];
-        if clause.is_async {
-            return self.unsupported("`async for`");
-        }
+
         self.name_counters(iteration, &clause.target);
         self.for_each(iteration, &mut |body, item| {
             let depth = body.variables.inner.len();
             body.variables.inner.extend_from_slice(scope);
             let lowered = body.filtered(clause, item, |body| match clauses.get(1) {
-                Some(inner) => {
-                    body.open_forwards(&inner.iter).and_then(|it| body.clauses(&it, &clauses[1..], &[], each))
-                }
+                Some(inner) => body.open_clause(inner).and_then(|it| body.clauses(&it, &clauses[1..], &[], each)),
                 None => each(body),
             });
             body.variables.inner.truncate(depth);

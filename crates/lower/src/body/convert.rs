@@ -10,14 +10,13 @@ use super::emit::{Failure, Value};
 use super::split::Objector;
 use crate::catalog::ChoiceKind;
 use crate::fault::{Fault, FaultKind, Lowering};
+use crate::tracked::Tracked;
 use crate::ty::Ty;
 
 impl Body<'_, '_> {
     /// Converts a value for a variable, field, item, parameter or result of type `target`, widening an open slot.
     pub(super) fn hand_over(&mut self, value: Value, target: &Ty) -> Lowering<Value> {
-        if value.ty.members().iter().any(|member| matches!(member, Ty::Generator(..))) {
-            return self.unsupported("a generator that is not consumed where it is called");
-        }
+        let value = self.keep(value)?;
         self.world.slots.widen(target, &value.ty);
         self.convert(value, target, Objector::Annotation)
     }
@@ -85,6 +84,7 @@ impl Body<'_, '_> {
 
         match member {
             _ if target.member_like(member).is_some() => self.type_error(message),
+            Ty::Tracked(..) => Err(Fault::outside(self.span, message)),
             // The library models the usual arguments only, and a class may convert itself.
             Ty::Object(..) | Ty::Tuple(_) | Ty::Bytes if objector == Objector::Builtin && self.world.is_open() => {
                 Err(Fault::outside(self.span, message))
@@ -199,6 +199,9 @@ impl Body<'_, '_> {
     pub(super) fn with_other_items(&mut self, container: &Value, wanted: &Ty) -> Option<Value> {
         if !self.world.is_open() || !self.takes_in(wanted, &container.ty) {
             return None;
+        }
+        if !self.world.slots.any_part(wanted, Ty::is_tracked) {
+            self.let_out(container, super::tracked::Recipient::Place).ok()?;
         }
         match wanted {
             Ty::List(_) | Ty::Dict(..) | Ty::Set(_) => Some(self.op(Op::Cast, &[container], wanted.clone())),
@@ -357,9 +360,16 @@ impl Body<'_, '_> {
                 Ty::Object(class, _) if body.world.project[*class].kind == ClassKind::TypedDict => {
                     return body.has_any_key(&value);
                 }
-                Ty::Object(..) | Ty::Enum(_) | Ty::Class(_) | Ty::Generator(..) | Ty::NotImplemented => {
-                    Value::bool(false)
+                Ty::Tracked(..) if matches!(body.world.tracked(&value.ty), Some(Tracked::Range | Tracked::View(_))) => {
+                    let length = body.length_of(&value)?;
+                    body.test(&length, Comparison::Equal, &Value::int(0))
                 }
+                Ty::Object(..)
+                | Ty::Enum(_)
+                | Ty::Class(_)
+                | Ty::Generator(..)
+                | Ty::Tracked(..)
+                | Ty::NotImplemented => Value::bool(false),
                 Ty::Wrapper(..) => return body.wrapper_truth(&value),
                 _ => {
                     let length = body.len(&value);

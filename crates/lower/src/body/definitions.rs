@@ -79,6 +79,11 @@ impl<'a> Body<'_, 'a> {
         {
             return Err(Fault::outside(self.span, why));
         }
+        if self.world.is_wrapped(def) {
+            self.define_defaults(Source::Def(def))?;
+            let global = self.world.decorated(def);
+            return self.initialize(global);
+        }
         if def
             .syntax
             .parameters
@@ -196,6 +201,7 @@ impl<'a> Body<'_, 'a> {
         let (file, project) = (self.span.file, self.world.project);
         let (module, imported) =
             (project.module_of(file).expect("the library imports nothing"), project.imported_by(file, stmt));
+        self.note_import(stmt)?;
         let is_top_level = matches!(self.world.routine(self.id).origin, Origin::Module { .. });
         if let Some(Binding::Refused(reason)) =
             imported.iter().map(|it| &it.source).find(|it| matches!(it, Binding::Refused(_)))

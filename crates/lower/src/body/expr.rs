@@ -30,13 +30,13 @@ impl<'a> Body<'_, 'a> {
             }
             Expr::FString(string) => body.f_string(string),
             Expr::Name(name) => {
-                if let Some(Binding::Class(_) | Binding::Outside(_)) = body.top_level(expr) {
+                if let Some(Binding::Class(_) | Binding::Function(_) | Binding::Outside(_)) = body.top_level(expr) {
                     body.require_defined(expr)?;
                 }
                 body.load_name(&name.id)
             }
             Expr::Named(named) => {
-                let value = body.expr(&named.value)?;
+                let value = body.expr(&named.value).and_then(|it| body.keep(it))?;
                 body.store(&named.target, value.clone()).map(|()| value)
             }
             Expr::Attribute(attribute) => match body.top_level(expr) {
@@ -89,10 +89,10 @@ impl<'a> Body<'_, 'a> {
             }
             Expr::Dict(dict) => body.dict_display(&dict.items, hint),
             Expr::ListComp(_) | Expr::SetComp(_) | Expr::DictComp(_) => body.comprehension(expr, hint),
-            Expr::Generator(_) => body.unsupported("a generator expression that is not consumed where it stands"),
-            Expr::Lambda(_) => body.unsupported("a `lambda` anywhere but in `key=` or `map`"),
+            Expr::Generator(generator) => body.generator_value(expr, generator),
+            Expr::Lambda(_) => body.anonymous(expr, "a `lambda` anywhere but in `key=` or `map`"),
             Expr::Starred(_) => body.unsupported("`*` unpacking here"),
-            Expr::Await(_) => body.unsupported("`await`"),
+            Expr::Await(awaited) => body.await_expr(&awaited.value),
             Expr::Yield(_) | Expr::YieldFrom(_) => body.unsupported("`yield`"),
             Expr::TString(_) => body.unsupported("a template string"),
             Expr::EllipsisLiteral(_) | Expr::Slice(_) | Expr::IpyEscapeCommand(_) => {

@@ -122,10 +122,8 @@ impl<'a> Body<'_, 'a> {
                     .ok()
                     .and_then(|ty| self.world.slots.read(&ty));
                 ty.is_some_and(|ty| {
-                    !ty.parts()
-                        .into_iter()
-                        .any(|part| self.world.slots.any_part(part, |it| it.is_reference() || it.is_wrapper()))
-                        && !matches!(ty, crate::ty::Ty::Object(..))
+                    !ty.parts().into_iter().any(|part| self.world.slots.any_part(part, crate::ty::Ty::can_change))
+                        && !matches!(ty, crate::ty::Ty::Object(..) | crate::ty::Ty::Tracked(..))
                 })
             }
             Binding::Variable(_) => false,

@@ -83,7 +83,7 @@ impl<'a> Body<'_, 'a> {
             Ty::None => Ok(Value::text("None")),
             Ty::Wrapper(wrapper, _) => body.repr_of_wrapper(*wrapper, &value),
             Ty::Object(..) | Ty::Enum(_) => body.repr_of_object(&value),
-            Ty::Any | Ty::Outside(..) | Ty::Class(_) | Ty::Generator(..) | Ty::NotImplemented => {
+            Ty::Any | Ty::Outside(..) | Ty::Class(_) | Ty::Generator(..) | Ty::Tracked(..) | Ty::NotImplemented => {
                 body.opaque_text(&value)
             }
             Ty::Tuple(types) => {

@@ -2,7 +2,9 @@
 
 use super::Body;
 use super::emit::{Failure, Flow, Value};
+use super::exceptions::named;
 use crate::fault::{Fault, Lowering};
+use crate::marks::Passing;
 use crate::signature::Signature;
 use crate::ty::Ty;
 use crate::world::Source;
@@ -15,11 +17,17 @@ use silu_syntax::shapes::{is_literal, is_placeholder};
 impl<'a> Body<'_, 'a> {
     pub(super) fn def(&mut self, whole: Def<'a>, signature: &Signature<'a>, arguments: &[Value]) -> Lowering<()> {
         let (def, traits) = (whole.syntax, self.world.project.traits(whole));
-        match self.world.decorator_fault(whole).filter(|_| matches!(traits.unknown_decorator, Some((_, false)))) {
-            // The body is still worth looking into, but the wrapper may fail too.
-            Some(fault) => self.leave_open(&fault, silu_ir::Replay::Unknown),
-            None if def.is_async => return self.unsupported("`async`"),
-            None => {}
+        let is_named = self.world.routine(self.id).nesting.parent.is_none();
+        // The body is still worth looking into, but the wrapper may fail too.
+        if let Some(fault) = self
+            .world
+            .decorator_fault(whole)
+            .filter(|_| is_named && matches!(traits.unknown_decorator, Some((_, false))))
+        {
+            self.leave_open(&fault, silu_ir::Replay::Unknown);
+        }
+        if traits.is_manager && !signature.is_generator {
+            return self.unsupported("a context manager without a `yield`");
         }
         if self.world.is_open() {
             self.note_class_tests(&def.body);
@@ -35,9 +43,12 @@ impl<'a> Body<'_, 'a> {
             self.requires.splice(..0, loading.clone());
         }
         if signature.is_generator {
-            self.generator_body(whole, rest)?;
+            // What the block of a `with` raises passes through its manager as it is.
+            let converted = if traits.is_manager { &[][..] } else { &named("StopIteration") };
+            self.passing_on(Passing::Converted, converted, &mut |body| body.generator_body(whole, rest))?;
         } else {
-            self.stmts(rest);
+            let converted = if def.is_async { &named("StopIteration")[..] } else { &[] };
+            self.passing_on(Passing::Converted, converted, &mut |body| body.suite(rest).map(drop))?;
             self.span = self.span_of(def.name.range);
             self.fall_off_end(
                 signature,
@@ -167,13 +178,23 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn return_value(&mut self, value: Value) -> Lowering<()> {
-        if let Some(end) = self.generator_end {
-            self.exit(end);
-            return Ok(());
+        let value =
+            if self.generator_end.is_none() { Some(self.hand_over(value, &self.result.clone())?) } else { None };
+        match (self.detour.take(), value) {
+            (Some(mut detour), value) => {
+                if let Some(value) = value {
+                    let result = detour.result.get_or_insert_with(|| self.temporary(value.ty.clone()));
+                    self.op_into(result, silu_ir::Op::Copy, &[&value]);
+                }
+                self.exit(detour.label);
+                self.detour = Some(detour);
+            }
+            (None, Some(value)) => {
+                self.code.push(silu_ir::Stmt::Return(value.operand));
+                self.flow = Flow::unreachable();
+            }
+            (None, None) => self.exit(self.generator_end.expect("only a generator returns no value")),
         }
-        let value = self.hand_over(value, &self.result.clone())?;
-        self.code.push(silu_ir::Stmt::Return(value.operand));
-        self.flow = Flow::unreachable();
         Ok(())
     }
 }

@@ -29,13 +29,22 @@ impl<'a> Body<'_, 'a> {
         self.call_generic(function, &Call::of(arguments))
     }
 
+    /// The function of this name, or its variant for so many positional arguments.
+    pub(super) fn library_variant(&self, name: &str, count: usize) -> Option<LibraryFunction> {
+        silu_semantic::library::function(&format!("{name}__{count}")).or_else(|| silu_semantic::library::function(name))
+    }
+
     pub(super) fn call_generic(&mut self, (file, def): LibraryFunction, call: &Call<'a>) -> Lowering<Value> {
         let parameters: Vec<_> = parameters_of(def).collect();
         let slots: Vec<Slot> =
             parameters.iter().map(|(it, passing)| (it.name().as_str(), *passing, it.default.is_some())).collect();
         let annotation_of = |index: usize| parameters[index].0.annotation().expect("library parameters are annotated");
         // The library covers the usual arguments only, so a call that does not match may still be valid Python.
-        let matched = self.match_arguments(def.name.rsplit("__").next().unwrap_or(""), &slots, call);
+        let matched = self.match_arguments(
+            def.name.rsplit("__").find(|part| part.parse::<u8>().is_err()).unwrap_or(""),
+            &slots,
+            call,
+        );
         let matched = matched
             .map_err(|fault| if fault.is_type_error() { Fault { kind: FaultKind::Refused, ..fault } } else { fault })?;
 
@@ -44,7 +53,12 @@ impl<'a> Body<'_, 'a> {
             let items = annotation_of(index).as_subscript_expr().filter(|it| is_name(&it.value, "Items"));
             values[index] = Some(match items {
                 Some(items) => self.items_of(&argument, is_name(&items.slice, "str").then_some(&Ty::Str))?,
-                None => self.argument(&argument)?,
+                None if annotation_of(index).as_subscript_expr().is_some_and(|it| is_name(&it.value, "Source")) => {
+                    self.source(&argument)?
+                }
+                None => {
+                    self.argument(&argument).and_then(|it| if self.world.is_open() { self.keep(it) } else { Ok(it) })?
+                }
             });
         }
         let values = values.into_iter().zip(&parameters).map(|(value, (parameter, _))| match value {
@@ -69,7 +83,17 @@ impl<'a> Body<'_, 'a> {
             let ty = annotated(self, annotation_of(index))?;
             arguments.push(self.operand_of_type(value, &ty)?);
         }
-        let result = annotated(self, def.returns.as_ref().expect("library results are annotated"))?;
+        let Some(result) = &def.returns else {
+            // The result is inferred. The arguments take the instance's own types, which would otherwise pin their slots.
+            let instance = self.instance((file, def), &bound)?;
+            let fixed = arguments
+                .into_iter()
+                .zip(&self.signature_of(instance)?.parameters)
+                .map(|(it, parameter)| Value { ty: parameter.ty.clone(), ..it })
+                .collect();
+            return self.call_with(instance, fixed);
+        };
+        let result = annotated(self, result)?;
         let (result, instance) = (self.known(&result, "this result")?, self.instance((file, def), &bound)?);
         Ok(self.emit_call(instance, &arguments, result))
     }
@@ -174,6 +198,16 @@ impl<'a> Body<'_, 'a> {
             "unbounded" => return Ok(Value::bool(self.world.integers == Integers::Unbounded)),
             "are_ints" => return Ok(Value::bool(values[0].ty == Ty::list(Ty::Int))),
             "halt" => return self.halt(&values[0]),
+            "unreplayable" => return self.unknown(Ty::None),
+            "assume" => {
+                let is_impossible = self.not(&values[0]);
+                return self
+                    .when(&is_impossible, |body| {
+                        body.end_run();
+                        Ok(())
+                    })
+                    .map(|()| Value::none());
+            }
             "present" => return Ok(self.without_none(values[0].clone())),
             "class_name" => return self.class_name_of(&values[0]),
             "tuple_member" => return Ok(self.tuple_member(values)),
@@ -210,6 +244,7 @@ fn bind_types(def: &StmtFunctionDef, annotation: &'static Expr, ty: &Ty, bound: 
             }
         }
         Expr::BinOp(optional) => bind_types(def, &optional.left, &ty.members()[0], bound),
+        Expr::Subscript(source) if is_name(&source.value, "Source") => bind_types(def, &source.slice, ty, bound),
         Expr::Subscript(subscript) => {
             let inner = subscript.slice.as_tuple_expr().map_or(std::slice::from_ref(&*subscript.slice), |it| &it.elts);
             inner

@@ -6,7 +6,7 @@
 
 use ruff_python_ast::{self as ast, CmpOp, Expr, Operator, Pattern};
 use ruff_text_size::Ranged;
-use silu_ir::{Op, Reach, Replay};
+use silu_ir::Op;
 use silu_semantic::{Binding, ClassId, ClassKind, Hint, Known, stubs};
 use silu_syntax::names::mentioned_in;
 
@@ -21,7 +21,7 @@ use crate::wrappers::{Interface, Wrapper};
 /// Aliases can refer to themselves.
 const MAX_DEPTH: usize = 20;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
     /// By its canonical name.
     Outside(String),
@@ -74,6 +74,7 @@ impl<'a> Body<'_, 'a> {
         match (&value.ty, class) {
             (_, Class::Outside(name)) if name == "object" => Ok(Value::bool(true)),
             (_, Class::Project(class)) if project[*class].kind == ClassKind::Protocol => self.undecided_test(),
+            (Ty::Tracked(..), _) => self.tracked_is(value, class),
             (Ty::Object(..) | Ty::Enum(_), Class::Project(class)) => {
                 Ok(self.has_class(value, |it| project.is_subclass(it, *class)))
             }
@@ -134,11 +135,11 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn undecided_test(&mut self) -> Lowering<Value> {
-        self.outside(&[], Ty::Bool, Reach::Nothing, Replay::Unknown)
+    pub(super) fn undecided_test(&mut self) -> Lowering<Value> {
+        self.unknown(Ty::Bool)
     }
 
-    fn opaque_is(&mut self, value: &Value, class: &Class) -> Lowering<Value> {
+    pub(super) fn opaque_is(&mut self, value: &Value, class: &Class) -> Lowering<Value> {
         if let (Hint::Outside(own, _), Class::Outside(name)) = (self.world.hint_of(&value.ty), class) {
             let is_scalar = ["int", "float", "bool", "str", "bytes", "list", "dict", "tuple"].contains(&name.as_str());
             match inherits(&own, name) {
@@ -187,7 +188,7 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn classes_in(&mut self, classes: &'a Expr, found: &mut Vec<Class>, depth: usize) -> Lowering<()> {
+    pub(super) fn classes_in(&mut self, classes: &'a Expr, found: &mut Vec<Class>, depth: usize) -> Lowering<()> {
         let class = match (classes, self.top_level(classes)) {
             (Expr::Tuple(classes), _) => {
                 return classes.iter().try_for_each(|it| self.classes_in(it, found, depth + 1));
@@ -309,7 +310,7 @@ impl<'a> Body<'_, 'a> {
         let class = self.top_level(class)?.known().filter(|it| is_builtin_class(*it) && *it != Known::Object)?;
         Some(self.expr(subject).and_then(|value| {
             if value.ty.members().iter().any(|it| {
-                matches!(it, Ty::Dynamic | Ty::Wrapper(Wrapper::View(_), _))
+                matches!(it, Ty::Dynamic | Ty::Tracked(..) | Ty::Wrapper(Wrapper::View(_), _))
                     || it.is_opaque()
                     || self.typed_dict_class(it).is_some()
             }) {

@@ -136,7 +136,7 @@ impl<'a> Body<'_, 'a> {
         }
         let result = self.call_def(def, &call.on(&first))?;
         match def.syntax.returns.as_deref() {
-            Some(returns) if !matches!(result.ty, Ty::Generator(..)) => {
+            Some(returns) if !matches!(result.ty, Ty::Generator(..) | Ty::Tracked(..)) => {
                 let hint = self.world.project.hint(returns, silu_semantic::Context::of_def(def));
                 self.with_type_arguments(result, &hint, receiver, owner)
             }
@@ -148,6 +148,9 @@ impl<'a> Body<'_, 'a> {
         match self.world.decorator_fault(def) {
             Some(fault) => {
                 Err(Fault { span: self.span, message: format!("{} on '{}'", fault.message, def.syntax.name), ..fault })
+            }
+            None if self.world.is_wrapped(def) => {
+                self.function_value(def).and_then(|it| self.call_value(&it, call, false))
             }
             None => {
                 let callee = self.world.declare(Source::Def(def));
@@ -189,6 +192,7 @@ impl<'a> Body<'_, 'a> {
                     body.call_def(*def, &call.on(&first))
                 }
                 (Some(member), Some(call)) => body.call_member(&receiver, name, member, call),
+                (Some(Member::Method(_)), None) => body.unsupported("using a method of `super()` as a value"),
                 (Some(member), None) => body.read_member(&receiver, name, member),
                 (None, Some(call))
                     if matches!(name, "__init__" | "__init_subclass__")

@@ -60,11 +60,15 @@ pub enum Iteration<'a> {
     Outside(Value, Ty),
     /// See [`Body::for_each_of`].
     Whole(Value),
+    /// One that is kept as a value.
+    Iterator(Value),
+    /// See [`Body::for_each_async`].
+    Async(Value),
     Pieces(super::pieces::Pieces),
     Enumerate(Box<Iteration<'a>>, Value),
-    Map(Box<Iteration<'a>>, &'a Expr),
+    Map(Box<Iteration<'a>>, Arg<'a>),
     /// `map` over several iterables, which are zipped.
-    StarMap(Box<Iteration<'a>>, &'a Expr),
+    StarMap(Box<Iteration<'a>>, Arg<'a>),
     /// With whether they must all end together.
     Zip(Vec<Iteration<'a>>, Value),
     Generator {
@@ -105,10 +109,21 @@ impl<'w, 'a> Body<'w, 'a> {
         }
     }
 
+    /// As `open`, for an iteration whose items are asked for one at a time.
+    fn open_stepwise(&mut self, iterable: &Arg<'a>) -> Lowering<Iteration<'a>> {
+        match self.open(iterable)? {
+            Iteration::Whole(value) if self.world.is_open() => self.iterator_of(value).map(Iteration::Iterator),
+            iteration => Ok(iteration),
+        }
+    }
+
     /// Sets up an iterable that is not a value, and emits nothing for any other.
     pub(super) fn open_lazy(&mut self, iterable: &Arg<'a>) -> Lowering<Option<Iteration<'a>>> {
         let Arg::Expr(expr) = *iterable else { return Ok(None) };
         self.at(expr.range(), |body| match expr {
+            Expr::Generator(generator) if generator.generators.iter().any(|it| it.is_async) => {
+                body.unsupported("an `async` generator expression")
+            }
             Expr::Generator(generator) => {
                 let first = Box::new(body.open_forwards(&generator.generators[0].iter)?);
                 Ok(Some(Iteration::Generator { first, clauses: &generator.generators, item: &generator.elt }))
@@ -210,7 +225,8 @@ impl<'w, 'a> Body<'w, 'a> {
                 self.open_value(&columns)?
             }
             Known::Zip if !call.positional.is_empty() => {
-                let all = call.positional.iter().map(|iterable| self.open(iterable)).collect::<Lowering<_>>()?;
+                let all =
+                    call.positional.iter().map(|iterable| self.open_stepwise(iterable)).collect::<Lowering<_>>()?;
                 let ([], [strict]) =
                     self.arguments(&Call { positional: Vec::new(), ..call.clone() }, name, [], ["*strict"])?;
                 let strict =
@@ -218,11 +234,17 @@ impl<'w, 'a> Body<'w, 'a> {
                 Iteration::Zip(all, self.snapshot(strict))
             }
             Known::Map => match &call.positional[..] {
-                [Arg::Expr(function), iterable] if call.keywords.is_empty() => {
+                // Its `StopIteration` would end the loop in silence.
+                [Arg::Expr(function), ..] if self.names_builtin(function, Known::Next) => {
+                    return self.unsupported("`map` of `next`");
+                }
+                [function, iterable] if call.keywords.is_empty() => {
+                    let function = self.function_argument(function)?;
                     Iteration::Map(Box::new(self.open(iterable)?), function)
                 }
-                [Arg::Expr(function), several @ ..] if call.keywords.is_empty() && !several.is_empty() => {
-                    let all = several.iter().map(|iterable| self.open(iterable)).collect::<Lowering<_>>()?;
+                [function, several @ ..] if call.keywords.is_empty() && !several.is_empty() => {
+                    let function = self.function_argument(function)?;
+                    let all = several.iter().map(|iterable| self.open_stepwise(iterable)).collect::<Lowering<_>>()?;
                     Iteration::StarMap(Box::new(Iteration::Zip(all, Value::bool(false))), function)
                 }
                 _ => return self.type_error("map() takes a function and at least one iterable"),
@@ -291,7 +313,13 @@ impl<'w, 'a> Body<'w, 'a> {
     pub(super) fn needs_cases(&self, value: &Value) -> bool {
         let is_special = |ty: &Ty| {
             ty.is_opaque()
-                || matches!(ty, Ty::Generator(..) | Ty::Enum(_))
+                || matches!(
+                    ty,
+                    Ty::Generator(..)
+                        | Ty::Enum(_)
+                        | Ty::Tracked(..)
+                        | Ty::Wrapper(Wrapper::View(Interface::Iterator), _)
+                )
                 || matches!(ty, Ty::Object(..)) && self.world.stands_for(ty).is_none()
         };
         value.ty.members().iter().any(is_special)
@@ -332,6 +360,7 @@ impl<'w, 'a> Body<'w, 'a> {
             {
                 self.as_builtin(value.clone()).and_then(|tuple| self.open_member(&tuple))
             }
+            Ty::Tracked(..) | Ty::Wrapper(..) => self.open_member(value),
             _ if self.needs_cases(value) && !value.ty.is_opaque() => Ok(Iteration::Whole(self.snapshot(value.clone()))),
             _ => self.open_member(value),
         }
@@ -339,6 +368,12 @@ impl<'w, 'a> Body<'w, 'a> {
 
     /// As `open_value`, for a value that needs no splitting.
     pub(super) fn open_member(&mut self, value: &Value) -> Lowering<Iteration<'a>> {
+        if self.is_iterator_value(&value.ty) {
+            return Ok(Iteration::Iterator(self.snapshot(value.clone())));
+        }
+        if value.ty.is_tracked() {
+            return self.open_tracked(value);
+        }
         if value.ty.is_opaque() {
             return Ok(Iteration::Outside(self.snapshot(value.clone()), self.opaque_items(value)?));
         }
@@ -402,7 +437,7 @@ impl<'w, 'a> Body<'w, 'a> {
             Iteration::Generator { first, clauses, item } => {
                 let depth = self.variables.inner.len();
                 self.in_comprehension(first, clauses, &mut |body| {
-                    let item = body.expr(item)?;
+                    let item = body.generated(item)?;
                     // Whoever consumes the items cannot see the generator's variables.
                     let hidden = body.variables.inner.split_off(depth);
                     let visited = visit(body, item);
@@ -414,8 +449,18 @@ impl<'w, 'a> Body<'w, 'a> {
                 self.for_each(inner, &mut |body, item| body.adapt(iteration, item).and_then(|item| visit(body, item)))
             }
             Iteration::Whole(value) => self.for_each_of(value, visit),
+            Iteration::Async(value) => self.for_each_async(value, visit),
             _ => self.repeat(|body, done| body.advance(iteration, done).and_then(|item| visit(body, item))),
         }
+    }
+
+    /// The item of a generator expression that is walked where it stands.
+    pub(super) fn generated(&mut self, item: &'a Expr) -> Lowering<Value> {
+        let may_stop = silu_syntax::names::mentioned_by(item).names.contains(Known::Next.name());
+        let (converted, mut value) = (super::exceptions::named("StopIteration"), Value::none());
+        let run = &mut |body: &mut Self| body.expr(item).map(|it| value = it);
+        self.passing_on(crate::marks::Passing::Converted, if may_stop { &converted } else { &[] }, run)?;
+        Ok(value)
     }
 
     /// Whether `test` holds for some item, stopping at the first.

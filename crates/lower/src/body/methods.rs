@@ -56,6 +56,7 @@ impl<'a> Body<'_, 'a> {
             }
             (Ty::Any | Ty::Outside(..), _) => return self.opaque_method(receiver, name, call),
             (Ty::Wrapper(wrapper, _), _) => return self.call_wrapped(*wrapper, receiver, name, call),
+            (Ty::Tracked(..), _) => return self.tracked_method(receiver, name, call),
             (Ty::Str, "format") => return self.brace_format(receiver, call),
             (
                 Ty::Set(_),
@@ -111,6 +112,11 @@ impl<'a> Body<'_, 'a> {
                 let (tuple, name) = (self.wrap(receiver.clone())?, if name == "count" { "count" } else { "index" });
                 return self.call_dynamic_method(&tuple, name, call).and_then(|found| self.hand_over(found, &Ty::Int));
             }
+            (Ty::Dict(..), _) if let (Some(view), true) = (super::View::named(name), self.world.is_open()) => {
+                return self
+                    .arguments(call, name, [], [])
+                    .map(|_| self.track(crate::tracked::Tracked::View(view), receiver));
+            }
             (Ty::Dict(..), "keys" | "values" | "items") => {
                 return self.unsupported(format!("keeping `{name}()` as a value"));
             }
@@ -159,6 +165,12 @@ impl<'a> Body<'_, 'a> {
         let values = values.collect::<Lowering<Vec<_>>>()?;
         source.iter().try_for_each(|source| self.extend(dict, source))?;
         call.keywords.iter().zip(values).try_for_each(|((key, _), value)| self.put(dict, Value::text(key), Some(value)))
+    }
+
+    pub(super) fn has_builtin_method(&mut self, receiver: &Value, name: &str) -> bool {
+        let hint = self.world.hint_of(&receiver.ty);
+        matches!(hint, silu_semantic::Hint::Outside(..))
+            && silu_semantic::stubs::attribute(&hint, name) == Some(silu_semantic::stubs::Attribute::Method)
     }
 
     fn library_method(&mut self, receiver: &Value, name: &str, call: &Call<'a>) -> Lowering<Value> {

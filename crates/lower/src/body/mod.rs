@@ -9,23 +9,29 @@ mod assign;
 mod attributes;
 mod builtins;
 mod call;
+mod closures;
 mod collections;
 mod compare;
 mod comprehension;
 mod convert;
+mod coroutines;
 mod definitions;
 mod dynamic;
 mod emit;
 mod enums;
+mod exceptions;
 mod expr;
 mod failures;
 mod format;
 mod function;
+mod functions;
 mod generators;
 mod generic;
 mod instances;
 mod invoke;
 mod iterate;
+mod iterators;
+mod managers;
 mod methods;
 mod objects;
 mod opaque;
@@ -41,6 +47,7 @@ mod standard;
 mod stmt;
 mod subscript;
 mod templates;
+mod tracked;
 mod typed_dicts;
 mod variables;
 mod wrappers;
@@ -56,6 +63,8 @@ pub use self::builtins::is_undefined;
 use self::collections::Container;
 pub use self::dynamic::Operation;
 use self::emit::{Flow, Value};
+pub use self::instances::Class;
+pub use self::iterate::View;
 pub use self::outside::not_modelled;
 pub use self::raw::byte_buffer;
 use self::variables::Variables;
@@ -107,6 +116,14 @@ struct Body<'w, 'a> {
     class_body: Option<ClassId>,
     /// In a generator, where `return` goes.
     generator_end: Option<Label>,
+    /// The innermost `finally` or `with` that a `return` has to pass through.
+    detour: Option<exceptions::Detour>,
+    /// The exceptions whose handlers this code stands in, innermost last.
+    handling: Vec<exceptions::Handling<'a>>,
+    /// How many `try` statements this code stands in the body of.
+    try_depth: usize,
+    /// The types of the values whose code is being run on behalf of outside code.
+    letting_out: Vec<Ty>,
     latest_use: Option<(u32, &'a str)>,
     wrapped: Vec<Ty>,
     /// The containers that nothing else refers to yet, so that a copy of another type can take their place.
@@ -139,6 +156,10 @@ pub fn lower<'a>(world: &mut World<'a>, id: FunctionId) -> Output<'a> {
         class_tests: Vec::new(),
         class_body,
         generator_end: None,
+        detour: None,
+        handling: Vec::new(),
+        try_depth: 0,
+        letting_out: Vec::new(),
         latest_use: None,
         wrapped: Vec::new(),
         unshared: Vec::new(),
@@ -186,10 +207,9 @@ impl<'a> Body<'_, 'a> {
                 self.world.initializer_of(class)?.map_or(Ok(()), |init| self.adopt_preconditions(init, &arguments))?;
                 self.constructor_of_any(class, &arguments)?
             }
-            Source::Drain(generator) => {
-                self.adopt_preconditions(generator, &arguments)?;
-                self.drain(generator, &arguments)?
-            }
+            Source::Use(function) => self.use_as_caller(function, &arguments)?,
+            Source::Decorated(def) => self.decorated(def)?,
+            Source::Resume(frame) => return self.resume_body(self.world.suspended_in(frame), &arguments[0]),
         };
         if self.flow.is_reachable() { self.return_value(result) } else { Ok(()) }
     }

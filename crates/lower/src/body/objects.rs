@@ -67,7 +67,7 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn blank(&mut self, class: ClassId) -> Value {
+    pub(super) fn blank(&mut self, class: ClassId) -> Value {
         let object = self.op(Op::NewRecord, &[], Ty::object(class));
         self.world.fields.class_values.extend(self.world.project.is_abstract(class).then_some(class));
         self.narrowed.insert(object.local(), [class].into());
@@ -304,7 +304,12 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn declared_result(&self, def: silu_semantic::Def<'a>) -> Hint {
         let hint =
             def.syntax.returns.as_deref().map_or(Hint::Any, |it| self.world.project.hint(it, Context::of_def(def)));
-        if def.syntax.is_async { Hint::named("typing.Coroutine") } else { self.world.with_receiver(&hint, def.class) }
+        let hint = self.world.with_receiver(&hint, def.class);
+        if def.syntax.is_async {
+            Hint::Outside("typing.Coroutine".into(), vec![Hint::Any, Hint::Any, hint])
+        } else {
+            hint
+        }
     }
 }
 

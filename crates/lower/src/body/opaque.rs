@@ -36,6 +36,7 @@ impl<'a> Body<'_, 'a> {
                 Ok(self.op(Op::Cast, &[&hidden], Ty::Any))
             }
             ty => {
+                self.let_out(value, super::tracked::Recipient::Place)?;
                 self.world.slots.widen_items(ty, &Ty::Any);
                 Ok(self.op(Op::Cast, &[value], target.clone()))
             }
@@ -84,12 +85,12 @@ impl<'a> Body<'_, 'a> {
             Ty::None | Ty::Bool | Ty::Int | Ty::Float | Ty::Str | Ty::Bytes | Ty::Enum(_) => {
                 self.world.resolve(ty, self.span, "this class")?
             }
-            _ => return self.outside(&[], Ty::Bool, Reach::Nothing, Replay::Unknown),
+            _ => return self.undecided_test(),
         };
         Ok(self.op(Op::IsInstance(class), &[any], Ty::Bool))
     }
 
-    fn refuse_unmodelled(&mut self, value: &Value) -> Lowering<()> {
+    pub(super) fn refuse_unmodelled(&mut self, value: &Value) -> Lowering<()> {
         if !is_unmodelled(&value.ty) {
             return Ok(());
         }
@@ -124,9 +125,7 @@ impl<'a> Body<'_, 'a> {
         let (hint, reach) = match (self.world.hint_of(&owner.ty), stub.as_ref().map(|it| stubs::attribute(&it.1, name)))
         {
             (_, Some(Some(Attribute::Value(hint)))) => (hint, Reach::Nothing),
-            (_, Some(Some(Attribute::Method))) => {
-                return self.unsupported(format!("using the method '{name}' as a value"));
-            }
+            (_, Some(Some(Attribute::Method))) => return self.bound_method(owner, name),
             (_, Some(None)) => {
                 self.unknown_check(CheckKind::Attribute, "reading an attribute that the declared class lacks");
                 (Hint::Any, Reach::Shared)
@@ -145,7 +144,10 @@ impl<'a> Body<'_, 'a> {
             },
             _ => (Hint::Any, Reach::Shared),
         };
-        let ty = self.world.open_ty(&hint);
+        let (ty, is_name) = (self.world.open_ty(&hint), name == "__name__" && stub.is_none() && owner.ty != Ty::Any);
+        if is_name {
+            return Ok(self.ignorance(Ty::Str, Replay::Opaque));
+        }
         self.outside(std::slice::from_ref(owner), ty, reach, Replay::Unknown)
     }
 
@@ -181,7 +183,7 @@ impl<'a> Body<'_, 'a> {
             let unknown = self.world.unmodelled(Fault::unsupported(self.span, "a store on a value of unknown type"));
             self.world.store_unseen(name, &unknown);
         }
-        let value = self.hand_over(value.clone(), &value.ty)?;
+        let value = self.keep(value.clone())?;
         self.outside(&[owner.clone(), value], Ty::None, Reach::Shared, Replay::Unknown)
     }
 
@@ -227,7 +229,12 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The result of a special method, if the value's declared class has one that takes these arguments.
-    fn declared_special(&mut self, value: &Value, name: &str, arguments: &[&Value]) -> Option<(String, Hint)> {
+    pub(super) fn declared_special(
+        &mut self,
+        value: &Value,
+        name: &str,
+        arguments: &[&Value],
+    ) -> Option<(String, Hint)> {
         if let Hint::Class(protocol, _) = self.world.hint_of(&value.ty)
             && value.ty.is_opaque()
         {
@@ -312,7 +319,9 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn opaque_text(&mut self, value: &Value) -> Lowering<Value> {
         self.refuse_unmodelled(value)?;
-        self.outside(std::slice::from_ref(value), Ty::Str, Reach::Nothing, Replay::Unknown)
+        // Only behind an opaque type can a run meet an object whose text is the project's code.
+        let looked_at = Vec::from_iter(value.ty.is_opaque().then(|| value.clone()));
+        self.outside(&looked_at, Ty::Str, Reach::Nothing, Replay::Text)
     }
 
     pub(super) fn opaque_length(&mut self, value: &Value) -> Lowering<Value> {
@@ -345,7 +354,7 @@ impl<'a> Body<'_, 'a> {
         let result =
             self.declared_special(container, "__getitem__", &[&key]).filter(|_| stored.is_none() && !is_deletion);
         let ty = self.world.open_ty(&result.map_or(Hint::Any, |it| it.1));
-        let stored = stored.map(|it| self.hand_over(it.clone(), &it.ty)).transpose()?;
+        let stored = stored.map(|it| self.keep(it.clone())).transpose()?;
         self.outside(
             &Vec::from_iter([container.clone(), key].into_iter().chain(stored)),
             ty,

@@ -14,8 +14,10 @@ use silu_syntax::shapes::accepts;
 use super::Body;
 use super::call::{Arg, Call};
 use super::emit::{Failure, Value};
+use super::tracked::Recipient;
 use crate::fault::{Fault, Lowering};
 use crate::ty::Ty;
+use silu_ir::Meaning;
 
 /// Longer source is cut short where it names outside code.
 const MAX_QUOTED: usize = 60;
@@ -87,7 +89,14 @@ pub fn not_modelled(function: &mut Function, fault: Fault) -> Block {
 
 fn open_check(holds: LocalId, fault: &Fault, replay: Replay) -> Block {
     let (span, summary, kind) = (fault.span, Arc::<str>::from(fault.in_report()), CheckKind::NotModelled);
-    let outside = Outside { what: summary.clone(), span, reach: Reach::Nothing, replay, is_assumed: false };
+    let outside = Outside {
+        what: summary.clone(),
+        span,
+        reach: Reach::Nothing,
+        replay,
+        is_assumed: false,
+        meaning: Meaning::Ignorance,
+    };
     let detail = Detail { code: Vec::new(), text: Operand::Constant(Constant::text("")) };
     let check = Check {
         condition: Operand::Local(holds),
@@ -110,40 +119,94 @@ impl<'a> Body<'_, 'a> {
 
     /// A check on a value of unknown type, which can be neither proved nor refuted.
     pub(super) fn unknown_check(&mut self, kind: CheckKind, operation: &str) {
-        let (summary, holds) = (format!("{operation} on a value of unknown type"), self.temporary(Ty::Bool));
-        let outside = Outside {
-            what: summary.as_str().into(),
+        let summary = format!("{operation} on a value of unknown type");
+        let holds = self.op(Op::Outside(self.described(&summary, Meaning::Ignorance).into()), &[], Ty::Bool);
+        self.check(&holds, Failure::new(kind, "").summary(&summary).class("Exception"));
+    }
+
+    /// The source here, as a report names it.
+    pub(super) fn quoted(&self) -> String {
+        let text = self.world.text(self.span).split_whitespace().collect::<Vec<_>>().join(" ");
+        match (text.char_indices().nth(MAX_QUOTED), text.find('(')) {
+            _ if silu_semantic::library::contains(self.span.file) => "an operation on a value of unknown type".into(),
+            (None, _) => text,
+            (Some((end, _)), Some(open)) if open < end => format!("{}(...)", &text[..open]),
+            (Some((end, _)), _) => format!("{}...", &text[..end]),
+        }
+    }
+
+    /// Outside code here that changes nothing, cannot be replayed, and about which nothing is assumed.
+    pub(super) fn described(&self, what: &str, meaning: Meaning) -> Outside {
+        Outside {
+            what: what.into(),
             span: self.span,
             reach: Reach::Nothing,
             replay: Replay::Unknown,
             is_assumed: false,
-        };
-        self.op_into(&holds, Op::Outside(outside.into()), &[]);
-        self.check(&holds, Failure::new(kind, "").summary(&summary));
+            meaning,
+        }
     }
 
     /// Runs outside code, which is what the source here says.
     pub(super) fn outside(&mut self, handed: &[Value], result: Ty, reach: Reach, replay: Replay) -> Lowering<Value> {
-        let text = self.world.text(self.span).split_whitespace().collect::<Vec<_>>().join(" ");
+        self.outside_meaning(handed, result, (reach, replay), Meaning::Result)
+    }
+
+    pub(super) fn outside_meaning(
+        &mut self,
+        handed: &[Value],
+        result: Ty,
+        (reach, replay): (Reach, Replay),
+        meaning: Meaning,
+    ) -> Lowering<Value> {
+        let what = self.quoted();
         if !self.world.is_open() {
-            return self.unsupported(format!("`{text}`"));
+            return self.unsupported(format!("`{what}`"));
         }
-        let what = match (text.char_indices().nth(MAX_QUOTED), text.find('(')) {
-            (None, _) => text,
-            (Some((end, _)), Some(open)) if open < end => format!("{}(...)", &text[..open]),
-            (Some((end, _)), _) => format!("{}...", &text[..end]),
-        };
-        if reach != Reach::Nothing {
+        for value in handed.iter().filter(|_| reach != Reach::Nothing) {
             // It may put anything into a container that it is handed.
-            handed.iter().for_each(|value| self.world.slots.widen_items(&value.ty, &Ty::Any));
+            self.world.slots.widen_items(&value.ty, &Ty::Any);
+            self.let_out(value, Recipient::OutsideCode)?;
         }
-        let what = if silu_semantic::library::contains(self.span.file) {
-            "an operation on a value of unknown type".into()
+        let outside = Outside { reach, replay, is_assumed: true, ..self.described(&what, meaning) };
+        let value = self.op(Op::Outside(outside.into()), &Vec::from_iter(handed), result);
+        if reach != Reach::Nothing {
+            self.may_have_raised();
+        }
+        Ok(value)
+    }
+
+    /// Outside code that the source does not spell.
+    pub(super) fn outside_as(
+        &mut self,
+        what: &str,
+        handed: &[Value],
+        result: Ty,
+        (reach, replay): (Reach, Replay),
+    ) -> Value {
+        let outside =
+            Outside { reach, replay, is_assumed: reach != Reach::Nothing, ..self.described(what, Meaning::Result) };
+        self.op(Op::Outside(outside.into()), &Vec::from_iter(handed), result)
+    }
+
+    /// Whether outside code does something that a witness never does.
+    pub(super) fn outside_flag(&mut self, what: &str, meaning: Meaning) -> Value {
+        let outside = Outside { replay: Replay::Returns(Constant::Bool(false)), ..self.described(what, meaning) };
+        self.op(Op::Outside(outside.into()), &[], Ty::Bool)
+    }
+
+    /// Any value of the type, where Silu does not know which it is.
+    pub(super) fn unknown(&mut self, ty: Ty) -> Lowering<Value> {
+        if self.world.is_open() {
+            Ok(self.ignorance(ty, Replay::Unknown))
         } else {
-            what
-        };
-        let outside = Outside { what: what.into(), span: self.span, reach, replay, is_assumed: true };
-        Ok(self.op(Op::Outside(outside.into()), &Vec::from_iter(handed), result))
+            self.unsupported(format!("`{}`", self.quoted()))
+        }
+    }
+
+    pub(super) fn ignorance(&mut self, ty: Ty, replay: Replay) -> Value {
+        let outside = Outside { replay, ..self.described(&self.quoted(), Meaning::Ignorance) };
+        self.op(Op::Outside(outside.into()), &[], ty)
     }
 
     /// Some value of this type, which no code has to run for.
@@ -155,9 +218,9 @@ impl<'a> Body<'_, 'a> {
 
     /// What a cached property gives: this value, or one that an earlier read left behind.
     pub(super) fn value_or_earlier(&mut self, value: Value) -> Lowering<Value> {
-        let is_first = self.outside(&[], Ty::Bool, Reach::Nothing, Replay::Unknown)?;
+        let is_first = self.undecided_test()?;
         let ty = value.ty.clone();
-        self.choose(&is_first, |_| Ok(value), |body| body.outside(&[], ty, Reach::Nothing, Replay::Unknown))
+        self.choose(&is_first, |_| Ok(value), |body| body.unknown(ty))
     }
 
     /// The arguments of a call of outside code, evaluated in order, and what the stubs may know of them.
@@ -171,7 +234,7 @@ impl<'a> Body<'_, 'a> {
                 Arg::Expr(expr) if self.is_iterator(expr) && !self.is_view_call(expr) => self.gathered(expr)?,
                 _ => self.argument(argument)?,
             };
-            let value = self.hand_over(value.clone(), &value.ty)?;
+            let value = self.keep(value)?;
             let hint = match &value.operand {
                 Operand::Constant(literal @ (Constant::Str(_) | Constant::Bool(_) | Constant::Int(_))) => {
                     Hint::Literal(vec![literal.clone()])
@@ -223,10 +286,10 @@ impl<'a> Body<'_, 'a> {
             Ty::Outside(_, hint) => {
                 matches!(&**hint, Hint::Outside(name, _) if !name.starts_with('<') && name != "typing.Callable" && !project.extends_outside(name))
             }
-            _ => !matches!(ty, Ty::Object(..) | Ty::Any | Ty::Class(_)),
+            _ => !matches!(ty, Ty::Object(..) | Ty::Any | Ty::Class(_) | Ty::Tracked(..)),
         };
         let runs_none_of_ours = !handed.iter().any(|it| {
-            self.world.slots.any_part(&it.ty, |ty| matches!(ty, Ty::Object(..) | Ty::Any))
+            self.world.slots.any_part(&it.ty, |ty| matches!(ty, Ty::Object(..) | Ty::Any | Ty::Tracked(..)))
                 || !it.ty.members().iter().all(is_plain)
         });
         let (reach, replay) = match (conduct, &ty) {
@@ -241,6 +304,9 @@ impl<'a> Body<'_, 'a> {
             _ => (Reach::Shared, Replay::Unknown),
         };
         let value = self.outside(handed, ty, reach, replay)?;
+        if conduct != Conduct::Harmless && reach == Reach::Nothing {
+            self.may_have_raised();
+        }
         if result == Hint::Never { self.halt(&Value::int(1)) } else { Ok(value) }
     }
 
@@ -248,8 +314,9 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn outside_name(&mut self, name: &str) -> Lowering<Value> {
         match stubs::entity(name) {
             Some(Entity::Value(hint)) => self.outside_value(&hint),
-            Some(Entity::Function) => self.outside_value(&Hint::named("typing.Callable")),
-            Some(Entity::Class) => self.outside_value(&Hint::named("type")),
+            Some(Entity::Function | Entity::Class) => {
+                Ok(self.track(crate::tracked::Tracked::Outside(name.into()), &Value::none()))
+            }
             Some(Entity::Module | Entity::Alias(_)) => self.outside_value(&Hint::unknown_object()),
             None => self.outside_value(&Hint::Any),
         }
@@ -257,10 +324,8 @@ impl<'a> Body<'_, 'a> {
 
     /// A method that only subclasses outside the project define. `receiver` is handed to it.
     pub(super) fn call_abstract(&mut self, receiver: &Value, def: Def<'a>, call: &Call<'a>) -> Lowering<Value> {
-        let is_spread = call.keywords.iter().any(|it| it.0.is_empty())
-            || call.positional.iter().any(|it| matches!(it, Arg::Expr(Expr::Starred(_))));
         let is_bound = self.world.project.traits(def).kind != MethodKind::Static;
-        if !is_spread
+        if !call.is_spread()
             && !accepts(
                 def.syntax,
                 call.positional.len() + usize::from(is_bound),

@@ -83,7 +83,7 @@ impl<'a> Body<'_, 'a> {
                 self.for_all(&generator.generators, &generator.elt)
             }
             (Known::RawOld, [Arg::Expr(value)]) => self.old(value),
-            (Known::RawTable, [length, Arg::Expr(function)]) => self.argument(length).and_then(|length| {
+            (Known::RawTable, [length, function]) => self.argument(length).and_then(|length| {
                 let list = self.op(Op::NewList, &[], Ty::list(Ty::Int));
                 let item = |body: &mut Self, at: Value| {
                     body.apply(function, &[at]).and_then(|it| body.operand_of_type(it, &Ty::Int))

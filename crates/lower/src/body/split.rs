@@ -84,7 +84,7 @@ impl<'a> Body<'_, 'a> {
                 let ty = plain.ty.clone();
                 operation(body, plain).map_err(|fault| body.doubt_refusal(&ty, fault))
             }),
-            _ => operation(body, member),
+            _ => body.for_special(member, methods[0]).and_then(|member| operation(body, member)),
         })
     }
 
@@ -203,7 +203,7 @@ impl<'a> Body<'_, 'a> {
             })?;
         }
         if arms.is_empty() {
-            self.halt(&Value::none())?;
+            self.end_run();
             return Ok(self.temporary(Ty::Any));
         }
         if arms.len() == 1 {
@@ -225,7 +225,9 @@ impl<'a> Body<'_, 'a> {
     /// A refusal is a certain failure only for a type all of whose operations are known.
     fn doubt_refusal(&mut self, ty: &Ty, fault: Fault) -> Fault {
         let is_known = match ty {
-            Ty::Wrapper(..) | Ty::Generator(..) | Ty::Outside(..) | Ty::Any | Ty::NotImplemented => false,
+            Ty::Wrapper(..) | Ty::Generator(..) | Ty::Tracked(..) | Ty::Outside(..) | Ty::Any | Ty::NotImplemented => {
+                false
+            }
             Ty::Class(_) => fault.kind == FaultKind::Inapplicable("AttributeError"),
             Ty::Object(class, _) => self.world.project[*class].kind != ClassKind::TypedDict,
             _ => true,

@@ -9,6 +9,7 @@ use super::call::{Arg, Call};
 use super::collections::Container;
 use super::emit::Value;
 use crate::fault::Lowering;
+use crate::tracked::Tracked;
 use crate::ty::Ty;
 use silu_semantic::Known;
 
@@ -63,16 +64,8 @@ impl<'a> Body<'_, 'a> {
             }
             (Known::Cast, [Arg::Expr(annotation), value], []) => self.cast(annotation, value),
             (Known::Type, [object], []) => self.argument(object).and_then(|object| self.type_of(&object)),
-            (Known::IsSubclass, [class, Arg::Expr(base)], [])
-                if let Some(silu_semantic::Binding::Class(base)) = self.top_level(base) =>
-            {
-                self.argument(class).and_then(|class| match class.ty {
-                    Ty::Class(_) => {
-                        let project = self.world.project;
-                        Ok(self.has_class(&class, |it| project.is_subclass(it, base)))
-                    }
-                    _ => self.unsupported("`issubclass` of such a value"),
-                })
+            (Known::IsSubclass, [class, Arg::Expr(bases)], []) => {
+                self.argument(class).and_then(|it| self.is_subclass(&it, bases))
             }
             (Known::AssertNever, [value], []) => self.argument(value).map(|_| {
                 self.check(
@@ -102,7 +95,32 @@ impl<'a> Body<'_, 'a> {
         }
         self.dispatch(value, |body, value| match value.ty {
             Ty::Object(..) | Ty::Enum(_) if body.typed_dict_class(&value.ty).is_none() => body.class_of(&value),
+            ref ty if let Some(Tracked::Exception(_)) = body.world.tracked(ty) => {
+                body.held(&value).map(|it| body.track(Tracked::ExceptionClass, &it))
+            }
             _ => body.outside_value(&silu_semantic::Hint::named("type")),
+        })
+    }
+
+    fn is_subclass(&mut self, class: &Value, bases: &'a Expr) -> Lowering<Value> {
+        let (project, mut classes) = (self.world.project, Vec::new());
+        self.classes_in(bases, &mut classes, 0)?;
+        let own = classes
+            .iter()
+            .map(|it| if let super::Class::Project(base) = it { Some(*base) } else { None })
+            .collect::<Option<Vec<_>>>();
+        self.dispatch(class, |body, class| match (&class.ty, &own) {
+            (Ty::Class(_), Some(bases)) => {
+                Ok(body.has_class(&class, |it| bases.iter().any(|base| project.is_subclass(it, *base))))
+            }
+            (ty, _) if body.world.tracked(ty) == Some(Tracked::ExceptionClass) => {
+                body.held(&class).map(|it| body.test_exception(crate::marks::Mark::Matches, &it, &classes))
+            }
+            (Ty::Outside(_, hint), _) if matches!(&**hint, silu_semantic::Hint::Outside(name, _) if name == "type") => {
+                body.undecided_test()
+            }
+            (Ty::None, _) => body.inapplicable("issubclass() arg 1 must be a class"),
+            _ => body.unsupported("`issubclass` of such a value"),
         })
     }
 

@@ -2,9 +2,9 @@
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
-use silu_ir::{CheckKind, FunctionId, Label, Origin};
+use silu_ir::{CheckKind, Label, Origin};
 use silu_semantic::Project;
-use silu_syntax::shapes::{is_literal, parameters_of};
+use silu_syntax::shapes::is_literal;
 
 use super::Body;
 use super::dynamic::Outline;
@@ -15,7 +15,6 @@ use crate::fault::Lowering;
 use silu_semantic::Binding;
 
 use crate::ty::Ty;
-use crate::world::Source;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn stmts(&mut self, stmts: &'a [Stmt]) {
@@ -25,7 +24,10 @@ impl<'a> Body<'_, 'a> {
             }
             let (flow, fault_count) = (self.flow.clone(), self.faults.len());
             let lowered = self.at(stmt.range(), |body| body.stmt(stmt));
-            let is_compound = matches!(stmt, Stmt::If(_) | Stmt::While(_) | Stmt::For(_) | Stmt::Match(_));
+            let is_compound = matches!(
+                stmt,
+                Stmt::If(_) | Stmt::While(_) | Stmt::For(_) | Stmt::Match(_) | Stmt::Try(_) | Stmt::With(_)
+            );
             match lowered {
                 // The operation is never reached, since one before it always fails.
                 Err(fault) if fault.is_type_error() && !self.flow.is_reachable() && !is_compound => {}
@@ -58,7 +60,10 @@ impl<'a> Body<'_, 'a> {
             Stmt::Expr(expr) if matches!(*expr.value, Expr::Yield(_) | Expr::YieldFrom(_)) => {
                 self.yield_stmt(&expr.value)?
             }
-            Stmt::Expr(expr) => drop(self.expr(&expr.value)?),
+            Stmt::Expr(expr) => match self.expr(&expr.value)? {
+                value if self.world.is_open() => drop(self.keep(value)?),
+                _ => {}
+            },
             Stmt::Assign(assign) => self.assign(&assign.targets, &assign.value)?,
             Stmt::AnnAssign(assign) if assign.value.is_none() && assign.target.is_subscript_expr() => {
                 return self.unsupported("an annotation of an item");
@@ -70,7 +75,7 @@ impl<'a> Body<'_, 'a> {
             Stmt::Delete(delete) => delete.targets.iter().try_for_each(|target| self.delete(target))?,
             Stmt::If(branching) => self.if_stmt(stmt, branching)?,
             Stmt::While(looping) => self.while_stmt(stmt, looping)?,
-            Stmt::For(looping) if !looping.is_async => self.for_stmt(stmt, looping)?,
+            Stmt::For(looping) => self.for_stmt(stmt, looping)?,
             Stmt::Match(matching) => self.match_stmt(matching)?,
             Stmt::Break(_) => self.exit(self.loops.last().expect("the parser allows `break` only in loops").0),
             Stmt::Continue(_) => self.exit(self.loops.last().expect("the parser allows `continue` only in loops").1),
@@ -81,33 +86,17 @@ impl<'a> Body<'_, 'a> {
                 self.return_value(value)?;
             }
             Stmt::Assert(assert) => self.assertion(&assert.test, assert.msg.as_deref(), CheckKind::Assertion)?,
+            Stmt::Raise(raise) if self.world.is_open() => self.raise_value(raise)?,
             Stmt::Raise(raise) => self.raise(raise)?,
-            Stmt::FunctionDef(def) => {
-                self.nested_function(&def.name).iter().try_for_each(|(_, nested)| self.refuse_unless_inert(*nested))?;
-                for (variable, value, ty) in self.computed_defaults(&def.name) {
-                    self.expr_for(value, &ty).and_then(|value| self.store_name(variable, value))?;
-                }
-                self.store_name(&def.name, Value::none())?;
-            }
-            Stmt::Pass(_) | Stmt::Global(_) => {}
-            Stmt::For(_) => return self.unsupported("`async for`"),
-            Stmt::Try(_) => return self.unsupported("`try`"),
-            Stmt::With(_) => return self.unsupported("`with`"),
-            Stmt::Nonlocal(_) => return self.unsupported("`nonlocal`"),
+            Stmt::FunctionDef(def) => self.nested_def(def)?,
+            Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) => {}
+            Stmt::Try(attempt) => self.try_stmt(attempt)?,
+            Stmt::With(with) => self.with_stmt(with)?,
             Stmt::ClassDef(_) => return self.unsupported("a class inside another statement"),
             Stmt::Import(_) | Stmt::ImportFrom(_) => self.import(stmt).map(|()| self.mark_imported(stmt))?,
             Stmt::TypeAlias(_) | Stmt::IpyEscapeCommand(_) => return self.unsupported("this statement"),
         }
         Ok(())
-    }
-
-    /// A function that cannot be called is harmless, unless its `def` itself runs code.
-    fn refuse_unless_inert(&self, function: FunctionId) -> Lowering<()> {
-        let routine = self.world.routine(function);
-        let (Source::Def(def), Err(fault)) = (routine.source, &routine.signature) else { return Ok(()) };
-        let def = def.syntax;
-        let mut defaults = parameters_of(def).filter_map(|(parameter, _)| parameter.default());
-        if def.decorator_list.is_empty() && defaults.all(is_literal) { Ok(()) } else { Err(fault.clone()) }
     }
 
     /// A condition that fails to lower must not hide the code under it, which may be what settles its types.
@@ -122,7 +111,7 @@ impl<'a> Body<'_, 'a> {
         })
     }
 
-    fn suite(&mut self, stmts: &'a [Stmt]) -> Lowering<Value> {
+    pub(super) fn suite(&mut self, stmts: &'a [Stmt]) -> Lowering<Value> {
         self.stmts(stmts);
         Ok(Value::none())
     }
@@ -170,7 +159,9 @@ impl<'a> Body<'_, 'a> {
     fn for_stmt(&mut self, stmt: &'a Stmt, looping: &'a ast::StmtFor) -> Lowering<()> {
         self.span = self.span_of(looping.iter.range());
         self.labelled(|body, broken| {
-            let lowered = body.open_forwards(&looping.iter).and_then(|source| {
+            let source =
+                if looping.is_async { body.open_async(&looping.iter) } else { body.open_forwards(&looping.iter) };
+            let lowered = source.and_then(|source| {
                 body.name_counters(&source, &looping.target);
                 body.for_each(&source, &mut |body, item| {
                     body.store(&looping.target, item)?;
@@ -205,48 +196,18 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    /// For the prover, any value can be raised.
-    fn raise_value(&mut self, raise: &'a ast::StmtRaise) -> Lowering<()> {
-        let Some(exception) = raise.exc.as_deref() else { return self.unsupported("re-raising an exception") };
-        let raised = match self.top_level(exception) {
-            Some(Binding::Class(_) | Binding::Outside(_)) => {
-                self.call(exception, &super::call::Call::default(), &Ty::None)?
-            }
-            _ => self.expr(exception)?,
-        };
-        raise.cause.iter().try_for_each(|cause| self.expr(cause).map(drop))?;
-        let name = if raised.ty.is_opaque() || matches!(raised.ty, Ty::Object(..)) {
-            self.world.type_name(&raised.ty)
-        } else {
-            "an exception".into()
-        };
-        self.check(
-            &Value::bool(false),
-            Failure::new(CheckKind::Raise, "").class(&name).summary(&format!("raises {name}")),
-        );
-        Ok(())
-    }
-
     fn raise(&mut self, raise: &'a ast::StmtRaise) -> Lowering<()> {
         let Some(exception) =
             raise.exc.as_deref().filter(|_| raise.cause.as_ref().is_none_or(|it| it.is_none_literal_expr()))
         else {
-            return if self.world.is_open() {
-                self.raise_value(raise)
-            } else {
-                self.unsupported("re-raising or chaining an exception")
-            };
+            return self.unsupported("re-raising or chaining an exception");
         };
         let (class, arguments) = match exception {
             Expr::Call(call) if call.arguments.keywords.is_empty() => (&*call.func, &*call.arguments.args),
             class => (class, &[][..]),
         };
         let Some(name) = self.top_level(class).and_then(|class| self.exception_name(class)) else {
-            return if self.world.is_open() {
-                self.raise_value(raise)
-            } else {
-                self.unsupported("raising anything but a builtin exception or a plain subclass of one")
-            };
+            return self.unsupported("raising anything but a builtin exception or a plain subclass of one");
         };
         let arguments = arguments.iter().map(|argument| self.expr(argument)).collect::<Lowering<Vec<_>>>()?;
         if name == "SystemExit" && arguments.len() <= 1 {
@@ -266,7 +227,7 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    fn exception_name(&self, class: Binding) -> Option<String> {
+    pub(super) fn exception_name(&self, class: Binding) -> Option<String> {
         let project = self.world.project;
         match class {
             Binding::Outside(name) => super::builtins::is_exception(&name).then_some(name),
@@ -292,9 +253,15 @@ impl<'a> Body<'_, 'a> {
                 Ty::Bool | Ty::Int => body.promote(status),
                 _ => body.str(&status)?,
             };
-            body.code.push(silu_ir::Stmt::Halt(status.operand));
+            body.code.push(crate::marks::Mark::Exit.stmt(Vec::new(), vec![silu_ir::Stmt::Halt(status.operand)]));
             body.flow = Flow::unreachable();
             Ok(Value::none())
         })
+    }
+
+    /// Ends a run that is of no further interest.
+    pub(super) fn end_run(&mut self) {
+        self.code.push(silu_ir::Stmt::Halt(Value::int(0).operand));
+        self.flow = Flow::unreachable();
     }
 }

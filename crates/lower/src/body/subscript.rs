@@ -42,6 +42,9 @@ impl<'a> Body<'_, 'a> {
                 body.enum_by_name(*class, name)
             }
             (Ty::Wrapper(wrapper, _), _) => body.get_wrapped(*wrapper, &container, index),
+            (Ty::Tracked(..), Index::Item(index)) => {
+                body.held(&container).and_then(|bounds| body.library("range_item", &[bounds, index.clone()]))
+            }
             (Ty::Dict(..), Index::Item(key)) => {
                 let key = body.present_key(&container, key)?;
                 body.lookup(&container, &key)
@@ -80,6 +83,7 @@ impl<'a> Body<'_, 'a> {
             };
             return self.on_dynamic_item("set", container, index, Some(&value), store).map(drop);
         }
+        let value = self.keep(value)?;
         let stored = self.dispatch_on(container, &["__setitem__"], |body, container| {
             match (&container.ty, index) {
                 (Ty::Any | Ty::Outside(..), _) => drop(body.opaque_item(&container, index, Some(&value), false)?),
@@ -220,6 +224,7 @@ impl<'a> Body<'_, 'a> {
 
     /// Stores a key, and in a dict its value.
     pub(super) fn put(&mut self, table: &Value, key: Value, value: Option<Value>) -> Lowering<()> {
+        let value = value.map(|it| self.keep(it)).transpose()?;
         let types = table.ty.parts();
         let usable =
             Vec::from_iter(key.ty.members().iter().filter(|ty| **ty != Ty::None || self.world.is_dynamic()).cloned());
@@ -274,9 +279,9 @@ impl<'a> Body<'_, 'a> {
         valid: impl FnOnce(&mut Self, Value) -> Lowering<Value>,
         invalid: impl FnOnce(&mut Self) -> Lowering<Value>,
     ) -> Lowering<Value> {
-        let is_equal = self.outside(&[], Ty::Bool, silu_ir::Reach::Nothing, silu_ir::Replay::Unknown)?;
+        let is_equal = self.undecided_test()?;
         let some_key = |body: &mut Self| {
-            let key = body.outside(&[], key_type.clone(), silu_ir::Reach::Nothing, silu_ir::Replay::Unknown)?;
+            let key = body.unknown(key_type.clone())?;
             body.hand_over(key, key_type).and_then(|key| valid(body, key))
         };
         self.choose(&is_equal, some_key, invalid)

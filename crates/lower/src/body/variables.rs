@@ -3,14 +3,15 @@
 use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 use rustc_hash::FxHashMap;
-use silu_ir::{Block, CheckKind, Effect, FunctionId, GlobalId, LocalId, Op, Operand, Origin};
+use silu_ir::{Block, CheckKind, Effect, FunctionId, GlobalId, LocalId, Op, Operand};
 use silu_semantic::{Context, Known};
 
 use super::Body;
 use super::emit::{Failure, Value};
 use crate::fault::{Fault, Lowering};
 use crate::hints::Site;
-use crate::signature::{DefaultValue, Signature};
+use crate::nesting::Cell;
+use crate::signature::Signature;
 use crate::slots::Role;
 use crate::ty::Ty;
 use crate::world::Source;
@@ -45,6 +46,8 @@ struct Variable<'a> {
     local: Option<LocalId>,
     /// Says at run time whether the variable is assigned. Only one that may not be has it.
     flag: Option<Value>,
+    /// Where it is kept in place of a local, if it is shared with a nested function.
+    cell: Option<Value>,
     is_deleted: bool,
     /// A `:=` can change it in the middle of an expression.
     is_volatile: bool,
@@ -62,11 +65,9 @@ pub enum Meaning<'a> {
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn declare_parameters(&mut self, signature: &Signature<'a>) -> Lowering<Vec<Value>> {
-        let nesting = &self.world.routine(self.id).nesting;
-        let captured = nesting
-            .captures
-            .iter()
-            .map(|&(owner, name)| (name, self.world.routine(owner).nesting.variables[name].clone()));
+        let captured = Vec::from_iter(
+            self.world.captures(self.id).into_iter().map(|(owner, name)| (name, self.world.captured_type(owner, name))),
+        );
         let all: Vec<_> = signature.parameters.iter().map(|it| (it.name, it.ty.clone())).chain(captured).collect();
         let mut values = Vec::new();
         for (name, ty) in all {
@@ -85,6 +86,11 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn is_parameter(&self, local: LocalId) -> bool {
         local.index() < self.variables.parameter_count
+    }
+
+    pub(super) fn parameter_values(&self) -> Vec<Value> {
+        let parameters = (0..).map(LocalId).zip(&self.locals[..self.variables.parameter_count]);
+        parameters.map(|(local, (_, ty, _))| Value { operand: Operand::Local(local), ty: ty.clone() }).collect()
     }
 
     /// What the name is imported as, if the function binds it in no other way.
@@ -112,7 +118,17 @@ impl<'a> Body<'_, 'a> {
 
     /// Declares what the function binds, and returns the code that sets those variables up.
     pub(super) fn declare_variables(&mut self, def: &'a ast::StmtFunctionDef) -> Lowering<Block> {
-        let bound = bound_in(&def.body);
+        let (mut bound, mentions) = (bound_in(&def.body), silu_syntax::names::mentioned_in(&def.body));
+        let inner =
+            mentions.definitions.iter().filter_map(|it| it.as_function_def_stmt()).filter(|_| self.world.is_open());
+        let nonlocals = std::collections::BTreeSet::from_iter(inner.flat_map(|def| bound_in(&def.body).nonlocals));
+        for &name in &nonlocals {
+            let parameter = def.parameters.iter().find(|it| it.name().as_str() == name);
+            bound.bindings.extend(parameter.map(|it| Bind { name, range: it.name().range, how: How::Assign }));
+            if bound.bindings.iter().any(|it| it.name == name) && !bound.nonlocals.contains(name) {
+                self.world.keep_in_cell(self.id, name, Cell::SetFirst);
+            }
+        }
         let mut by_name: FxHashMap<&str, Vec<Bind>> = FxHashMap::default();
         bound.bindings.iter().for_each(|bind| by_name.entry(bind.name).or_default().push(*bind));
         for &name in &bound.globals {
@@ -121,6 +137,14 @@ impl<'a> Body<'_, 'a> {
         for bind in bound.bindings.iter().filter(|bind| !bound.globals.contains(bind.name)) {
             let Some(binds) = by_name.remove(bind.name) else { continue };
             let is_declared = binds.iter().any(|it| matches!(it.how, How::Declare));
+            let is_repeated = |it: &Bind| {
+                it.range != bind.range
+                    || matches!(it.how, How::Delete | How::Walrus)
+                    || mentions.loops.iter().any(|turns| turns.contains_range(it.range))
+            };
+            if def.parameters.includes(bind.name) || binds.iter().any(is_repeated) {
+                self.world.routine_mut(self.id).nesting.reassigned.insert(bind.name);
+            }
             match is_declared.then(|| self.imported_as(&binds, &def.body)) {
                 Some(Some(binding)) => {
                     let tracker = self.add_variable(bind.name, bind.range, Ty::None);
@@ -135,7 +159,8 @@ impl<'a> Body<'_, 'a> {
                     )),
                 ),
                 None if bound.nonlocals.contains(bind.name) => {}
-                None => self.at(bind.range, |body| body.declare_variable(&binds, &def.body))?,
+                None => self
+                    .at(bind.range, |body| body.declare_variable(&binds, &def.body, nonlocals.contains(&bind.name)))?,
             }
         }
         Ok(std::mem::take(&mut self.code))
@@ -155,7 +180,7 @@ impl<'a> Body<'_, 'a> {
         Vec::from_iter(trackers).into_iter().for_each(|tracker| self.flow.assign(tracker));
     }
 
-    fn declare_variable(&mut self, binds: &[Bind<'a>], code: &[ast::Stmt]) -> Lowering<()> {
+    fn declare_variable(&mut self, binds: &[Bind<'a>], code: &[ast::Stmt], is_nonlocal: bool) -> Lowering<()> {
         let Bind { name, range, .. } = binds[0];
         let is_python = self.world.is_python(self.span.file);
         let passed = match self.variables.own.get(name) {
@@ -172,7 +197,7 @@ impl<'a> Body<'_, 'a> {
                     if self.world.is_open() && ty.members().iter().any(|it| {
                         matches!(it, Ty::Any | Ty::Wrapper(crate::wrappers::Wrapper::View(_), _))
                             || matches!(it, Ty::Outside(_, hint) if matches!(**hint, silu_semantic::Hint::Class(..)))
-                    }) =>
+                    }) || self.world.is_open() && self.world.slots.any_part(&ty, stands_for_tracked) =>
                 {
                     inferred
                 }
@@ -197,48 +222,39 @@ impl<'a> Body<'_, 'a> {
             self.op_into(&flag, Op::Copy, &[&Value::bool(false)]);
             self.variables.all[index].flag = Some(flag);
         }
-        if let Some(def) = binds.iter().find_map(|bind| if let How::Def(def) = bind.how { Some(def) } else { None }) {
-            if binds.len() > 1 || passed.is_some() {
-                self.bind_name(name, Binding::Refused(format!("the function name '{name}' is bound more than once")));
-                self.world.routine_mut(self.id).nesting.variables.remove(name);
-                return Ok(());
-            }
-            self.declare_nested(def);
-            for (variable, value, ty) in self.computed_defaults(name) {
-                self.world.routine_mut(self.id).nesting.variables.insert(variable, ty.clone());
-                let index = self.add_variable(variable, value.range(), ty);
-                self.variables.own.insert(variable, Meaning::Variable(index));
+        if self.world.cell(self.id, name).is_some() {
+            self.variables.all[index].cell = Some(self.new_cell(name));
+        }
+        if let Some(syntax) = binds.iter().find_map(|bind| if let How::Def(def) = bind.how { Some(def) } else { None })
+        {
+            let def = silu_semantic::Def { file: self.span.file, syntax, class: None };
+            let is_rebound = binds.len() > 1 || passed.is_some();
+            match self.world.is_open() {
+                false if is_rebound => {
+                    self.bind_name(
+                        name,
+                        Binding::Refused(format!("the function name '{name}' is bound more than once")),
+                    );
+                    self.world.routine_mut(self.id).nesting.variables.remove(name);
+                    return Ok(());
+                }
+                // The name is a variable like any other, and the `def` makes a value for it.
+                true if is_rebound || is_nonlocal || self.world.project.traits(def).unknown_decorator.is_some() => {}
+                _ => self.name_nested(def),
             }
         }
         passed.map_or(Ok(()), |passed| self.store_variable(index, passed))
     }
 
-    fn declare_nested(&mut self, def: &'a ast::StmtFunctionDef) {
-        let routine = self.world.routine(self.id);
-        if !routine.nesting.children.contains_key(def.name.as_str()) {
-            let name = format!("{}.{}", routine.name, def.name);
-            let (class, source) =
-                (routine.class, Source::Def(silu_semantic::Def { file: self.span.file, syntax: def, class: None }));
-            let child = self.world.add_routine(name, Origin::Nested, self.span, source);
-            self.world.routine_mut(child).class = class;
-            self.world.routine_mut(child).nesting.parent = Some(self.id);
-            self.world.routine_mut(self.id).nesting.children.insert(def.name.as_str(), child);
-            self.world.define_signature(child);
-            if !self.world.is_open() {
-                self.world.demand(child);
-            }
+    fn name_nested(&mut self, def: silu_semantic::Def<'a>) {
+        let child = self.nested_routine(def);
+        self.world.routine_mut(self.id).nesting.named_children.insert(def.syntax.name.as_str(), child);
+        for (variable, value, ty) in self.computed_defaults(child) {
+            self.world.routine_mut(self.id).nesting.variables.insert(variable, ty.clone());
+            let index = self.add_variable(variable, value.range(), ty);
+            self.variables.own.insert(variable, Meaning::Variable(index));
+            self.variables.all[index].cell = self.world.cell(self.id, variable).map(|_| self.new_cell(variable));
         }
-    }
-
-    /// For each default of this nested function that is no literal: its variable, its expression and its type.
-    pub(super) fn computed_defaults(&self, function: &str) -> Vec<(&'a str, &'a Expr, Ty)> {
-        let nested = self.world.routine(self.id).nesting.children.get(function);
-        let signature = nested.and_then(|nested| self.world.routine(*nested).signature.as_ref().ok());
-        let computed = signature.into_iter().flat_map(|it| &it.parameters).filter_map(|it| match it.default {
-            Some(DefaultValue::Enclosing(_, variable, value)) => Some((variable, value, it.ty.clone())),
-            _ => None,
-        });
-        computed.collect()
     }
 
     pub(super) fn local_annotation(&mut self, annotation: &Expr, what: &str) -> Lowering<Ty> {
@@ -257,6 +273,7 @@ impl<'a> Body<'_, 'a> {
             ty,
             local: None,
             flag: None,
+            cell: None,
             is_deleted: false,
             is_volatile: false,
         });
@@ -354,23 +371,30 @@ impl<'a> Body<'_, 'a> {
             Meaning::Enclosing(owner) => owner,
             _ => return None,
         };
-        Some((owner, *self.world.routine(owner).nesting.children.get(name)?))
+        Some((owner, *self.world.routine(owner).nesting.named_children.get(name)?))
     }
 
     pub(super) fn load_name(&mut self, name: &'a str) -> Lowering<Value> {
-        if self.nested_function(name).is_some() {
-            return self.unsupported(format!("using the function '{name}' as a value"));
+        if let Some((owner, function)) = self.nested_function(name) {
+            if !self.world.is_open() {
+                return self.unsupported(format!("using the function '{name}' as a value"));
+            }
+            return self.read_enclosing(owner, name).and_then(|_| self.closure_of(owner, function));
         }
         match self.meaning(name) {
             Meaning::Variable(index) => self.load_variable(index),
-            Meaning::Value(value) => Ok(value),
-            Meaning::Enclosing(owner) => self.load_enclosing(owner, name),
+            Meaning::Value(value) => self.as_mapping(value),
+            Meaning::Enclosing(owner) => self.read_enclosing(owner, name).and_then(|it| self.as_mapping(it)),
             Meaning::TopLevel(binding) => self.load_top_level(binding, name),
         }
     }
 
     fn load_variable(&mut self, index: usize) -> Lowering<Value> {
-        let value = self.variable_value(index)?;
+        if let Some((cell, Cell::MaybeUnset)) = self.cell_of(index) {
+            return self.read_cell(&cell, Cell::MaybeUnset, self.variables.all[index].name, self.id);
+        }
+        // A cell is read only once it is known to be set.
+        let value = if self.cell_of(index).is_none() { self.variable_value(index)? } else { Value::none() };
         let Variable { name, range, is_deleted, is_volatile, ref flag, .. } = self.variables.all[index];
         if is_deleted || !self.flow.is_assigned(index) {
             if !matches!(self.variables.own.get(name), Some(Meaning::Variable(own)) if *own == index) {
@@ -382,7 +406,15 @@ impl<'a> Body<'_, 'a> {
             self.check(&flag, Failure::new(CheckKind::Unbound, &message));
             self.flow.assign(index);
         }
-        Ok(if is_volatile { self.copy(&value) } else { value })
+        match self.cell_of(index) {
+            Some((cell, _)) => self.held(&cell),
+            None => Ok(if is_volatile { self.copy(&value) } else { value }),
+        }
+    }
+
+    fn cell_of(&self, index: usize) -> Option<(Value, Cell)> {
+        let Variable { name, ref cell, .. } = self.variables.all[index];
+        cell.clone().zip(self.world.cell(self.id, name))
     }
 
     fn variable_value(&mut self, index: usize) -> Lowering<Value> {
@@ -393,31 +425,36 @@ impl<'a> Body<'_, 'a> {
         Ok(Value { operand: Operand::Local(local), ty })
     }
 
-    /// A variable of `owner`, which is this function or one around it, for a nested function to read.
+    /// What is passed to a nested function for a variable of `owner`, which is this function or one around it.
     pub(super) fn load_enclosing(&mut self, owner: FunctionId, name: &'a str) -> Lowering<Value> {
-        if owner == self.id {
-            return match self.variables.own.get(name).cloned() {
-                Some(Meaning::Value(value)) => Ok(value),
-                Some(Meaning::Variable(index))
-                    if self.flow.is_assigned(index) && !self.variables.all[index].is_deleted =>
-                {
-                    self.variable_value(index)
+        let passed = match self.variables.own.get(name).cloned().filter(|_| owner == self.id) {
+            Some(Meaning::Value(value)) => Some(value),
+            Some(Meaning::Variable(index)) => {
+                if !self.flow.is_assigned(index) || self.variables.all[index].is_deleted {
+                    if !self.world.is_open() {
+                        return self.unsupported(format!("calling a nested function while '{name}' may be unassigned"));
+                    }
+                    self.world.keep_in_cell(owner, name, Cell::MaybeUnset);
                 }
-                _ => self.unsupported(format!("calling a nested function while '{name}' may be unassigned")),
-            };
-        }
-        let nesting = &mut self.world.routines[self.id.index()].nesting;
-        let position = nesting.captures.iter().position(|capture| *capture == (owner, name));
-        if let Some(value) = position.and_then(|position| self.variables.captured.get(position)) {
-            return Ok(value.clone());
-        }
-        if position.is_none() {
-            nesting.captures.push((owner, name));
-            self.world.slots.stale.extend(nesting.callers.iter().chain([&self.id]));
-        }
-        // A stand-in: the next pass has a parameter for it.
-        let ty = self.known(&self.world.routine(owner).nesting.variables[name].clone(), &format!("'{name}'"))?;
-        Ok(self.temporary(ty))
+                match self.world.cell(owner, name) {
+                    Some(_) => self.variables.all[index].cell.clone(),
+                    None => Some(self.variable_value(index)?),
+                }
+            }
+            _ if owner == self.id => {
+                return self.unsupported(format!("a nested function that reads '{name}' from here"));
+            }
+            _ => match self.world.captures(self.id).iter().position(|capture| *capture == (owner, name)) {
+                Some(position) => self.variables.captured.get(position).cloned(),
+                None => {
+                    self.world.add_capture(self.id, owner, name);
+                    None
+                }
+            },
+        };
+        // A stand-in will do, since the next pass has a parameter or a cell for it.
+        let ty = self.world.captured_type(owner, name);
+        passed.map_or_else(|| self.known(&ty, &format!("'{name}'")).map(|ty| self.temporary(ty)), Ok)
     }
 
     pub(super) fn load_top_level(&mut self, binding: Binding<'a>, name: &str) -> Lowering<Value> {
@@ -441,11 +478,10 @@ impl<'a> Body<'_, 'a> {
             Binding::Refused(reason) => Err(Fault::outside(self.span, reason)),
             Binding::Class(class) => self.class_value(class),
             Binding::Anything => self.outside_value(&silu_semantic::Hint::Any),
-            Binding::Function(_)
-            | Binding::Alias(..)
-            | Binding::TypeVariable(..)
-            | Binding::NewType(..)
-            | Binding::Module(_) => self.unsupported(format!("using '{name}' as a value")),
+            Binding::Function(def) => self.function_value(def),
+            Binding::Alias(..) | Binding::TypeVariable(..) | Binding::NewType(..) | Binding::Module(_) => {
+                self.unsupported(format!("using '{name}' as a value"))
+            }
         }
     }
 
@@ -462,6 +498,7 @@ impl<'a> Body<'_, 'a> {
             Meaning::Variable(index) => Some(self.variables.all[index].ty.clone()),
             Meaning::TopLevel(Binding::Variable(variable)) => self.variable_type(&variable),
             Meaning::Value(value) => Some(value.ty),
+            Meaning::Enclosing(owner) => Some(self.world.routine(owner).nesting.variables[name].clone()),
             _ => None,
         }
     }
@@ -478,6 +515,9 @@ impl<'a> Body<'_, 'a> {
                 let global = self.world.global(&variable);
                 self.store_global(global, value)
             }
+            Meaning::Enclosing(owner) if let Some(kind) = self.world.cell(owner, name) => {
+                self.load_enclosing(owner, name).and_then(|cell| self.write_cell(&cell, kind, value))
+            }
             Meaning::TopLevel(Binding::Refused(reason)) => Err(Fault::outside(self.span, reason)),
             _ => self.unsupported(format!("assigning '{name}' here")),
         }
@@ -491,11 +531,14 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn store_variable(&mut self, index: usize, value: Value) -> Lowering<()> {
-        let ty = self.variables.all[index].ty.clone();
+        let (value, ty) = (self.keep(value)?, self.variables.all[index].ty.clone());
         self.world.slots.widen(&ty, &value.ty);
-        let variable = self.variable_value(index)?;
-        let value = self.hand_over(value, &ty)?;
-        self.op_into(&variable, Op::Copy, &[&value]);
+        if let Some((cell, kind)) = self.cell_of(index) {
+            self.write_cell(&cell, kind, value)?;
+        } else {
+            let (variable, value) = (self.variable_value(index)?, self.hand_over(value, &ty)?);
+            self.op_into(&variable, Op::Copy, &[&value]);
+        }
         self.mark_assigned(index, true);
         Ok(())
     }
@@ -508,9 +551,15 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn delete_name(&mut self, name: &'a str) -> Lowering<()> {
-        self.load_name(name)?;
+        self.load_name(name).and_then(|_| self.unbind(name))
+    }
+
+    pub(super) fn unbind(&mut self, name: &'a str) -> Lowering<()> {
         match self.meaning(name) {
-            Meaning::Variable(index) => self.mark_assigned(index, false),
+            Meaning::Variable(index) => {
+                self.cell_of(index).into_iter().for_each(|(cell, _)| self.mark_cell(&cell, false));
+                self.mark_assigned(index, false)
+            }
             Meaning::TopLevel(Binding::Variable(variable)) => {
                 let global = self.world.global(&variable);
                 self.effect(Effect::UnsetGlobal(global), &[])
@@ -519,4 +568,12 @@ impl<'a> Body<'_, 'a> {
         }
         Ok(())
     }
+}
+
+/// Whether lowering may know more about a value of this declared type than the type says.
+fn stands_for_tracked(ty: &Ty) -> bool {
+    let is_tracked = |name: &str| {
+        name.starts_with("typing.") || name == "range" || silu_semantic::stubs::is_subclass(name, "BaseException")
+    };
+    matches!(ty, Ty::Outside(_, hint) if matches!(&**hint, silu_semantic::Hint::Outside(name, _) if is_tracked(name)))
 }

@@ -44,29 +44,30 @@ impl<'a> Body<'_, 'a> {
                 self.op(Op::NewRecord, &[container, &is_iterator], wrapper.of(container.ty.clone()))
             }
             Ty::Wrapper(Wrapper::View(Interface::Iterator), _) => {
-                self.effect(Effect::SetField(STATE), &[original, &Value::bool(true)]);
-                self.op(Op::NewRecord, &[container, &Value::bool(true)], wrapper.of(container.ty.clone()))
+                // Nothing tracks how far it is walked under the other type.
+                let position = self.ignorance(Ty::Int, silu_ir::Replay::Opaque);
+                self.effect(Effect::SetField(STATE), &[original, &position]);
+                let state = if wrapper == Wrapper::View(Interface::Iterator) { position } else { Value::bool(true) };
+                self.op(Op::NewRecord, &[container, &state], wrapper.of(container.ty.clone()))
             }
             _ => self.enclose(wrapper, container),
         }
     }
 
-    /// The container that a loop over the wrapper walks. How far an iterator has come is not tracked, so one that may have
-    /// been started gives any items.
+    /// The container that a loop over the wrapper walks. An iterable that is an iterator may have been started, and so
+    /// gives any items.
     pub(super) fn items_in(&mut self, value: &Value) -> Lowering<Value> {
         let contents = self.contents(value);
-        let Ty::Wrapper(Wrapper::View(interface @ (Interface::Iterable | Interface::Iterator)), _) = value.ty else {
-            return Ok(contents);
-        };
-        let (is_unknown, ty) = (self.op(Op::Field(STATE), &[value], Ty::Bool), contents.ty.clone());
-        if interface == Interface::Iterator {
-            self.effect(Effect::SetField(STATE), &[value, &Value::bool(true)]);
+        match value.ty {
+            Ty::Wrapper(Wrapper::View(Interface::Iterator), _) => self.items_of(&Arg::Value(value.clone()), None),
+            Ty::Wrapper(Wrapper::View(Interface::Iterable), _) => {
+                let (is_iterator, ty) = (self.op(Op::Field(STATE), &[value], Ty::Bool), contents.ty.clone());
+                let any_items =
+                    |body: &mut Self| body.unknown(ty).and_then(|items| body.library("list__copy", &[items]));
+                self.choose(&is_iterator, any_items, |_| Ok(contents))
+            }
+            _ => Ok(contents),
         }
-        let any_items = |body: &mut Self| {
-            let items = body.outside(&[], ty, silu_ir::Reach::Nothing, silu_ir::Replay::Unknown)?;
-            body.library("list__copy", &[items])
-        };
-        self.choose(&is_unknown, any_items, |_| Ok(contents))
     }
 
     pub(super) fn wrapper_truth(&mut self, value: &Value) -> Lowering<Value> {
@@ -257,6 +258,11 @@ impl<'a> Body<'_, 'a> {
             | (Wrapper::View(Interface::AbstractSet) | Wrapper::FrozenSet, "isdisjoint", ..)
             | (Wrapper::FrozenSet, "issubset" | "issuperset", ..)
             | (Wrapper::Counter | Wrapper::DefaultDict(_), "clear" | "get" | "pop" | "setdefault", ..)
+            | (
+                Wrapper::Counter | Wrapper::DefaultDict(_) | Wrapper::View(Interface::Mapping),
+                "keys" | "values" | "items",
+                ..,
+            )
             | (Wrapper::DefaultDict(_), "update", ..) => self.call_method(&container, name, call),
             (Wrapper::Deque | Wrapper::Counter | Wrapper::DefaultDict(_), "copy", [], []) => {
                 self.call_method(&container, name, call).map(|copy| self.enclose(wrapper, &copy))

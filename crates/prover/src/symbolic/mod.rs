@@ -294,7 +294,7 @@ fn find_example(
             Ok(value) => {
                 let (objects, data) = Objects::capture(&[value]);
                 repr(program, &objects, &data[0], REPR_DEPTH)
-                    .filter(|_| !subject.target.is_generator && run.guess.is_none())
+                    .filter(|_| subject.target.usage == silu_ir::Usage::Call && run.guess.is_none())
             }
             Err(silu_interp::Stop::Abort(abort)) if abort.kind != CheckKind::MissingReturn && !abort.silu_only => {
                 Some(abort.class.to_string())

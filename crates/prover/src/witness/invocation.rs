@@ -7,6 +7,7 @@ use silu_ir::{Constant, DefaultValue, Invocation, Passing};
 use super::makers::Slot;
 use super::plan::spread;
 use super::source::Writer;
+use silu_ir::Usage;
 
 /// More arguments than this for `*args` are written as a list.
 const MAX_SPREAD: usize = 8;
@@ -89,5 +90,19 @@ impl Writer<'_> {
                 .collect();
         }
         vec![format!("**{}", self.expression(dict))]
+    }
+}
+
+/// The statements that use the result of the call as a caller would.
+pub fn used(usage: Usage, call: &str) -> String {
+    const RUN: &str = "__import__(\"asyncio\").run";
+    let in_coroutine = |statement: &str| format!("async def _use(made):\n    {statement}\n{RUN}(_use({call}))");
+    match usage {
+        Usage::Call => call.into(),
+        Usage::Drain => format!("list({call})"),
+        Usage::Enter => format!("with {call}: pass"),
+        Usage::Await => format!("{RUN}({call})"),
+        Usage::AsyncDrain => in_coroutine("async for _ in made: pass"),
+        Usage::AsyncEnter => in_coroutine("async with made: pass"),
     }
 }

@@ -239,13 +239,14 @@ impl<'p> Makers<'p> {
 }
 
 /// Makes the fields into ones that source can give: a flag says whether its field is there, a typed dict has only its
-/// own keys, and a wrapper's bools are false.
+/// own keys, and a wrapper's bools are false and its ints zero.
 pub fn settle_fields(record: &Record, fields: &mut [Datum]) {
     const FALSE: Datum = Datum::Scalar(Constant::Bool(false));
     for (index, field) in record.fields.iter().enumerate().filter(|(index, _)| !record.is_flag(*index)) {
         match &record.construction {
             Construction::TypedDict(keys) if !keys.contains(&index) => fields[index] = Datum::Absent,
             Construction::Wrapper { .. } if field.ty == Type::Bool => fields[index] = FALSE,
+            Construction::Wrapper { .. } if field.ty == Type::Int => fields[index] = Datum::Scalar(Constant::Int(0)),
             _ => {}
         }
         if let Some(flag) = field.flag.filter(|flag| fields[index] == Datum::Absent || fields[*flag] == FALSE) {

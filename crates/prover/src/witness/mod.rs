@@ -133,7 +133,7 @@ pub fn target_for(program: &Program, function: FunctionId) -> Target {
         span,
         function,
         invocation,
-        is_generator: listed.is_some_and(|it| it.is_generator),
+        usage: listed.map(|it| it.usage).unwrap_or_default(),
         receivers: Vec::new(),
     }
 }

@@ -217,7 +217,7 @@ impl<'s> Planner<'s> {
         let has_settled = settled
             .iter()
             .zip(fields)
-            .all(|(a, b)| a == b || !matches!(a, Datum::Absent | Datum::Scalar(Constant::Bool(_))));
+            .all(|(a, b)| a == b || !matches!(a, Datum::Absent | Datum::Scalar(Constant::Bool(_) | Constant::Int(_))));
         has_settled
             && match (&record.construction, fields.first()) {
                 (Construction::Wrapper { copies }, Some(Datum::Object(inner))) => {

@@ -8,6 +8,7 @@ use silu_ir::text::str_literal;
 use silu_ir::{Constant, Construction, Effect, Invocation, Op, Operand, Passing, Program, RecordId, Stmt};
 
 use super::build::comes_first;
+use super::invocation::used;
 use super::literal::{int_literal, namespace_of, set, tuple};
 use super::makers::{Makers, slots};
 use super::plan::{Step, leads_to, mentions};
@@ -47,7 +48,7 @@ impl Subject<'_> {
             };
             if steps.is_some() && comes_first(*root, datum.as_ref()) { &mut early } else { &mut late }.push(assignment);
         }
-        let call = call.map(|call| if self.target.is_generator { format!("list({call})") } else { call });
+        let call = call.map(|call| used(self.target.usage, &call));
         [early, writer.statements, late, Vec::from_iter(call)].concat().join("\n")
     }
 }

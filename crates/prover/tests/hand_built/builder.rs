@@ -165,8 +165,14 @@ impl Module {
 
     pub fn report(&mut self, function: FunctionId) -> Report {
         let (invocation, receivers) = (self.1.clone(), self.2.clone());
-        self.0.targets =
-            vec![Target { name: "f".into(), span: line(1), function, invocation, is_generator: false, receivers }];
+        self.0.targets = vec![Target {
+            name: "f".into(),
+            span: line(1),
+            function,
+            invocation,
+            usage: silu_ir::Usage::Call,
+            receivers,
+        }];
         validate(&self.0).expect("the test's IR is well formed");
         let timeout = Duration::from_secs(10);
         let options = Options {
@@ -205,8 +211,14 @@ impl Body {
     }
 
     pub fn outside(&mut self, reach: Reach, replay: Replay, args: &[&Operand], ty: Type) -> Operand {
-        let outside =
-            Outside { what: "g()".into(), span: line(self.locals.len() + 1), reach, replay, is_assumed: true };
+        let outside = Outside {
+            what: "g()".into(),
+            span: line(self.locals.len() + 1),
+            reach,
+            replay,
+            is_assumed: true,
+            meaning: silu_ir::Meaning::Result,
+        };
         self.op(Op::Outside(outside.into()), args, ty)
     }
 

@@ -52,7 +52,7 @@ impl<'a> Body<'_, 'a> {
         let Cursor { source, view, position, count, size, version } = cursor;
         let result = Ty::Tuple([Ty::Int, Ty::Dynamic].into());
         let operands = [source, position, count, size, version];
-        let next = self.outlined(Outline::on_first("next", result), &operands, |body, held| body.next_of(held))?;
+        let next = self.outlined(Outline::on_first("next", result), &operands, |body, held| body.next_dynamic(held))?;
         self.op_into(position, Op::TupleItem(0), &[&next]);
         let more = self.test(&Value::int(0), Comparison::LessOrEqual, position);
         self.exit_unless(&more, done, Some(self.span))?;
@@ -66,7 +66,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The position after the next item, and that item. The position is -1 at the end.
-    fn next_of(&mut self, held: &[Value]) -> Lowering<Value> {
+    fn next_dynamic(&mut self, held: &[Value]) -> Lowering<Value> {
         let [source, position, count, size, version] = held else { unreachable!("a cursor has five parts") };
         let (position, count) = (self.copy(position), self.copy(count));
         let (after, source, size, version) = (position.clone(), source.clone(), size.clone(), version.clone());

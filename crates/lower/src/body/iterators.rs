@@ -1,0 +1,289 @@
+//! Iterators, ranges and views that are kept as values. Where one is walked on the spot, `iterate` needs no value.
+
+use ruff_python_ast::{Expr, ExprGenerator};
+use silu_ir::{CheckKind, Comparison, Effect, FunctionId, IntOp, Label, Meaning, Op, Reach, Replay, Usage};
+use silu_semantic::{Hint, Known};
+
+use super::Body;
+use super::call::{Arg, Call};
+use super::emit::{Failure, Flow, Value};
+use super::exceptions::named;
+use super::iterate::Iteration;
+use super::split::Objector;
+use crate::fault::Lowering;
+use crate::marks::Mark;
+use crate::suspend::STATE;
+use crate::tracked::Tracked;
+use crate::ty::Ty;
+use crate::world::Source;
+use crate::wrappers::{Interface, Wrapper};
+
+const LIST_ITERATOR: Wrapper = Wrapper::View(Interface::Iterator);
+/// Of a list iterator.
+const POSITION: usize = 1;
+
+impl<'a> Body<'_, 'a> {
+    /// The value as one that can be stored: a generator that has not started gets a frame.
+    pub(super) fn keep(&mut self, value: Value) -> Lowering<Value> {
+        if !value.ty.members().iter().any(|member| matches!(member, Ty::Generator(..))) {
+            return Ok(value);
+        }
+        if !self.world.is_open() {
+            return self.unsupported("a generator that is not consumed where it is called");
+        }
+        self.dispatch_as(&value, Objector::Operator, |body, member| {
+            let Ty::Generator(function, _) = member.ty else { return Ok(member) };
+            let arguments = body.held(&member)?;
+            if let Some(eager) = body.world.eager_variant(function) {
+                return body.held_arguments(function, &arguments).and_then(|it| body.call_with(eager, it));
+            }
+            let ty = body.world.slots.catalog.tracked(Tracked::Suspended(function), arguments.ty.clone());
+            let frame = body.op(Op::NewRecord, &[], ty);
+            body.effect(Effect::SetField(0), &[&frame, &arguments]);
+            body.effect(Effect::SetField(STATE), &[&frame, &Value::int(0)]);
+            Ok(frame)
+        })
+    }
+
+    pub(super) fn resume_body(&mut self, generator: FunctionId, frame: &Value) -> Lowering<()> {
+        let arguments = self.held(frame).and_then(|it| self.held_arguments(generator, &it))?;
+        let item = self.signature_of(generator).and_then(|it| self.known(&it.result, "what this generator yields"))?;
+        let call = self.arm(|body| Ok(body.emit_call(generator, &arguments, item)))?;
+        self.code.push(Mark::Resume.stmt(vec![frame.operand.clone()], call.code));
+        self.flow = Flow::unreachable();
+        Ok(())
+    }
+
+    pub(super) fn is_iterator_value(&self, ty: &Ty) -> bool {
+        matches!(ty, Ty::Wrapper(LIST_ITERATOR, _)) || matches!(self.world.tracked(ty), Some(Tracked::Suspended(_)))
+    }
+
+    /// `iter(value)`
+    pub(super) fn iterator_of(&mut self, value: Value) -> Lowering<Value> {
+        let value = self.keep(value)?;
+        self.dispatch_on(&value, &["__iter__", "__getitem__"], |body, value| match &value.ty {
+            ty if body.is_iterator_value(ty) => Ok(value),
+            _ if let Some(iterator) = body.special(&value, "__iter__", &[]) => body.keep(iterator?),
+            Ty::Any | Ty::Outside(..) => {
+                let item = body.opaque_items(&value).map(|ty| body.world.hint_of(&ty))?;
+                let ty = body.world.slots.catalog.outside(Hint::Outside(Known::Iterator.name().into(), vec![item]));
+                body.outside(&[value], ty, Reach::Shared, Replay::Unknown)
+            }
+            Ty::Tuple(_) => body.tuple_as_list(&value).map(|items| body.enclose(LIST_ITERATOR, &items)),
+            Ty::Object(..) | Ty::Enum(_) => body.unsupported("`iter` of such an object"),
+            Ty::Wrapper(Wrapper::Deque, _) | Ty::Tracked(..) => body.walked(value),
+            _ => match body.iterable(&value)? {
+                items @ Value { ty: Ty::List(_), .. } => Ok(body.enclose(LIST_ITERATOR, &items)),
+                other => body.walked(other),
+            },
+        })
+    }
+
+    fn walked(&mut self, container: Value) -> Lowering<Value> {
+        let size = self.length_of(&container)?;
+        self.library("walked", &[container, size]).and_then(|it| self.keep(it))
+    }
+
+    /// What a builtin that is lazy holds on to: the iterator, or a sequence itself, which comes to the same.
+    pub(super) fn source(&mut self, iterable: &Arg<'a>) -> Lowering<Value> {
+        let value = self.argument(iterable)?;
+        match &value.ty {
+            Ty::List(_) | Ty::Str | Ty::Bytes | Ty::Tuple(_) => Ok(value),
+            Ty::Wrapper(Wrapper::Tuple | Wrapper::View(Interface::Sequence | Interface::Iterable), _) => {
+                self.iterable(&value)
+            }
+            ty if self.world.tracked(ty) == Some(Tracked::Range) => Ok(value),
+            _ => self.iterator_of(value),
+        }
+    }
+
+    pub(super) fn generator_value(&mut self, expr: &'a Expr, generator: &'a ExprGenerator) -> Lowering<Value> {
+        const WHAT: &str = "a generator expression that is not consumed where it stands";
+        if !self.world.is_open() || generator.generators.iter().any(|clause| clause.is_async) {
+            return self.unsupported(WHAT);
+        }
+        let (source, function) = (self.source(&Arg::Expr(&generator.generators[0].iter))?, self.anonymous(expr, WHAT)?);
+        self.call_value(&function, &Call::of(&[source]), false)
+    }
+
+    /// `range`, `enumerate`, `zip`, `map` or `reversed`.
+    pub(super) fn lazy_value(&mut self, name: Known, call: &Call<'a>) -> Lowering<Value> {
+        let variant = match (name, &call.positional[..]) {
+            _ if !self.world.is_open() => None,
+            (Known::Range, _)
+                if let Some(Iteration::Range { counter, stop, step }) = self.open_builtin(name, call)? =>
+            {
+                let bounds = self.new_tuple(&[counter, stop, step]);
+                return Ok(self.track(Tracked::Range, &bounds));
+            }
+            (Known::Reversed, [sequence]) if call.keywords.is_empty() => {
+                let sequence = self.argument(sequence)?;
+                let is_sequence = sequence.ty.is_sequence()
+                    || matches!(sequence.ty, Ty::Tuple(_) | Ty::Wrapper(Wrapper::Tuple | Wrapper::SEQUENCE, _));
+                if !is_sequence && self.world.tracked(&sequence.ty) != Some(Tracked::Range) {
+                    return self.unsupported("keeping `reversed(...)` of anything but a sequence");
+                }
+                return self.length_of(&sequence).and_then(|length| self.library("backwards", &[sequence, length]));
+            }
+            (_, given) => self.library_variant(&format!("builtin__{}", name.name()), given.len()),
+        };
+        match variant {
+            Some(function) => self.call_generic(function, call),
+            None => self.unsupported(format!("keeping `{}(...)` as a value", name.name())),
+        }
+    }
+
+    /// The loop that a range or a view stands for.
+    pub(super) fn open_tracked(&mut self, value: &Value) -> Lowering<Iteration<'a>> {
+        let held = self.held(value)?;
+        match self.world.tracked(&value.ty) {
+            Some(Tracked::Range) => {
+                let [counter, stop, step] = [0, 1, 2].map(|index| self.tuple_item(&held, index));
+                Ok(Iteration::Range { counter: counter?, stop: stop?, step: step? })
+            }
+            Some(Tracked::View(view))
+                if let Iteration::Table { table, size, version, slot, count, .. } = self.open_member(&held)? =>
+            {
+                Ok(Iteration::Table { table, view, size, version, slot, count })
+            }
+            _ => self.unsupported("a loop over such a value"),
+        }
+    }
+
+    pub(super) fn next_call(&mut self, call: &Call<'a>) -> Lowering<Value> {
+        let ([iterator], [default]) = self.arguments(call, "next", [""], [""])?;
+        let iterator = self.argument(&iterator)?;
+        let default = default.map(|it| self.argument(&it).and_then(|it| self.keep(it))).transpose()?;
+        if let Ty::Generator(..) = iterator.ty {
+            return self.first_of(&Iteration::Whole(iterator), default);
+        }
+        let iterator = self.keep(iterator)?;
+        self.dispatch_on(&iterator, &["__next__"], |body, iterator| match body.has_special(&iterator, "__next__") {
+            true if default.is_none() => body.call_attribute(&iterator, "__next__", &Call::default()),
+            _ => body.first_of(&Iteration::Iterator(iterator), default.clone()),
+        })
+    }
+
+    /// The next item, or a jump to `done`.
+    pub(super) fn next_of(&mut self, iterator: &Value, done: Label) -> Lowering<Value> {
+        self.dispatch_on(iterator, &["__next__"], |body, iterator| {
+            match (&iterator.ty, body.world.tracked(&iterator.ty)) {
+                (Ty::Wrapper(LIST_ITERATOR, _), _) => {
+                    let (items, position) =
+                        (body.contents(&iterator), body.op(Op::Field(POSITION), &[&iterator], Ty::Int));
+                    let (is_going, length) =
+                        (body.test(&Value::int(0), Comparison::LessOrEqual, &position), body.len(&items));
+                    let more = body.and(&is_going, |body| Ok(body.test(&position, Comparison::Less, &length)))?;
+                    let ends = |body: &mut Self| {
+                        body.effect(Effect::SetField(POSITION), &[&iterator, &Value::int(-1)]);
+                        body.exit(done);
+                        Ok(Value::none())
+                    };
+                    body.choose(&more, |_| Ok(Value::none()), ends)?;
+                    let next = body.op(Op::Int(IntOp::Add), &[&position, &Value::int(1)], Ty::Int);
+                    body.effect(Effect::SetField(POSITION), &[&iterator, &next]);
+                    body.item_at(&items, &position)
+                }
+                (ty, Some(Tracked::Suspended(_))) => {
+                    let silu_ir::Type::Record(frame) = body.world.resolve(ty, body.span, "this generator")? else {
+                        unreachable!("a frame is a record")
+                    };
+                    let resume = body.world.declare(Source::Resume(frame));
+                    body.world.demand(resume);
+                    let result = body.signature_of(resume)?.result.clone();
+                    let pair = body.emit_call(resume, &[iterator], result);
+                    body.tuple_item(&pair, 0).and_then(|more| body.exit_unless(&more, done, None))?;
+                    body.tuple_item(&pair, 1)
+                }
+                _ if body.has_special(&iterator, "__next__") => body.until_raised("StopIteration", done, |body| {
+                    body.call_attribute(&iterator, "__next__", &Call::default())
+                }),
+                (Ty::Any | Ty::Outside(..), _) => {
+                    if body.declared_special(&iterator, "__next__", &[]).is_none() {
+                        body.unknown_check(CheckKind::Type, "`next`");
+                    }
+                    let item = body.opaque_items(&iterator)?;
+                    body.next_outside(&iterator, item, done)
+                }
+                (Ty::Wrapper(..), _) => body.unsupported("`next` of an iterable"),
+                (ty, _) => body.inapplicable(format!("'{}' object is not an iterator", body.world.class_name(ty))),
+            }
+        })
+    }
+
+    pub(super) fn next_outside(&mut self, source: &Value, item: Ty, done: Label) -> Lowering<Value> {
+        let more = self.outside_meaning(
+            std::slice::from_ref(source),
+            Ty::Bool,
+            (Reach::Shared, Replay::Unknown),
+            Meaning::HasMore,
+        )?;
+        self.exit_unless(&more, done, Some(self.span))?;
+        self.outside(&[], item, Reach::Nothing, Replay::Unknown)
+    }
+
+    /// What the code gives, or a jump to `done` if it raises the class.
+    pub(super) fn until_raised(
+        &mut self,
+        class: &str,
+        done: Label,
+        mut give: impl FnMut(&mut Self) -> Lowering<Value>,
+    ) -> Lowering<Value> {
+        let mut item = Value::none();
+        self.unless_raised(&named(class), &mut |body| give(body).map(|it| item = it), |body| {
+            body.exit(done);
+            Ok(())
+        })?;
+        Ok(item)
+    }
+
+    /// The first item, or else the default.
+    pub(super) fn first_of(&mut self, items: &Iteration<'a>, default: Option<Value>) -> Lowering<Value> {
+        let slot = self.site(crate::slots::Role::First);
+        default.iter().for_each(|it| self.world.slots.widen(&slot, &it.ty));
+        let first = self.temporary(slot.clone());
+        let keep =
+            |body: &mut Self, item| body.hand_over(item, &slot).map(|item| body.op_into(&first, Op::Copy, &[&item]));
+        let found = self.search(items, &mut |body, item| keep(body, item).map(|()| Value::bool(true)))?;
+        match default {
+            Some(default) => {
+                let is_empty = self.not(&found);
+                self.when(&is_empty, |body| keep(body, default))?
+            }
+            None => {
+                // For the prover, a generator converts whatever would leave it.
+                let class = if self.generator_end.is_some() && !self.world.is_open() {
+                    "RuntimeError"
+                } else {
+                    "StopIteration"
+                };
+                self.check(&found, Failure::new(CheckKind::StopIteration, "").class(class))
+            }
+        }
+        Ok(Value { ty: self.known(&slot, "this item")?, ..first })
+    }
+
+    /// A call that has been given its arguments, but that only runs once its result is used.
+    pub(super) fn deferred(&mut self, function: FunctionId, arguments: &[Value]) -> Value {
+        let held = self.new_tuple(arguments);
+        match self.world.usage(function) {
+            Usage::Drain => self.op(Op::NewRecord, &[&held], Ty::Generator(function, held.ty.clone().into())),
+            _ => self.track_with(Tracked::Pending(function), &held, &[Value::bool(false)]),
+        }
+    }
+
+    /// The arguments of a deferred call, from their tuple. That of a nested function ends in its closure.
+    pub(super) fn held_arguments(&mut self, function: FunctionId, held: &Value) -> Lowering<Vec<Value>> {
+        let (parameters, mut arguments) = (self.signature_of(function)?.parameters.clone(), Vec::new());
+        for (index, ty) in held.ty.parts().into_iter().enumerate() {
+            let value =
+                self.known(ty, "this argument").map(|ty| self.place_value(Op::TupleItem(index), &[held], ty))?;
+            match parameters.get(index) {
+                // Its type may have widened since the call was stored in a variable.
+                Some(parameter) => arguments.push(self.hand_over(value, &parameter.ty)?),
+                None => arguments.extend(self.captured_arguments(function, Some(&value))?),
+            }
+        }
+        Ok(arguments)
+    }
+}

@@ -1,0 +1,176 @@
+//! Turns a generator's code into a function that runs it up to its next `yield`, for a generator that is kept as a value.
+//!
+//! The frame is a record: the arguments, a state, and the locals that are live at some `yield`. Each state has its own
+//! copy of the code that follows its `yield`, so the result is ordinary structured IR.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+use silu_ir::{Block, Effect, Field, Function, Label, LocalId, Op, Operand, RecordId, Stmt, Type};
+
+use crate::build::{self, int, truth, when};
+use crate::fuse::replace_yields;
+use crate::marks::Mark;
+
+/// The field that says where the generator goes on: 0 at its start, then after each `yield` in turn.
+pub const STATE: usize = 1;
+const FINISHED: i64 = -1;
+
+/// The fields that each frame has after its state.
+pub type Frames = FxHashMap<RecordId, Vec<Field>>;
+
+/// The code returns whether there was an item, and the item. `no_item` is a local of its type that is never assigned.
+pub fn resumable(
+    host: &mut Function,
+    frame: &Operand,
+    no_item: LocalId,
+    mut code: Block,
+    frames: &mut Frames,
+) -> Block {
+    let Type::Record(record) = host.type_of(frame) else { unreachable!("a frame is a record") };
+    let mut count = 0;
+    // Each `yield` is given its state, which its copies keep.
+    silu_ir::walk_mut(&mut code, &mut |stmt| {
+        if let Some((Mark::Yield, operands, _)) = Mark::of(stmt) {
+            count += 1;
+            *stmt = Mark::Yield.stmt(vec![operands[0].clone(), int(count)], Vec::new());
+        }
+    });
+    let rests = Vec::from_iter((1..=count).map(|state| after_yield(&code, state).expect("each state has its `yield`")));
+    let live = Vec::from_iter(rests.iter().map(|rest| read_before_assigned(rest, host.parameter_count)));
+    let saved: BTreeMap<LocalId, usize> =
+        BTreeSet::from_iter(live.iter().flatten().copied()).into_iter().zip(STATE + 1..).collect();
+    let field = |local: &LocalId| {
+        let local = &host.locals[local.index()];
+        Field::plain(local.name.as_deref().unwrap_or("_"), local.ty.clone())
+    };
+    frames.insert(record, saved.keys().map(field).collect());
+
+    let set = |field, value| Stmt::Effect { effect: Effect::SetField(field), args: vec![frame.clone(), value] };
+    let give = |host: &mut Function, code: &mut Block, pair: Vec<Operand>| {
+        let result = build::op(host, code, Op::NewTuple, pair, host.result.clone());
+        code.push(Stmt::Return(result));
+    };
+    let mut resumed = Vec::new();
+    let state = build::op(host, &mut resumed, Op::Field(STATE), vec![frame.clone()], Type::Int);
+    // So it stays if the code ends or raises.
+    resumed.push(set(STATE, int(FINISHED)));
+    for (number, mut part) in (0..).zip(std::iter::once(code).chain(rests)) {
+        let mut states = states_in(&part).into_iter();
+        replace_yields(&mut part, &mut |item| {
+            let next = states.next().expect("each `yield` was listed");
+            let stores = live[next as usize - 1].iter().map(|local| set(saved[local], Operand::Local(*local)));
+            let mut pause =
+                Vec::from_iter(stores.chain([set(STATE, int(next)), Mark::Suspend.stmt(Vec::new(), Vec::new())]));
+            give(host, &mut pause, vec![truth(true), item.clone()]);
+            pause
+        });
+        let restored = (number as usize).checked_sub(1).into_iter().flat_map(|index| &live[index]);
+        let loads =
+            restored.map(|local| Stmt::Assign { dest: *local, op: Op::Field(saved[local]), args: vec![frame.clone()] });
+        let is_there = build::equals(host, &mut resumed, &state, number);
+        resumed.push(when(is_there, loads.chain(part).collect()));
+    }
+    give(host, &mut resumed, vec![truth(false), Operand::Local(no_item)]);
+    resumed
+}
+
+fn state_of(stmt: &Stmt) -> Option<i64> {
+    match Mark::of(stmt)? {
+        (Mark::Yield, [_, Operand::Constant(silu_ir::Constant::Int(state))], _) => Some(*state),
+        _ => None,
+    }
+}
+
+fn states_in(code: &[Stmt]) -> Vec<i64> {
+    let mut states = Vec::new();
+    silu_ir::walk(code, &mut |stmt| states.extend(state_of(stmt)));
+    states
+}
+
+/// What runs once the generator goes on from this state. Nothing if its `yield` is not in the code.
+fn after_yield(code: &[Stmt], state: i64) -> Option<Block> {
+    code.iter().enumerate().find_map(|(position, stmt)| {
+        let inside = match stmt {
+            _ if state_of(stmt) == Some(state) => Vec::new(),
+            Stmt::If { then, otherwise, .. } => after_yield(then, state).or_else(|| after_yield(otherwise, state))?,
+            Stmt::Loop { body, .. } => [after_yield(body, state)?, vec![stmt.clone()]].concat(),
+            Stmt::Block { label, body } => {
+                let head = Mark::of_label(*label).map_or(0, Mark::head);
+                vec![Stmt::Block { label: *label, body: [&body[..head], &after_yield(&body[head..], state)?].concat() }]
+            }
+            _ => return None,
+        };
+        Some([&inside, &code[position + 1..]].concat())
+    })
+}
+
+/// Those that are assigned on every path to some point, or nothing when no path gets there.
+type Assigned = Option<BTreeSet<LocalId>>;
+
+fn meet(first: Assigned, second: Assigned) -> Assigned {
+    match (first, second) {
+        (Some(first), Some(second)) => Some(&first & &second),
+        (first, second) => first.or(second),
+    }
+}
+
+fn read_before_assigned(code: &[Stmt], parameter_count: usize) -> BTreeSet<LocalId> {
+    let mut reader = Reader::default();
+    reader.block(code, Some((0..parameter_count as u32).map(LocalId).collect()));
+    reader.early
+}
+
+#[derive(Default)]
+struct Reader {
+    early: BTreeSet<LocalId>,
+    exits: FxHashMap<Label, Assigned>,
+}
+
+impl Reader {
+    fn block(&mut self, code: &[Stmt], assigned: Assigned) -> Assigned {
+        code.iter().try_fold(assigned?, |assigned, stmt| self.stmt(stmt, assigned))
+    }
+
+    fn read(&mut self, operands: &[Operand], assigned: &BTreeSet<LocalId>) {
+        self.early.extend(operands.iter().filter_map(Operand::local).filter(|local| !assigned.contains(local)));
+    }
+
+    fn stmt(&mut self, stmt: &Stmt, mut assigned: BTreeSet<LocalId>) -> Assigned {
+        self.read(stmt.operands(), &assigned);
+        assigned.extend(stmt.dest());
+        match stmt {
+            _ if let Some((mark, operands, code)) = Mark::of(stmt) => {
+                let (written, read) =
+                    operands.split_at(usize::from(matches!(mark, Mark::Try | Mark::Matches | Mark::IsExactly)));
+                self.read(read, &assigned);
+                assigned.extend(written.iter().filter_map(Operand::local));
+                let (jump, body) = code.split_at(mark.head() - 1);
+                self.block(jump, Some(assigned.clone()));
+                self.block(body, Some(assigned)).filter(|_| mark != Mark::Reraise)
+            }
+            Stmt::Check(check) => {
+                let worded = self.block(&check.detail.code, Some(assigned.clone()));
+                worded.iter().for_each(|it| self.read(std::slice::from_ref(&check.detail.text), it));
+                Some(assigned)
+            }
+            Stmt::If { then, otherwise, .. } => {
+                meet(self.block(then, Some(assigned.clone())), self.block(otherwise, Some(assigned)))
+            }
+            Stmt::Loop { body, .. } => self.block(body, Some(assigned)).and(None),
+            Stmt::Block { label, body } => {
+                // A copy of a block may stand inside that block.
+                let outer = self.exits.insert(*label, None).flatten();
+                let fallen = self.block(body, Some(assigned));
+                meet(fallen, self.exits.insert(*label, outer).flatten())
+            }
+            Stmt::Exit(label) => {
+                let arrived = self.exits.entry(*label).or_default();
+                *arrived = meet(arrived.take(), Some(assigned));
+                None
+            }
+            Stmt::Return(_) | Stmt::Halt(_) => None,
+            Stmt::Assign { .. } | Stmt::Effect { .. } | Stmt::Call { .. } => Some(assigned),
+        }
+    }
+}

@@ -1,0 +1,468 @@
+//! Takes the marks out of one function.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+use silu_ir::{
+    Block, Check, CheckKind, Comparison, Constant, Function, FunctionId, Label, LocalId, Meaning, Op, Operand, Origin,
+    Outside, Reach, Replay, Span, Stmt, Type,
+};
+
+use super::sites::{Ending, KIND_STRIDE, Kind, KindId, SiteId};
+use super::{Kinds, Unwinder, exception_type, object_type};
+use crate::body::{Class, not_modelled};
+use crate::build::{self, copy, int, truth, when};
+use crate::catalog::RecordKind;
+use crate::fault::Fault;
+use crate::marks::{Catching, Mark, Passing, next_label};
+
+#[derive(Clone)]
+struct Handler {
+    catches: Kinds,
+    exception: LocalId,
+    exit: Label,
+    /// It would run the project's code if a generator were closed here.
+    cleans_up: bool,
+}
+
+pub struct Rewriter<'r, 'u, 'a> {
+    unwinder: &'r mut Unwinder<'u, 'a>,
+    original: &'u Function,
+    function: Function,
+    /// Innermost last.
+    handlers: Vec<Handler>,
+    /// For each fused generator that is under way, how many of the handlers lie outside it.
+    generators: Vec<usize>,
+    /// The sites whose exceptions each handler's local can hold.
+    arrivals: FxHashMap<LocalId, BTreeSet<SiteId>>,
+    /// Only the sites are wanted, so it asks for no copies.
+    pub is_trial: bool,
+}
+
+impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
+    pub fn new(unwinder: &'r mut Unwinder<'u, 'a>, id: FunctionId) -> Self {
+        let (original, (handlers, generators, arrivals)) = (&unwinder.marked[id.index()], Default::default());
+        Self { unwinder, original, function: original.clone(), handlers, generators, arrivals, is_trial: false }
+    }
+
+    pub fn in_place(mut self) -> Function {
+        (self.function.requires, self.function.body) =
+            (self.block(&self.original.requires), self.block(&self.original.body));
+        let ensures =
+            self.original.ensures.as_ref().map(|it| silu_ir::Ensures { result: it.result, code: self.block(&it.code) });
+        Function { ensures, ..self.function }
+    }
+
+    /// A copy that returns exceptions of these kinds, and the sites of those.
+    pub fn returning(mut self, catches: Kinds) -> (Function, BTreeSet<SiteId>) {
+        let original = self.original;
+        let ensures = original.ensures.as_ref().filter(|_| !original.is_library());
+        let parts = [&original.requires[..], &original.body, ensures.map_or(&[], |it| &it.code)];
+        let first_label = parts.iter().map(|part| next_label(part)).max().unwrap_or(0);
+        let (returned, exit) = (Label(first_label), Label(first_label + 1));
+        let result = ensures.map_or_else(|| self.temporary(original.result.clone()), |it| it.result);
+        let (exception, unset) = (self.temporary(exception_type()), self.temporary(original.result.clone()));
+        self.handlers.push(Handler { catches, exception, exit, cleans_up: false });
+
+        let [requires, mut body, ensures] = parts.map(|part| self.block(part));
+        before_each(&mut body, &mut |stmt| {
+            let Stmt::Return(value) = stmt else { return Vec::new() };
+            let keep = copy(result, value.clone());
+            *stmt = Stmt::Exit(returned);
+            vec![keep]
+        });
+        let mut code = [requires, vec![Stmt::Block { label: returned, body }], ensures].concat();
+        self.function.result = paired(&original.result);
+        let none = self.exception(&mut code, int(0), None);
+        self.give(&mut code, none, result);
+        let mut body = vec![Stmt::Block { label: exit, body: code }];
+        self.give(&mut body, Operand::Local(exception), unset);
+        let origin = if original.is_library() { Origin::Library { summarized: false } } else { Origin::Nested };
+        let sites = self.arrivals.remove(&exception).unwrap_or_default();
+        (Function { origin, requires: Vec::new(), body, ensures: None, ..self.function }, sites)
+    }
+
+    fn give(&mut self, code: &mut Block, exception: Operand, result: LocalId) {
+        let pair = self.op(code, Op::NewTuple, vec![exception, Operand::Local(result)], self.function.result.clone());
+        code.push(Stmt::Return(pair));
+    }
+
+    fn temporary(&mut self, ty: Type) -> LocalId {
+        build::temporary(&mut self.function, ty)
+    }
+
+    fn op(&mut self, code: &mut Block, op: Op, args: Vec<Operand>, ty: Type) -> Operand {
+        build::op(&mut self.function, code, op, args, ty)
+    }
+
+    fn block(&mut self, block: &[Stmt]) -> Block {
+        let (mut code, mut outside) = (Vec::new(), None);
+        for stmt in block {
+            match stmt {
+                _ if let Some((mark, operands, inner)) = Mark::of(stmt) => {
+                    self.mark(&mut code, mark, operands, inner, outside)
+                }
+                Stmt::Check(check) => {
+                    let is_blind = outside.is_some_and(|(dest, it): (LocalId, &Outside)| {
+                        it.is_never_false() && check.condition.local() == Some(dest)
+                    });
+                    self.check(&mut code, check, is_blind, None)
+                }
+                Stmt::Call { dest, callee, args, span } if self.handlers.iter().any(|it| !it.catches.is_empty()) => {
+                    self.call(&mut code, *dest, *callee, args, *span)
+                }
+                Stmt::If { condition, then, otherwise, span } => code.push(Stmt::If {
+                    condition: condition.clone(),
+                    then: self.block(then),
+                    otherwise: self.block(otherwise),
+                    span: *span,
+                }),
+                Stmt::Loop { body, span } => code.push(Stmt::Loop { body: self.block(body), span: *span }),
+                Stmt::Block { label, body } => code.push(Stmt::Block { label: *label, body: self.block(body) }),
+                Stmt::Assign { dest, op: Op::Outside(it), .. } => {
+                    outside = Some((*dest, &**it));
+                    code.push(stmt.clone())
+                }
+                Stmt::Assign { .. }
+                | Stmt::Effect { .. }
+                | Stmt::Call { .. }
+                | Stmt::Exit(_)
+                | Stmt::Return(_)
+                | Stmt::Halt(_) => code.push(stmt.clone()),
+            }
+        }
+        code
+    }
+
+    /// `outside` is the latest outside code in the block.
+    fn mark(
+        &mut self,
+        code: &mut Block,
+        mark: Mark,
+        operands: &[Operand],
+        inner: &[Stmt],
+        outside: Option<(LocalId, &Outside)>,
+    ) {
+        match (mark, inner) {
+            (Mark::Try, [Stmt::Exit(exit), body @ ..]) => {
+                let handler = self.handler(operands, *exit);
+                self.arrivals.entry(handler.exception).or_default();
+                self.handlers.push(handler);
+                code.extend(self.block(body));
+                self.handlers.pop();
+            }
+            (Mark::Generator, _) => {
+                self.generators.push(self.handlers.len());
+                code.extend(self.block(inner));
+                self.generators.pop();
+            }
+            (Mark::Detached, _) => {
+                let handlers = std::mem::take(&mut self.handlers);
+                code.extend(self.block(inner));
+                self.handlers = handlers;
+            }
+            (Mark::Consumer, _) => code.extend(self.consumer(inner)),
+            (Mark::Suspend, _) if self.handlers.iter().any(|it| it.cleans_up) => code.extend(self.unclosed()),
+            (Mark::Suspend, _) => {}
+            (Mark::Raise, [Stmt::Check(check)]) => self.check(code, check, false, Some(&operands[0])),
+            (Mark::Exit, _) => code.extend(self.leaving(Kind::exactly("SystemExit")).unwrap_or_else(|| inner.into())),
+            (Mark::Foreign, _) => {
+                if let Some((caught, (_, cause))) = self.leaving(Kind::any("BaseException")).zip(outside) {
+                    let replay = Replay::Returns(Constant::Bool(false));
+                    let flag = Outside {
+                        reach: Reach::Nothing,
+                        replay,
+                        is_assumed: false,
+                        meaning: Meaning::Raises,
+                        ..cause.clone()
+                    };
+                    let raises = self.op(code, Op::Outside(flag.into()), Vec::new(), Type::Bool);
+                    code.push(when(raises, caught));
+                }
+            }
+            (Mark::Matches | Mark::IsExactly, _) => self.matches(code, operands, mark),
+            (Mark::Reraise, _) => self.reraise(code, operands),
+            (Mark::Try | Mark::Raise | Mark::Yield | Mark::Consume | Mark::Manage | Mark::Resume, _) => {
+                unreachable!("{mark:?} is malformed, or was left by fusing")
+            }
+        }
+    }
+
+    fn classes(&self, operands: &[Operand]) -> Vec<Class> {
+        let records = &self.unwinder.world.slots.catalog.records;
+        let class = |operand: &Operand| match operand {
+            Operand::Constant(Constant::Str(name)) => Class::Outside(name.iter().collect()),
+            Operand::Constant(Constant::Class(record)) if let RecordKind::Class(class) = records[record.index()] => {
+                Class::Project(class)
+            }
+            _ => unreachable!("a mark lists classes by name or by record"),
+        };
+        operands.iter().map(class).collect()
+    }
+
+    fn answer(&mut self, kind: KindId, classes: &[Class]) -> Option<bool> {
+        self.unwinder.sites.matches(self.unwinder.world, kind, classes)
+    }
+
+    fn handler(&mut self, operands: &[Operand], exit: Label) -> Handler {
+        let (classes, is) = (self.classes(&operands[2..]), |catching: Catching| operands[1] == int(catching as i64));
+        let mut catches = if is(Catching::Onward) { self.caught() } else { self.unwinder.all_kinds() };
+        catches.retain(|kind| self.answer(*kind, &classes).unwrap_or(!is(Catching::Certain)));
+        let takes_closing = classes
+            .iter()
+            .any(|it| matches!(it, Class::Outside(name) if name == "BaseException" || name == "GeneratorExit"));
+        let exception = operands[0].local().expect("a handler has a local");
+        Handler { catches, exception, exit, cleans_up: takes_closing && !is(Catching::Onward) }
+    }
+
+    fn caught(&self) -> Kinds {
+        self.handlers.iter().flat_map(|it| &it.catches).copied().collect()
+    }
+
+    /// The generator's own handlers do not see what its consumer raises.
+    fn consumer(&mut self, inner: &[Stmt]) -> Block {
+        let first = self.generators.pop().expect("a consumer is inside its generator");
+        let hidden = self.handlers.split_off(first);
+        let mut code = self.block(inner);
+        if hidden.iter().any(|it| it.cleans_up) {
+            let mut own = BTreeSet::new();
+            silu_ir::walk(&code, &mut |stmt| {
+                own.extend(if let Stmt::Block { label, .. } = stmt { Some(*label) } else { None })
+            });
+            before_each(&mut code, &mut |stmt| match stmt {
+                Stmt::Exit(label) if !own.contains(label) => self.unclosed(),
+                Stmt::Return(_) => self.unclosed(),
+                _ => Vec::new(),
+            });
+        }
+        self.handlers.extend(hidden);
+        self.generators.push(first);
+        code
+    }
+
+    /// CPython runs the clean-up whenever the generator is freed.
+    fn unclosed(&mut self) -> Block {
+        let fault = Fault::unsupported(
+            self.original.span,
+            "leaving a generator half-way, where it has a `finally` or a `with` to run,",
+        );
+        not_modelled(&mut self.function, fault)
+    }
+
+    fn exception(&mut self, code: &mut Block, number: Operand, object: Option<&Operand>) -> Operand {
+        let object = match object.filter(|it| matches!(self.function.type_of(it), Type::Record(_))) {
+            Some(object) => self.op(code, Op::Cast, vec![object.clone()], Type::Any),
+            None => Operand::Constant(Constant::None),
+        };
+        let object = self.op(code, Op::Wrap, vec![object], object_type());
+        self.op(code, Op::NewTuple, vec![number, object], exception_type())
+    }
+
+    /// The jump to the innermost handler that may catch the exception, if one does.
+    fn jump(&mut self, kind: Kind, ending: impl FnOnce() -> Ending, object: Option<&Operand>) -> Option<Block> {
+        let kind = self.unwinder.sites.kinds.iter().position(|known| *known == kind)?;
+        let Handler { exception, exit, .. } = *self.handlers.iter().rfind(|it| it.catches.contains(&kind))?;
+        let (site, mut code) = (self.unwinder.sites.site(kind, ending()), Vec::new());
+        self.arrivals.entry(exception).or_default().insert(site);
+        let raised = self.exception(&mut code, int(self.unwinder.sites.number(site)), object);
+        code.extend([copy(exception, raised), Stmt::Exit(exit)]);
+        Some(code)
+    }
+
+    fn leaving(&mut self, kind: Kind) -> Option<Block> {
+        self.jump(kind, || Ending::Leaves, None)
+    }
+
+    fn check(&mut self, code: &mut Block, check: &Check, is_blind: bool, object: Option<&Operand>) {
+        let ty = object.map(|it| self.function.type_of(it));
+        let kind = (!self.handlers.is_empty())
+            .then(|| Kind::of_check(self.unwinder.world, check, is_blind, ty.as_ref()))
+            .flatten();
+        let ending = || if is_blind { Ending::StaysOpen(check.clone()) } else { Ending::Fails(check.clone()) };
+        match kind.and_then(|kind| self.jump(kind, ending, object)) {
+            Some(jump) => {
+                // Only the message of an `assert` is the user's code.
+                let message =
+                    if check.kind == CheckKind::Assertion { self.block(&check.detail.code) } else { Vec::new() };
+                code.push(Stmt::If {
+                    condition: check.condition.clone(),
+                    then: Vec::new(),
+                    otherwise: [message, jump].concat(),
+                    span: None,
+                });
+            }
+            None => {
+                let (handlers, mut check) = (std::mem::take(&mut self.handlers), check.clone());
+                check.detail.code = self.block(&check.detail.code);
+                self.handlers = handlers;
+                code.push(Stmt::Check(check.into()));
+            }
+        }
+    }
+
+    fn call(&mut self, code: &mut Block, dest: LocalId, callee: FunctionId, args: &[Operand], span: Span) {
+        let (escaping, caught) = (self.unwinder.escaping(callee), self.caught());
+        let kind_of = |this: &Self, site: &SiteId| this.unwinder.sites.all[*site].kind;
+        let kinds =
+            Kinds::from_iter(escaping.iter().map(|site| kind_of(self, site)).filter(|kind| caught.contains(kind)));
+        if kinds.is_empty() {
+            return code.push(Stmt::Call { dest, callee, args: args.into(), span });
+        }
+        let (returning, kinds) = if self.is_trial { (callee, kinds) } else { self.unwinder.copy(callee, kinds) };
+        let result = self.function.locals[dest.index()].ty.clone();
+        let pair = self.temporary(paired(&result));
+        code.push(Stmt::Call { dest: pair, callee: returning, args: args.into(), span });
+        let exception = self.op(code, Op::TupleItem(0), vec![Operand::Local(pair)], exception_type());
+        let number = self.op(code, Op::TupleItem(0), vec![exception.clone()], Type::Int);
+        let (returned, mut raised) = (build::equals(&mut self.function, code, &number, 0), Vec::new());
+        let sites = Vec::from_iter(escaping.iter().copied().filter(|site| kinds.contains(&kind_of(self, site))));
+        let moves = Vec::from_iter(sites.into_iter().map(|site| (site, self.blamed_on_call(site, callee, span))));
+        self.send_on(&mut raised, &exception, &moves);
+        code.push(Stmt::If { condition: returned, then: Vec::new(), otherwise: raised, span: None });
+        code.push(Stmt::Assign { dest, op: Op::TupleItem(1), args: vec![Operand::Local(pair)] });
+    }
+
+    /// A failure in a builtin, or a broken precondition, is reported at the user's call.
+    fn blamed_on_call(&mut self, id: SiteId, callee: FunctionId, span: Span) -> SiteId {
+        let (site, callee) = (&self.unwinder.sites.all[id], &self.unwinder.marked[callee.index()]);
+        let is_moved = |check: &&Check| {
+            let is_own = |stmt: &Stmt| matches!(stmt, Stmt::Check(it) if it.span == check.span && it.kind == CheckKind::Precondition);
+            silu_semantic::library::contains(check.span.file) || callee.requires.iter().any(is_own)
+        };
+        if self.original.is_library() || site.ending.check().filter(is_moved).is_none() {
+            return id;
+        }
+        let (kind, ending) = (site.kind, site.ending.with_check(|check| check.span = span));
+        self.unwinder.sites.site(kind, ending)
+    }
+
+    /// Raises an exception again. It is from the first site of one of the pairs, and goes on as the second.
+    fn send_on(&mut self, code: &mut Block, exception: &Operand, moves: &[(SiteId, SiteId)]) {
+        let number = self.op(code, Op::TupleItem(0), vec![exception.clone()], Type::Int);
+        let mut taken = vec![Kinds::new(); self.handlers.len()];
+        for &(from, to) in moves {
+            let (site, old) = (self.unwinder.sites.all[to].clone(), self.unwinder.sites.number(from));
+            let handler = self.handlers.iter().rposition(|it| it.catches.contains(&site.kind));
+            if let Some(index) = handler.filter(|_| from == to) {
+                taken[index].insert(site.kind);
+                self.arrivals.entry(self.handlers[index].exception).or_default().insert(to);
+            } else if handler.is_some() || site.ending.check().is_some() {
+                let is_this = build::equals(&mut self.function, code, &number, old);
+                let kind = self.unwinder.sites.kinds[site.kind].clone();
+                let outcome =
+                    self.jump(kind, || site.ending.clone(), None).unwrap_or_else(|| self.ending(&site.ending));
+                code.push(when(is_this, outcome));
+            }
+        }
+        for (index, kinds) in taken.iter().enumerate().filter(|it| !it.1.is_empty()) {
+            let Handler { exception: local, exit, .. } = self.handlers[index];
+            let is_taken = self.is_among(code, &number, kinds);
+            code.push(when(is_taken, vec![copy(local, exception.clone()), Stmt::Exit(exit)]));
+        }
+        code.push(Stmt::Halt(int(1)));
+    }
+
+    fn ending(&mut self, ending: &Ending) -> Block {
+        let mut code = Vec::new();
+        if let Some(check) = ending.check() {
+            let condition = match ending {
+                Ending::StaysOpen(_) => self.undecided(&mut code, check.span, &check.summary),
+                Ending::Fails(_) | Ending::Leaves => truth(false),
+            };
+            code.push(Stmt::Check(Check { condition, ..check.clone() }.into()));
+        }
+        code.push(Stmt::Halt(int(1)));
+        code
+    }
+
+    fn undecided(&mut self, code: &mut Block, span: Span, what: &str) -> Operand {
+        let outside = Outside {
+            what: what.into(),
+            span,
+            reach: Reach::Nothing,
+            replay: Replay::Unknown,
+            is_assumed: false,
+            meaning: Meaning::Ignorance,
+        };
+        self.op(code, Op::Outside(outside.into()), Vec::new(), Type::Bool)
+    }
+
+    fn is_among(&mut self, code: &mut Block, number: &Operand, kinds: &Kinds) -> Operand {
+        let found = self.temporary(Type::Bool);
+        code.push(copy(found, truth(false)));
+        for run in Vec::from_iter(kinds.iter().map(|kind| *kind as i64)).chunk_by(|a, b| a + 1 == *b) {
+            let (low, high) = (run[0] * KIND_STRIDE, (run[run.len() - 1] + 1) * KIND_STRIDE);
+            let less = Op::Compare(Comparison::Less);
+            let is_above = self.op(code, less.clone(), vec![int(low), number.clone()], Type::Bool);
+            code.push(when(
+                is_above,
+                vec![Stmt::Assign { dest: found, op: less, args: vec![number.clone(), int(high)] }],
+            ));
+        }
+        Operand::Local(found)
+    }
+
+    fn matches(&mut self, code: &mut Block, operands: &[Operand], test: Mark) {
+        let (result, classes) = (operands[0].local().expect("a test has a local"), self.classes(&operands[2..]));
+        let kinds = match operands[1].local().and_then(|local| self.arrivals.get(&local)) {
+            Some(sites) => sites.iter().map(|site| self.unwinder.sites.all[*site].kind).collect(),
+            None => self.unwinder.all_kinds(),
+        };
+        let mut answer = |kind: KindId| match (test, self.answer(kind, &classes), &self.unwinder.sites.kinds[kind]) {
+            (Mark::IsExactly, Some(true), Kind { class, is_exact }) => is_exact.then(|| *class == classes[0]),
+            (_, answer, _) => answer,
+        };
+        let [sure, possible] = [Some(true), None]
+            .map(|wanted| Kinds::from_iter(kinds.iter().copied().filter(|kind| answer(*kind) == wanted)));
+        if sure == kinds {
+            return code.push(copy(result, truth(true)));
+        }
+        let number = self.op(code, Op::TupleItem(0), vec![operands[1].clone()], Type::Int);
+        let (is_sure, is_possible, mut guess) =
+            (self.is_among(code, &number, &sure), self.is_among(code, &number, &possible), Vec::new());
+        let guessed = self.undecided(&mut guess, self.original.span, "the class of an exception from outside");
+        guess.push(copy(result, guessed));
+        code.push(copy(result, is_sure));
+        code.extend((!possible.is_empty()).then(|| when(is_possible, guess)));
+    }
+
+    fn reraise(&mut self, code: &mut Block, operands: &[Operand]) {
+        let (classes, is) = (self.classes(&operands[2..]), |passing: Passing| operands[1] == int(passing as i64));
+        let sites = operands[0].local().and_then(|local| self.arrivals.get(&local)).cloned().unwrap_or_default();
+        let mut moves = Vec::new();
+        for id in sites {
+            let site = self.unwinder.sites.all[id].clone();
+            if is(Passing::Converted) {
+                let kind = self.unwinder.sites.kind(Kind::exactly("RuntimeError"));
+                moves.push((
+                    id,
+                    self.unwinder.sites.site(kind, site.ending.with_check(|it| it.class = "RuntimeError".into())),
+                ));
+            } else if is(Passing::Excused) {
+                let excuse =
+                    |it: &mut Check| (it.kind, it.summary) = (CheckKind::Raise, format!("raises {}", it.class).into());
+                moves.push((id, self.unwinder.sites.site(site.kind, site.ending.with_check(excuse))));
+            } else if self.answer(site.kind, &classes) != Some(is(Passing::Others)) {
+                moves.push((id, id));
+            }
+        }
+        self.send_on(code, &operands[0], &moves);
+    }
+}
+
+fn paired(result: &Type) -> Type {
+    Type::Tuple([exception_type(), result.clone()].into())
+}
+
+/// Puts in front of each statement, at any depth, the code that `visit` gives for it.
+fn before_each(code: &mut Block, visit: &mut dyn FnMut(&mut Stmt) -> Block) {
+    for mut stmt in std::mem::take(code) {
+        match &mut stmt {
+            Stmt::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|arm| before_each(arm, visit)),
+            Stmt::Loop { body, .. } | Stmt::Block { body, .. } => before_each(body, visit),
+            _ => {}
+        }
+        code.extend(visit(&mut stmt));
+        code.push(stmt);
+    }
+}
