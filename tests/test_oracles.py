@@ -16,12 +16,16 @@ PERCENT_RIGHT = {
     "numeric": 96,
     "hard": 70,
     "objects": 95,
+    "flow": 95,
+    "library": 90,
     "fresh/core": 100,
     "fresh/loops": 90,
     "fresh/heap": 90,
     "fresh/hard": 50,
     "fresh/objects": 90,
     "fresh/classes": 90,
+    "fresh/flow": 85,
+    "fresh/library": 80,
 }
 OBJECT_PROGRAMS = TESTS / "programs/objects"
 CONSTRUCTS = r"inherit|class|propert|enum|tuple|typeddict|union|generic|abc|decorator|method|args|typing|a key of type"
@@ -82,4 +86,10 @@ def test_generated_programs_without_annotations(silu):
 def test_generated_modules_of_classes(silu):
     arguments = ["--silu", SILU, "--seed", 1, "--modules", 40]
     run = python(TESTS / "generated/objects.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_generated_exceptions_generators_and_closures(silu):
+    arguments = ["--silu", SILU, "--seed", 1, "--modules", 30]
+    run = python(TESTS / "generated/flow.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
     assert run.returncode == 0, run.stdout + run.stderr

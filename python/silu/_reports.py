@@ -28,6 +28,8 @@ class Check(Place):
     kind: str
     message: str
     ignored: bool
+    lead: str | None = dataclasses.field(default=None, kw_only=True)
+    """For a check that is not proved, what it would take to fail."""
 
 
 @dataclass(frozen=True)

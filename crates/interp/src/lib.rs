@@ -3,9 +3,11 @@
 mod data;
 mod float;
 mod int;
+mod json;
 mod machine;
 mod opaque;
 mod parse;
+mod pattern;
 mod primitive;
 mod table;
 mod value;

@@ -10,6 +10,8 @@ use silu_ir::{
 };
 
 use crate::Value;
+use crate::opaque::as_latin1;
+use crate::opaque::vague_value;
 use crate::opaque::{is_scalar, looked_into, vague_among};
 
 pub struct Console<'a> {
@@ -138,11 +140,11 @@ impl<'a> Machine<'a> {
         assert!(function.skip.is_none(), "'{}' is skipped and cannot run", function.name);
         // A builtin that cannot fail and has no effects need not look into what it is given.
         if function.origin == (silu_ir::Origin::Library { summarized: true })
-            && is_scalar(&function.result)
             && let Some(source) = vague_among(&locals)
             && !function.parameters().iter().any(|it| it.ty.holds_references())
+            && let Some(result) = vague_value(&function.result, source)
         {
-            return Ok(Value::Vague((function.result.clone(), source.clone()).into()));
+            return Ok(result);
         }
         self.limits.depth = self.limits.depth.checked_sub(1).ok_or(Stop::Exhausted(Resource::Depth, call_site))?;
         self.decisions.iter_mut().filter(|_| !function.is_library()).for_each(|decisions| decisions.push(true));
@@ -203,6 +205,15 @@ impl<'a> Machine<'a> {
                     frame.locals[dest.index()] = Value::Bool(holds);
                     continue;
                 }
+                Stmt::Assign { dest, op: Op::Cast, args }
+                    if is_scalar(&frame.function.type_of(&args[0]))
+                        && is_scalar(&frame.function.locals[dest.index()].ty) =>
+                {
+                    frame.locals[dest.index()] =
+                        as_latin1(frame.get(&args[0]), &frame.function.locals[dest.index()].ty);
+                    continue;
+                }
+                Stmt::Block { label: Label::ASSUMPTION, .. } => continue,
                 Stmt::Assign { dest, op: Op::Same, args } => {
                     let ty = frame.function.type_of(&args[0]);
                     frame.locals[dest.index()] =

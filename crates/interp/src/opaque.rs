@@ -9,8 +9,11 @@ use crate::Value;
 use crate::machine::{Machine, Stop, Unknown};
 use crate::table::{TableKind, are_equal};
 use crate::value::Foreign;
+use silu_ir::Pure;
 
 const UNSURE: Stop = Stop::Unknown(Unknown::Value);
+/// What a search costs for each character.
+const PATTERN_STEPS: usize = 8;
 
 impl Machine<'_> {
     /// What was read from an object, which may have been written under another type.
@@ -131,7 +134,15 @@ impl Machine<'_> {
             }
             (Replay::Equal, [a, b]) => ((is_plain(a) && is_plain(b)).then(|| Value::Bool(are_equal(a, b))), false),
             (Replay::Truth, [value]) => (truth(value).map(Value::Bool), false),
-            (Replay::Unknown | Replay::Text | Replay::Equal | Replay::Truth, _) => (None, false),
+            (Replay::Json, [Value::Str(text)]) => (crate::json::load(text), false),
+            (Replay::Pure(Pure::IsJson), [Value::Str(text)]) => (crate::json::is_valid(text).map(Value::Bool), false),
+            (Replay::Pure(function), [text, ..]) => {
+                self.spend(PATTERN_STEPS * (1 + text.size()))?;
+                (crate::pattern::search(function, args), false)
+            }
+            (Replay::Unknown | Replay::Text | Replay::Equal | Replay::Truth | Replay::Json | Replay::Pure(_), _) => {
+                (None, false)
+            }
         };
         if is_guess {
             self.guess = Some(outside.clone());
@@ -177,4 +188,24 @@ pub(crate) fn vague_among<'v>(values: impl IntoIterator<Item = &'v Value>) -> Op
 
 pub(crate) fn looked_into(source: &Arc<Outside>) -> Stop {
     Stop::Unknown(Unknown::Outside(source.clone()))
+}
+
+/// Bytes as text, or text as bytes.
+pub(crate) fn as_latin1(value: Value, ty: &Type) -> Value {
+    match value {
+        Value::Bytes(bytes) => Value::Str(Arc::new(bytes.iter().map(|byte| char::from(*byte)).collect())),
+        Value::Str(text) => Value::Bytes(Arc::new(text.iter().map(|c| *c as u8).collect())),
+        Value::Vague(vague) => Value::Vague((ty.clone(), vague.1.clone()).into()),
+        _ => panic!("validated IR casts no other scalar"),
+    }
+}
+
+/// Nothing unless the type is a scalar, or a tuple of those.
+pub(crate) fn vague_value(ty: &Type, source: &Arc<Outside>) -> Option<Value> {
+    match ty {
+        Type::Tuple(items) => {
+            items.iter().map(|item| vague_value(item, source)).collect::<Option<_>>().map(Value::Tuple)
+        }
+        _ => is_scalar(ty).then(|| Value::Vague((ty.clone(), source.clone()).into())),
+    }
 }

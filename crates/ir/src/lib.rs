@@ -23,7 +23,7 @@ pub use class::{Choice, Construction, Field, Invocation, Record};
 pub use code::{Block, Constant, Label, LocalId, Operand, Stmt, walk, walk_mut};
 pub use graph::CallGraph;
 pub use op::{Comparison, Effect, FloatOp, FloatStyle, IntOp, MathFunction, Op, Rounding};
-pub use outside::{Meaning, Outside, OutsideType, Reach, Replay};
+pub use outside::{Meaning, Outside, OutsideType, Pure, Reach, Replay, Search};
 pub use program::{
     ChoiceId, DefaultValue, Ensures, Function, FunctionId, Global, GlobalId, Integers, Local, Origin, OutsideId,
     Parameter, Passing, Program, Receiver, RecordId, Skip, Target, Usage,

@@ -101,6 +101,7 @@ pub enum Op {
     ///
     /// - Between records, or classes, of one family.
     /// - Between lists, dicts or sets with other items. It stays one object, and a change shows under both types.
+    /// - Between bytes and text, as Latin-1.
     /// - Into `Any` or an outside type, from anything.
     /// - Out of those, into anything. Where the value is not known to have that type, the prover takes any value of it,
     ///   the same each time, and the interpreter stops.

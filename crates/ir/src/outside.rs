@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::{Constant, Span};
+use silu_pattern::{Anchor, Pattern};
 
 /// Gives any value of the destination's type. Its arguments are what it is handed.
 ///
@@ -24,6 +25,10 @@ pub struct Outside {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meaning {
     Result,
+    /// The value of an environment variable.
+    Variable,
+    /// Something random, or the time, from which a model computes the result.
+    Chance,
     /// Whether it raises.
     Raises,
     /// Whether it runs a function or a generator that it was handed.
@@ -39,7 +44,7 @@ impl Outside {
     pub fn is_never_false(&self) -> bool {
         match self.replay {
             Replay::Unknown | Replay::Opaque | Replay::Text | Replay::Returns(Constant::Bool(true)) => true,
-            Replay::Returns(_) | Replay::Equal | Replay::Truth => false,
+            Replay::Returns(_) | Replay::Equal | Replay::Truth | Replay::Json | Replay::Pure(_) => false,
         }
     }
 }
@@ -73,6 +78,30 @@ pub enum Replay {
     Equal,
     /// (a): `bool(a)`, on the same terms.
     Truth,
+    /// (text): what `json.loads` gives.
+    Json,
+    Pure(Pure),
+}
+
+/// Outside code whose result depends on its arguments alone. Those hold no objects.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pure {
+    Pattern(Arc<Pattern>, Search),
+    /// (text)
+    IsJson,
+    /// (the state of the environment, name)
+    Environment,
+}
+
+/// A match is a tuple with a start, an end and a text for each group. A group that is not set starts at -1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Search {
+    /// (text, position): the match there. Without one, no group is set.
+    First(Anchor),
+    /// (text): how many matches `finditer` yields.
+    Count,
+    /// (text, ordinal): one of those.
+    Nth,
 }
 
 /// A type that the project does not define, or defines only as an interface: a class of another package, a

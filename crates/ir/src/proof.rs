@@ -24,6 +24,8 @@ impl Label {
     /// Opens the body of a loop.
     pub const INVARIANT: Label = Label(u32::MAX - 2);
     const COMPREHENSION: Label = Label(u32::MAX - 3);
+    /// Halts only where a model of the standard library knows that no run gets, so only the prover looks inside.
+    pub const ASSUMPTION: Label = Label(u32::MAX - 4);
 }
 
 /// A loop that evaluates an expression for each value of a counter, from its present one up to `stop`.

@@ -130,6 +130,7 @@ impl Validator<'_> {
                 self.program[*from].family == self.program[*to].family
             }
             (List(_), List(_)) | (Dict(..), Dict(..)) | (Set(_), Set(_)) => true,
+            (Type::Str, Type::Bytes) | (Type::Bytes, Type::Str) => true,
             _ => from.is_opaque() || to.is_opaque(),
         }
     }

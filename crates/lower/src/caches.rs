@@ -58,9 +58,11 @@ impl Caches<'_> {
             uses |= match stmt {
                 Stmt::Assign { op: Op::Global(global), .. } => {
                     let global = &self.globals[global.index()];
-                    global.initializer.is_none() || global.ty.holds_references()
+                    let is_empty = |ty: &Type| matches!(ty, Type::Record(id) if self.records[id.index()].fields.iter().all(|it| it.is_stable && it.ty == Type::None));
+global.initializer.is_none() || (global.ty.holds_references() && !is_empty(&global.ty))
                 }
-                Stmt::Assign { op, .. } => matches!(op, Op::ReadLine | Op::ReadAll | Op::Arguments | Op::Outside(_)),
+                Stmt::Assign { op: Op::Outside(outside), .. } if matches!(outside.replay, silu_ir::Replay::Pure(_)) => false,
+Stmt::Assign { op, .. } => matches!(op, Op::ReadLine | Op::ReadAll | Op::Arguments | Op::Outside(_)),
                 Stmt::Effect { effect, .. } => {
                     matches!(effect, Effect::SetGlobal(_) | Effect::UnsetGlobal(_) | Effect::Write)
                 }

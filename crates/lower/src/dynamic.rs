@@ -151,7 +151,7 @@ impl<'a> World<'a> {
     pub fn stands_for(&self, ty: &Ty) -> Option<&'a str> {
         let Ty::Object(class, _) = ty else { return None };
         let class = &self.project[*class];
-        library::contains(class.file).then(|| class.def.name.trim_end_matches('_'))
+        (library::contains(class.file) && class.mro.len() == 1).then(|| class.def.name.trim_end_matches('_'))
     }
 }
 

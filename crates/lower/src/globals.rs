@@ -8,11 +8,13 @@ use silu_semantic::{Access, ClassId, Context, Unit, Variable};
 use silu_syntax::span_in;
 
 use crate::fault::{Fault, Lowering};
+use crate::hints::is_callable;
 use crate::hints::{Site, is_vague};
 use crate::signature::Signature;
 use crate::ty::Ty;
 use crate::world::{Source, World};
 use silu_semantic::Def;
+use silu_semantic::Hint;
 
 #[derive(Default)]
 pub struct Globals<'a> {
@@ -22,6 +24,7 @@ pub struct Globals<'a> {
     ids: FxHashMap<Variable, GlobalId>,
     /// What the names of functions with the project's own decorators hold.
     decorated: FxHashMap<Def<'a>, GlobalId>,
+    environment: Option<GlobalId>,
     /// The names and attributes that code which is not understood does more with than look into.
     pub named_unseen: FxHashSet<String>,
     /// The class attributes that are assigned through a class held in a variable.
@@ -57,9 +60,17 @@ impl<'a> World<'a> {
                 Ok(self.slots.fresh())
             }
             Some((annotation, hint)) => {
+                // A table of functions holds only those that the project puts in.
+                let is_closed = self.is_open() && bindings.only_value.is_some_and(|it| is_filled_display(it.0));
+                let own = [("<function>", if is_closed { self.slots.fresh() } else { Ty::None })];
+                let as_own = |part: &Hint| {
+                    (is_closed && is_callable(part)).then(|| Hint::Variable(own[0].0.into(), Hint::Any.into()))
+                };
+                let hint = self.with_receiver(&hint, class).substitute(&as_own);
+                let what = format!("'{name}'");
                 let ty = self.ty_of(
-                    &self.with_receiver(&hint, class),
-                    Site { takes_functions: true, ..Site::of(file, annotation, &format!("'{name}'")) },
+                    &hint,
+                    Site { takes_functions: true, type_arguments: &own, ..Site::of(file, annotation, &what) },
                 );
                 let body = class.map_or(self.project.body(file), |class| &self.project[class].def.body);
                 let is_fixed = bindings.only_value.is_some() && self.is_open();
@@ -90,6 +101,14 @@ impl<'a> World<'a> {
         let id = self.add_global(name, None, Ok(ty), true);
         self.add_initializer(id, file, class, value);
         id
+    }
+
+    /// A number that stands for all that the environment holds. Outside code may change it.
+    pub fn environment(&mut self) -> GlobalId {
+        if self.globals.environment.is_none() {
+            self.globals.environment = Some(self.add_global("os.environ".into(), None, Ok(Ty::Int), true));
+        }
+        self.globals.environment.expect("it was just made")
     }
 
     /// The global that holds what the function's decorators make of it.
@@ -161,4 +180,8 @@ impl<'a> World<'a> {
 fn says_more(value: &Expr, hint: &silu_semantic::Hint) -> bool {
     let is_display = matches!(value, Expr::List(_) | Expr::Dict(_) | Expr::Set(_));
     silu_syntax::shapes::is_literal(value) || (is_vague(hint) && !is_display)
+}
+
+fn is_filled_display(value: &Expr) -> bool {
+    value.as_dict_expr().is_some_and(|it| !it.is_empty()) || value.as_list_expr().is_some_and(|it| !it.is_empty())
 }

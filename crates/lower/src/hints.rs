@@ -46,7 +46,7 @@ pub fn is_vague(hint: &Hint) -> bool {
         Hint::Any | Hint::Variable(..) | Hint::Receiver | Hint::Literal(_) | Hint::Members(..) => true,
         Hint::Outside(name, arguments) => match Known::named(name) {
             Some(Known::List | Known::Dict | Known::Set | Known::Tuple | Known::Type) => arguments.is_empty(),
-            _ => name.starts_with("typing."),
+            _ => name.starts_with("typing.") || name.starts_with("re."),
         },
         _ => false,
     })
@@ -152,6 +152,7 @@ impl<'a> World<'a> {
                 self.slots.widen(&slot, &given);
                 slot
             }
+            Hint::Outside(name, _) if let Some(class) = self.model_of(name) => Ty::object(class),
             Hint::Outside(name, _) if name == "Source" && library::contains(site.span.file) => parts(self)?.remove(0),
             Hint::Outside(name, _) => {
                 let arguments = parts(self);
@@ -228,6 +229,7 @@ impl<'a> World<'a> {
             _ if is_container && arguments.is_empty() => self.any(site).map(|_| &unknown[..1])?,
             _ => arguments,
         };
+        let is_open = self.is_open();
         let mut table = |key: &Ty, value: Option<&Ty>| {
             let key = self.key_type(key, site.span)?;
             Ok::<_, Fault>(value.map_or(Ty::Set(key.clone()), |value| Ty::Dict(key, Rc::new(value.clone()))))
@@ -248,6 +250,7 @@ impl<'a> World<'a> {
             (Known::DefaultDict, [key, value]) if let Some(index) = factory(value.builtin_name()) => {
                 Wrapper::DefaultDict(index).of(table(key, Some(value))?)
             }
+            (Known::OrderedDict, [key, value]) if is_open => Wrapper::OrderedDict.of(table(key, Some(value))?),
             (Known::Mapping | Known::MutableMapping, [key, value]) if let Some(it) = interface => {
                 Wrapper::View(it).of(table(key, Some(value))?)
             }
@@ -289,6 +292,7 @@ impl<'a> World<'a> {
         let is_key = match self.slots.read(key) {
             None | Some(Ty::Int | Ty::Bool | Ty::Str) => true,
             Some(Ty::Dynamic) => self.is_dynamic(),
+            Some(Ty::Any) => self.is_open(),
             Some(Ty::Tuple(items)) => {
                 items.iter().try_for_each(|item| self.key_type(item, span).map(drop)).map(|()| true)?
             }
@@ -334,6 +338,7 @@ impl<'a> World<'a> {
         let call = expr.as_call_expr()?;
         match self.project.known(file, &call.func)? {
             Known::Counter if *values == Ty::Int => Some(Wrapper::Counter),
+            Known::OrderedDict if self.is_open() => Some(Wrapper::OrderedDict),
             Known::DefaultDict => {
                 factory(self.project.known(file, call.arguments.args.first()?)?.name()).map(Wrapper::DefaultDict)
             }
@@ -349,6 +354,7 @@ impl<'a> World<'a> {
             Ty::None => Hint::None,
             Ty::Tuple(_) => Hint::Tuple(parts),
             Ty::Union(_) => Hint::union(parts),
+            _ if let Some(name) = self.modelled(&ty) => Hint::named(name),
             Ty::Object(class, arguments) => Hint::Class(*class, arguments.to_vec()),
             Ty::Enum(class) => Hint::Class(*class, Vec::new()),
             Ty::Class(class) => Hint::Type(Hint::Class(*class, Vec::new()).into()),

@@ -18,6 +18,7 @@ mod globals;
 mod hints;
 mod imports;
 mod marks;
+mod models;
 mod nesting;
 mod records;
 mod signature;

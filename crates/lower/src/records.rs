@@ -128,6 +128,14 @@ impl<'a> World<'a> {
     }
 
     fn spell_class(&self, namespace: &Namespace, class: ClassId) -> String {
+        if let Some((whole, (module, name))) = self.modelled_name(class).and_then(|it| Some((it, it.rsplit_once('.')?)))
+        {
+            let bound_to = |outside: &str| {
+                namespace.0.iter().find(|it| it.1 == Binding::Outside(outside.into())).map(|it| it.0.to_string())
+            };
+            let module = bound_to(module).unwrap_or_else(|| format!("__import__(\"{module}\")"));
+            return bound_to(whole).unwrap_or_else(|| format!("{module}.{name}"));
+        }
         let info = &self.project[class];
         let mut names = namespace.0.iter().filter(|it| it.1 == Binding::Class(class)).map(|it| it.0);
         match (names.clone().find(|name| *name == info.name).or(names.next()), info.outer) {
@@ -307,17 +315,11 @@ impl<'a> World<'a> {
                 "set" | "typing.AbstractSet" => "set()".into(),
                 "frozenset" | "bytearray" | "Exception" | "BaseException" => format!("{name}()"),
                 "range" => "range(0)".into(),
-                "pathlib.Path" | "pathlib.PurePath" => {
-                    format!("__import__(\"pathlib\").{}()", &name["pathlib.".len()..])
-                }
+                "datetime.tzinfo" | "datetime.timezone" => "__import__(\"datetime\").timezone.utc".into(),
                 "typing.TextIO" | "io.StringIO" => "__import__(\"io\").StringIO()".into(),
                 "typing.IO" if arguments[..] == [Hint::named("str")] => "__import__(\"io\").StringIO()".into(),
                 "typing.BinaryIO" | "io.BytesIO" => "__import__(\"io\").BytesIO()".into(),
                 "logging.Logger" => "__import__(\"logging\").getLogger(\"witness\")".into(),
-                "datetime.datetime" | "datetime.date" => {
-                    format!("__import__(\"datetime\").{}(2000, 1, 1)", &name["datetime.".len()..])
-                }
-                "datetime.timedelta" => "__import__(\"datetime\").timedelta()".into(),
                 "decimal.Decimal" => "__import__(\"decimal\").Decimal(1)".into(),
                 _ => return None,
             },

@@ -325,7 +325,8 @@ impl<'a> World<'a> {
     pub fn variant(&mut self, id: FunctionId, signature: &Signature<'a>, arguments: &[&Ty]) -> Lowering<FunctionId> {
         let Routine { ref name, origin, span, source, class, nesting: Nesting { parent, .. }, .. } = *self.routine(id);
         let Source::Def(def) = source else { return Ok(id) };
-        let is_named = matches!(origin, Origin::TopLevel | Origin::Method(_));
+        let is_model = library::contains(def.file) && def.class.is_some();
+        let is_named = matches!(origin, Origin::TopLevel | Origin::Method(_)) || is_model;
         if !self.is_open() || !(is_named || parent.is_some()) || self.project.traits(def).is_cached {
             return Ok(id);
         }
@@ -361,7 +362,7 @@ impl<'a> World<'a> {
                 .filter(|it| !it.0.ty.parts().is_empty())
                 .for_each(|(it, ty)| it.ty = self.restore(ty));
             // Like a nested function, it is verified only through its callers.
-            let variant = self.add_routine(name, Origin::Nested, span, source);
+            let variant = self.add_routine(name, if is_model { origin } else { Origin::Nested }, span, source);
             let routine = self.routine_mut(variant);
             (routine.class, routine.nesting.parent, routine.nesting.original) = (class, parent, parent.and(Some(id)));
             self.routine_mut(id).nesting.callers.extend(parent.and(Some(variant)));
@@ -391,7 +392,7 @@ impl<'a> World<'a> {
         let is_costly = !is_tracked
             && declared.members().iter().any(Ty::is_opaque)
             && u32::from(def.syntax.range.len()) > MAX_VARIANT_BYTES;
-        let is_no_closer = |it: &Ty| it.is_opaque() && !is_tracked;
+        let is_no_closer = |it: &Ty| it.is_opaque() && !is_tracked && !library::contains(def.file);
         // A container whose items are still being inferred takes the declared ones, which the callee may store.
         let is_growing = |it: &Ty| {
             !is_tracked

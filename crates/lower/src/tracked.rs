@@ -43,6 +43,14 @@ pub enum Tracked<'a> {
     Range,
     /// It holds the dict.
     View(View),
+    Pattern(std::sync::Arc<silu_pattern::Pattern>),
+    /// It holds what a [`silu_ir::Search`] gave.
+    Match(std::sync::Arc<silu_pattern::Pattern>),
+    /// The replacement of `re.sub`, while the library has it.
+    Template(Vec<silu_pattern::Piece>),
+    /// `operator.itemgetter` of literals.
+    ItemGetter(Vec<silu_ir::Constant>),
+    AttributeGetter(Vec<String>),
 }
 
 impl<'a> World<'a> {
@@ -81,7 +89,11 @@ impl<'a> World<'a> {
             | Tracked::Closure(_)
             | Tracked::Outside(_)
             | Tracked::Method(_)
-            | Tracked::Partial(_) => Hint::named("typing.Callable"),
+            | Tracked::Partial(_)
+            | Tracked::ItemGetter(_)
+            | Tracked::AttributeGetter(_) => Hint::named("typing.Callable"),
+            Tracked::Pattern(_) => Hint::Outside("re.Pattern".into(), vec![Hint::named("str")]),
+            Tracked::Match(_) => Hint::Outside("re.Match".into(), vec![Hint::named("str")]),
             Tracked::Suspended(id) => {
                 Hint::Outside("typing.Generator".into(), vec![result_of(*id), Hint::Any, Hint::Any])
             }
@@ -95,7 +107,9 @@ impl<'a> World<'a> {
             Tracked::View(view) => {
                 Hint::Outside(stubs::canonical(&format!("_collections_abc.dict_{}", view.name())), held.parts().into())
             }
-            Tracked::Keywords(_) | Tracked::Cell | Tracked::Suppress(_) => Hint::unknown_object(),
+            Tracked::Keywords(_) | Tracked::Cell | Tracked::Template(_) | Tracked::Suppress(_) => {
+                Hint::unknown_object()
+            }
         }
     }
 

@@ -58,6 +58,8 @@ pub struct World<'a> {
     /// Functions lowered again for arguments of other types than their annotations name.
     pub variants: FxHashMap<(FunctionId, Vec<Type>), FunctionId>,
     pub eager_variants: FxHashMap<FunctionId, FunctionId>,
+    /// Whether the project gives some deque a `maxlen`.
+    pub bounds_deques: std::cell::OnceCell<bool>,
 }
 
 /// A function of the IR, before and while it is lowered.
@@ -140,6 +142,7 @@ impl<'a> World<'a> {
             instances: FxHashMap::default(),
             variants: FxHashMap::default(),
             eager_variants: FxHashMap::default(),
+            bounds_deques: Default::default(),
         };
         if let Some(amendment) = amendment {
             let source = &mut world.files[file.0 as usize];
@@ -232,8 +235,11 @@ impl<'a> World<'a> {
         let project = self.project;
         let (name, origin, span) = match source {
             Source::Def(def) | Source::Skipped(def) => {
-                let origin =
-                    def.class.map_or(Origin::TopLevel, |class| Origin::Method(self.slots.catalog.class(class)));
+                let origin = match def.class {
+                    _ if silu_semantic::library::contains(def.file) => Origin::Library { summarized: false },
+                    Some(class) => Origin::Method(self.slots.catalog.class(class)),
+                    None => Origin::TopLevel,
+                };
                 (project.name_of(def), origin, def.span())
             }
             Source::Module(file) => {
@@ -395,6 +401,7 @@ impl<'a> World<'a> {
     /// As in `type(x).__name__`.
     pub fn class_name(&self, ty: &Ty) -> &'a str {
         match ty {
+            _ if let Some(name) = self.modelled(ty) => name.rsplit('.').next().unwrap_or(name),
             Ty::Object(class, _) | Ty::Enum(class) => self.stands_for(ty).unwrap_or(&self.project[*class].def.name),
             _ => ty.builtin_name(),
         }

@@ -23,6 +23,7 @@ pub enum Wrapper {
     /// With an index into [`FACTORIES`].
     DefaultDict(usize),
     FrozenSet,
+    OrderedDict,
     /// A value of any class that has this interface. It allows only what all such classes do alike.
     View(Interface),
 }
@@ -73,6 +74,7 @@ impl Wrapper {
             Wrapper::Counter => Known::Counter,
             Wrapper::DefaultDict(_) => Known::DefaultDict,
             Wrapper::FrozenSet => Known::FrozenSet,
+            Wrapper::OrderedDict => Known::OrderedDict,
             Wrapper::View(Interface::Sequence) => Known::Sequence,
             Wrapper::View(Interface::MutableSequence) => Known::MutableSequence,
             Wrapper::View(Interface::Collection) => Known::Collection,
@@ -95,13 +97,14 @@ impl Wrapper {
             Wrapper::Deque => 1,
             Wrapper::Counter => 2,
             Wrapper::FrozenSet => 3,
-            Wrapper::DefaultDict(factory) => 4 + factory,
-            Wrapper::View(interface) => 4 + FACTORIES.len() + interface as usize,
+            Wrapper::OrderedDict => 4,
+            Wrapper::DefaultDict(factory) => 5 + factory,
+            Wrapper::View(interface) => 5 + FACTORIES.len() + interface as usize,
         }
     }
 
     pub fn is_dict(self) -> bool {
-        matches!(self, Wrapper::Counter | Wrapper::DefaultDict(_))
+        matches!(self, Wrapper::Counter | Wrapper::DefaultDict(_) | Wrapper::OrderedDict)
     }
 
     pub fn is_view(self) -> bool {
@@ -112,16 +115,15 @@ impl Wrapper {
         Ty::Wrapper(self, Rc::new(container))
     }
 
-    /// The field beside the container, if there is one.
-    pub fn state(self) -> Option<Field> {
+    /// The fields beside the container.
+    pub fn state(self) -> Vec<Field> {
+        let stable = |name, ty| Field { is_stable: true, ..Field::plain(name, ty) };
         match self {
-            // A change during iteration is an error.
-            Wrapper::Deque => Some(Field::plain("changes", Type::Int)),
-            Wrapper::View(Interface::Iterable) => {
-                Some(Field { is_stable: true, ..Field::plain(Field::IS_ITERATOR, Type::Bool) })
-            }
-            Wrapper::View(Interface::Iterator) => Some(Field::plain("position", Type::Int)),
-            _ => None,
+            // A change during iteration is an error. The bound is one more than `maxlen`, and not positive without one.
+            Wrapper::Deque => vec![Field::plain("changes", Type::Int), stable("bound", Type::Int)],
+            Wrapper::View(Interface::Iterable) => vec![stable(Field::IS_ITERATOR, Type::Bool)],
+            Wrapper::View(Interface::Iterator) => vec![Field::plain("position", Type::Int)],
+            _ => Vec::new(),
         }
     }
 
@@ -132,7 +134,7 @@ impl Wrapper {
             Wrapper::Tuple | Wrapper::FrozenSet => format!("{}({{}})", self.name()),
             Wrapper::View(Interface::Iterator) => "iter({})".into(),
             Wrapper::View(_) => "{}".into(),
-            Wrapper::Deque | Wrapper::Counter => format!("{class}({{}})"),
+            Wrapper::Deque | Wrapper::Counter | Wrapper::OrderedDict => format!("{class}({{}})"),
             Wrapper::DefaultDict(factory) => format!("{class}({}, {{}})", FACTORIES[factory].name()),
         };
         (spelling, Construction::Wrapper { copies: !self.is_view() })

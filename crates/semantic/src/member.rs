@@ -76,7 +76,8 @@ impl<'a> Project<'a> {
 
     /// Whether an instance of this outside class may be one of the project's, with methods of its own.
     pub fn extends_outside(&self, class: &str) -> bool {
-        self.classes.iter().any(|it| it.outside_bases().any(|base| stubs::is_subclass(base, class)))
+        let mut own = self.classes.iter().filter(|it| !crate::library::contains(it.file));
+        own.any(|it| it.outside_bases().any(|base| stubs::is_subclass(base, class)))
     }
 
     /// A class without stubs may have anything.

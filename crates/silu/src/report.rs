@@ -86,6 +86,9 @@ pub struct Check {
     pub location: Location,
     /// A `# silu: ignore` comment accepts it.
     pub ignored: bool,
+    /// For a check that is not proved, what it would take to fail, such as "if `handle.readlines()` returns []".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead: Option<String>,
 }
 
 /// A check that fails, and how to make it.
@@ -171,6 +174,7 @@ impl Check {
             message: site.summary.to_string(),
             location: Location::new(&program[site.span.file], site.span),
             ignored: false,
+            lead: None,
         }
     }
 }
@@ -192,7 +196,11 @@ impl FunctionReport {
         let location = Location::new(&program[target.span.file], target.span);
         // Code that is not modelled may hide any failure, so no comment can accept it.
         let is_ignored = |site: &Site| site.kind != CheckKind::NotModelled && ignores.cover(site.span, site.kind);
-        let check = |site: &Site| Check { ignored: is_ignored(site), ..Check::new(program, site) };
+        let check = |site: &Site| Check {
+            ignored: is_ignored(site),
+            lead: found.leads.get(site).cloned(),
+            ..Check::new(program, site)
+        };
         let checks = |sites: &[Site]| sites.iter().map(check).collect::<Vec<_>>();
         let (mut findings, mut open_checks) = (Vec::from_iter(&found.accepted), Vec::new());
         let (verdict, reason) = match &found.verdict {

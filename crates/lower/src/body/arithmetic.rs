@@ -176,8 +176,8 @@ impl Body<'_, '_> {
             }
             Operator::Pow => match right.as_int() {
                 Some(0..) => IntOp::Pow,
-                // A dynamic result has no type to keep to.
-                None if self.is_outlined() => {
+                // Neither a dynamic result, nor one in code that CPython runs, has a type to keep to.
+                None if self.is_outlined() || self.world.ignores_annotations(self.span.file) => {
                     let is_negative = self.test(&right, Comparison::Less, &Value::int(0));
                     let fraction = |body: &mut Self| body.library("float_power", &[left.clone(), right.clone()]);
                     return self.choose(&is_negative, fraction, |body| Ok(body.checked(&left, IntOp::Pow, &right)));

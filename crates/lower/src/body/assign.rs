@@ -112,7 +112,7 @@ impl<'a> Body<'_, 'a> {
             let items = self.dispatch_on(value, &["__iter__", "__getitem__"], |body, member| {
                 let items = match member.ty {
                     Ty::Any | Ty::Outside(..) if star.is_none() => {
-                        body.unknown_check(CheckKind::Value, "unpacking");
+                        body.unknown_check_on(&[&member], CheckKind::Value, "unpacking");
                         let ty = body.opaque_items(&member)?;
                         (0..count)
                             .map(|_| {

@@ -46,7 +46,7 @@ pub fn is_outside_value(owner: &str, attribute: &str) -> bool {
     let is_modelled = silu_semantic::library::function(&format!("{}__{attribute}", owner.replace('.', "__"))).is_some();
     !is_modelled
         && owner.contains('.')
-        && owner != "os.environ"
+        && owner != Known::Environ.name()
         && matches!(stubs::entity(owner), Some(stubs::Entity::Value(_)))
 }
 
@@ -100,6 +100,9 @@ impl<'a> Body<'_, 'a> {
         if self.in_library()
             && let Some(result) = self.call_internal(name, call)
         {
+            return result;
+        }
+        if let Some(result) = self.call_regex(name, call).or_else(|| self.call_environment(name, call, hint)) {
             return result;
         }
         let Some(known) = Known::named(name) else { return self.call_library_builtin(name, call) };
@@ -178,12 +181,7 @@ impl<'a> Body<'_, 'a> {
                 let prompt = self.argument(prompt).and_then(|prompt| self.str(&prompt))?;
                 self.library("builtin__input", &[prompt])
             }
-            Known::Format if self.world.is_dynamic() => {
-                let ([value], [spec]) = self.arguments(call, name, [""], [""])?;
-                let (value, spec) =
-                    (self.argument(&value)?, self.argument(&spec.unwrap_or(Arg::Value(Value::text(""))))?);
-                self.library("format_computed", &[value, spec])
-            }
+
             Known::Format => self.format_builtin(call),
             Known::DivMod | Known::Pow if call.positional.len() == 2 && call.keywords.is_empty() => {
                 let (left, right) = (self.argument(&call.positional[0])?, self.argument(&call.positional[1])?);
@@ -237,9 +235,17 @@ impl<'a> Body<'_, 'a> {
                 iterable.iter().try_for_each(|iterable| self.extend(&items, iterable))?;
                 self.library("tuple_from", &[items])
             }
-            Known::Tuple | Known::Deque | Known::Counter | Known::DefaultDict | Known::FrozenSet => {
-                self.construct_wrapper(known, call, hint)
+            Known::HasAttr | Known::GetAttr | Known::Hash | Known::Callable | Known::ItemGetter | Known::AttrGetter
+                if self.world.is_open() =>
+            {
+                self.call_reflection(known, call)
             }
+            Known::OrderedDict
+            | Known::Tuple
+            | Known::Deque
+            | Known::Counter
+            | Known::DefaultDict
+            | Known::FrozenSet => self.construct_wrapper(known, call, hint),
             _ if let Some(result) = self.call_standard(known, call, hint) => result,
             Known::Range | Known::Enumerate | Known::Zip | Known::Map | Known::Reversed => self.lazy_value(known, call),
 
@@ -257,7 +263,8 @@ impl<'a> Body<'_, 'a> {
                 self.call_method(&receiver, method, &Call::default())
             }
             (Some(("bisect" | "heapq" | "math" | "sys", _)), _)
-                if let Some(function) = silu_semantic::library::function(&name.replace('.', "__")) =>
+                if let Some(function) =
+                    silu_semantic::library::function(&name.replace('.', "__")).filter(|it| it.1.returns.is_some()) =>
             {
                 self.call_generic(function, call)
             }
@@ -268,6 +275,7 @@ impl<'a> Body<'_, 'a> {
             {
                 self.call_generic(function, call)
             }
+            _ if let Some(result) = self.call_model(name, call) => result,
             // As in `Exception.__init__(self, message)`.
             (_, [Arg::Expr(first), rest @ ..])
                 if let Some(base) = name.strip_suffix(".__init__")
@@ -322,10 +330,13 @@ impl<'a> Body<'_, 'a> {
             };
             match first.ty {
                 Ty::Any | Ty::Outside(..) => {
-                    body.unknown_check(CheckKind::Value, &format!("`{name}`"));
+                    body.unknown_check_on(&[&first], CheckKind::Value, &format!("`{name}`"));
                     return body.handed(&rest.on(&first)).and_then(|(handed, _)| {
                         body.outside(&handed, result, silu_ir::Reach::Nothing, silu_ir::Replay::Unknown)
                     });
+                }
+                Ty::Object(..) if !is_alone && name == "round" && body.has_special(&first, &method) => {
+                    return body.call_attribute(&first, &method, rest);
                 }
                 Ty::Object(..) | Ty::Enum(_) if is_alone && let Some(answer) = body.special(&first, &method, &[]) => {
                     return if matches!(stem, "int" | "float") {

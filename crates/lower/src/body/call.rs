@@ -197,7 +197,16 @@ impl<'a> Body<'_, 'a> {
             (self.signature_of(original)?, values.into_iter().map(|it| self.keep(it)).collect::<Lowering<Vec<_>>>()?);
         let callee = self.world.variant(original, &signature, &Vec::from_iter(values.iter().map(|value| &value.ty)))?;
         let signature = self.signature_of(callee)?;
-        let mut arguments = self.hand_over_each(values, &signature.parameters)?;
+        let mut arguments =
+            if self.world.routine(callee).class.is_some_and(|class| self.world.modelled_name(class).is_some()) {
+                values
+                    .into_iter()
+                    .zip(&signature.parameters)
+                    .map(|(value, it)| self.operand_of_type(value, &it.ty))
+                    .collect::<Lowering<_>>()?
+            } else {
+                self.hand_over_each(values, &signature.parameters)?
+            };
         self.world.demand(callee);
         if self.world.usage(callee) != silu_ir::Usage::Call {
             if self.world.routine(callee).nesting.parent.is_some() {

@@ -298,6 +298,9 @@ impl<'a> Body<'_, 'a> {
 
     /// `item in container`, where the container may be a range, a view or a generator.
     pub(super) fn membership(&mut self, item: &Value, container: &'a Expr) -> Lowering<Value> {
+        if self.is_environment(container) {
+            return self.has_variable(item.clone());
+        }
         match self.open_lazy(&Arg::Expr(container))? {
             None => self.expr(container).and_then(|container| self.contains(&container, item)),
             Some(source) => self.is_among(item, source),

@@ -205,7 +205,7 @@ impl Body<'_, '_> {
         }
         match wanted {
             Ty::List(_) | Ty::Dict(..) | Ty::Set(_) => Some(self.op(Op::Cast, &[container], wanted.clone())),
-            Ty::Wrapper(wrapper, inner) if wrapper.state().is_none() || wrapper.is_view() => {
+            Ty::Wrapper(wrapper, inner) if wrapper.state().is_empty() || wrapper.is_view() => {
                 let contents = self.contents(container);
                 let contents = self.op(Op::Cast, &[&contents], (**inner).clone());
                 Some(self.enclose_like(*wrapper, &contents, container))

@@ -51,6 +51,9 @@ impl<'a> Body<'_, 'a> {
                     body.get_attribute(&owner, &body.attribute_name(&attribute.attr))
                 }
             },
+            Expr::Subscript(subscript) if body.is_environment(&subscript.value) => {
+                body.expr(&subscript.slice).and_then(|name| body.required_variable(name))
+            }
             Expr::Subscript(subscript) => {
                 let (container, index) = (body.owner(&subscript.value)?, body.index(&subscript.slice)?);
                 body.get_item(&container, &index)

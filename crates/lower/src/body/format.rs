@@ -163,13 +163,20 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn format_by(&mut self, value: Value, parts: Vec<SpecPart>) -> Lowering<Value> {
         let project = self.world.project;
-        let has_own_format = |ty: &Ty| match ty {
+        let has_own_format = |ty: &Ty| {
+            match ty {
             Ty::Object(class, _) | Ty::Enum(class) => project
                 .instances(*class)
                 .into_iter()
-                .any(|it| matches!(project.member(it, "__format__"), Some(Member::Method(_)))),
+                .any(|it| matches!(project.member(it, "__format__"), Some(Member::Method(def)) if !silu_semantic::library::contains(def.file))),
             _ => false,
+        }
         };
+        if self.world.modelled(&value.ty).is_some() && self.has_special(&value, "__format__") && !parts.is_empty() {
+            return self
+                .spec_text(parts)
+                .and_then(|spec| self.call_attribute(&value, "__format__", &super::call::Call::of(&[spec])));
+        }
         if value.ty.members().iter().any(has_own_format) {
             return self.unsupported("`__format__`");
         }
@@ -187,15 +194,30 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn formatted_at_run_time(&mut self, value: Value, spec: Vec<SpecPart>) -> Lowering<Value> {
-        if !self.world.is_dynamic() {
+        let is_plain = |ty: &Ty| ty.is_number() || *ty == Ty::Str;
+        if !self.world.is_dynamic() && !(self.world.is_open() && value.ty.members().iter().all(is_plain)) {
             return self.unsupported("a computed format spec, beyond an int for its width or precision,");
         }
-        let pieces = spec.into_iter().map(|part| match part {
-            SpecPart::Char(c) => Ok(Value::text(&c.to_string())),
-            SpecPart::Field(field) => self.str(&field),
-        });
-        let spec = pieces.collect::<Lowering<_>>().map(|pieces| self.concatenate(pieces))?;
-        self.library("format_computed", &[value, spec])
+        let spec = self.spec_text(spec)?;
+        if self.world.is_dynamic() {
+            return self
+                .hand_over(value, &Ty::Dynamic)
+                .and_then(|value| self.library("format_computed", &[value, spec]));
+        }
+        self.dispatch(&value, |body, value| body.library("format_computed", &[value, spec.clone()]))
+    }
+
+    fn spec_text(&mut self, spec: Vec<SpecPart>) -> Lowering<Value> {
+        let mut pieces = Vec::new();
+        for run in spec.chunk_by(|a, b| matches!((a, b), (SpecPart::Char(_), SpecPart::Char(_)))) {
+            let chars = run.iter().filter_map(|part| if let SpecPart::Char(c) = part { Some(*c) } else { None });
+            pieces.push(if let [SpecPart::Field(field)] = run {
+                self.str(field)?
+            } else {
+                Value::text(&String::from_iter(chars))
+            });
+        }
+        Ok(self.concatenate(pieces))
     }
 
     fn formatted_dynamic(&mut self, value: &Value, mut spec: Spec) -> Lowering<Value> {

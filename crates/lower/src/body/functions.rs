@@ -97,6 +97,7 @@ impl<'a> Body<'_, 'a> {
             }
             Tracked::Outside(name) => self.call_builtin(&name, call, &Ty::None),
             Tracked::Method(name) => self.call_on_value(&held, &name, call),
+            Tracked::ItemGetter(_) | Tracked::AttributeGetter(_) => self.call_getter(&kind, call),
             Tracked::Partial(names) => {
                 let mut values = self.tuple_items(&held)?;
                 let named =

@@ -148,6 +148,9 @@ impl<'a> Body<'_, 'a> {
             return Some(self.construct(class, call, &Ty::None));
         }
         let name = name.strip_prefix('_')?;
+        if let Some(result) = self.model_primitive(name, call) {
+            return Some(result);
+        }
         if matches!(name, "check" | "limit") {
             return Some(self.library_check(call, name == "limit"));
         }
@@ -199,15 +202,7 @@ impl<'a> Body<'_, 'a> {
             "are_ints" => return Ok(Value::bool(values[0].ty == Ty::list(Ty::Int))),
             "halt" => return self.halt(&values[0]),
             "unreplayable" => return self.unknown(Ty::None),
-            "assume" => {
-                let is_impossible = self.not(&values[0]);
-                return self
-                    .when(&is_impossible, |body| {
-                        body.end_run();
-                        Ok(())
-                    })
-                    .map(|()| Value::none());
-            }
+
             "present" => return Ok(self.without_none(values[0].clone())),
             "class_name" => return self.class_name_of(&values[0]),
             "tuple_member" => return Ok(self.tuple_member(values)),

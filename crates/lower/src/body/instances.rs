@@ -86,6 +86,7 @@ impl<'a> Body<'_, 'a> {
             }
             (_, Class::Project(_)) => Ok(Value::bool(false)),
             (Ty::Object(..) | Ty::Enum(_), Class::Outside(name)) if self.world.stands_for(&value.ty).is_none() => {
+                let modelled = self.world.modelled(&value.ty);
                 let bases = |class: ClassId| {
                     let builtin = match project[class].kind {
                         ClassKind::NamedTuple => vec!["tuple"],
@@ -100,8 +101,9 @@ impl<'a> Body<'_, 'a> {
                     );
                     let is_open = answers.contains(&None)
                         || project[class].unmodelled.is_some()
-                        || name.starts_with("enum.")
-                        || name == "abc.ABC";
+                        || name.starts_with("enum.") || name == "abc.ABC"
+// A model stands for its subclasses in the standard library too.
+|| modelled.is_some_and(|own| stubs::is_subclass(name, own));
                     if answers.contains(&Some(true)) { Some(true) } else { (!is_open).then_some(false) }
                 };
                 self.by_class(
@@ -179,7 +181,7 @@ impl<'a> Body<'_, 'a> {
             },
             Class::Outside(name) => match Known::named(name) {
                 Some(Known::Int) => vec![Ty::Bool, Ty::Int],
-                Some(Known::Bool | Known::Float | Known::Str | Known::Bytes | Known::List) => {
+                Some(Known::Bool | Known::Float | Known::Str | Known::Bytes | Known::List | Known::Dict) => {
                     vec![self.world.open_ty(&Hint::named(name))]
                 }
                 _ if name == "NoneType" => vec![Ty::None],

@@ -43,7 +43,9 @@ fn owners_of(attribute: &str) -> impl Iterator<Item = &'static str> {
 /// Whether only CPython's builtin classes have this method.
 pub fn is_unsupported_method(name: &str) -> bool {
     let is_supported = LOWERED_METHODS.split(' ').any(|known| known == name)
-        || owners_of(name).any(|class| silu_semantic::library::function(&format!("{class}__{name}")).is_some());
+        || owners_of(name).any(|class| {
+            silu_semantic::library::function(&format!("{class}__{name}")).is_some_and(|it| it.1.returns.is_some())
+        });
     !is_supported && (name.starts_with("__") || owners_of(name).next().is_some())
 }
 
@@ -51,6 +53,9 @@ impl<'a> Body<'_, 'a> {
     /// The receiver is not a union.
     pub(super) fn call_method(&mut self, receiver: &Value, name: &str, call: &Call<'a>) -> Lowering<Value> {
         match (&receiver.ty, name) {
+            (ty, _) if let Some(class) = self.world.modelled(ty) => {
+                return self.call_on_model(class, receiver, name, call);
+            }
             (Ty::Object(..) | Ty::Enum(_) | Ty::Class(_), _) if self.world.stands_for(&receiver.ty).is_none() => {
                 return self.call_attribute(receiver, name, call);
             }
@@ -120,7 +125,7 @@ impl<'a> Body<'_, 'a> {
             (Ty::Dict(..), "keys" | "values" | "items") => {
                 return self.unsupported(format!("keeping `{name}()` as a value"));
             }
-            (Ty::Str, "startswith" | "endswith") if let Some(affixes) = call.positional.first() => {
+            (Ty::Str | Ty::Bytes, "startswith" | "endswith") if let Some(affixes) = call.positional.first() => {
                 let affixes = self.argument(affixes)?;
                 if affixes.ty.members().iter().any(Ty::is_wrapper) {
                     return self.unsupported(format!("`{name}` with a tuple of any length"));
@@ -176,7 +181,17 @@ impl<'a> Body<'_, 'a> {
     fn library_method(&mut self, receiver: &Value, name: &str, call: &Call<'a>) -> Lowering<Value> {
         let promoted = self.promote(receiver.clone());
         let function = silu_semantic::library::function(&format!("{}__{name}", self.world.class_name(&promoted.ty)));
-        match function {
+        // Those that leave their result to be inferred are models, which only the prover has.
+        match function.filter(|it| it.1.returns.is_some() || self.world.is_open()) {
+            Some(function) if function.1.returns.is_none() => {
+                let (class, outside) =
+                    (promoted.ty.builtin_name(), |body: &mut Self| body.opaque_method(receiver, name, call));
+                self.modelled_or(
+                    &format!("{class}.{name}"),
+                    |body| body.call_generic(function, &call.on(&promoted)),
+                    outside,
+                )
+            }
             Some(function) => self.call_generic(function, &call.on(&promoted)),
             None if self.world.is_open() && owners_of(name).any(|owner| owner == receiver.ty.builtin_name()) => {
                 self.opaque_method(receiver, name, call)

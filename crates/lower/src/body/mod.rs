@@ -16,9 +16,11 @@ mod comprehension;
 mod convert;
 mod coroutines;
 mod definitions;
+mod deques;
 mod dynamic;
 mod emit;
 mod enums;
+mod environment;
 mod exceptions;
 mod expr;
 mod failures;
@@ -33,6 +35,7 @@ mod iterate;
 mod iterators;
 mod managers;
 mod methods;
+mod models;
 mod objects;
 mod opaque;
 mod outside;
@@ -41,6 +44,8 @@ mod pieces;
 mod print;
 mod proof;
 mod raw;
+mod reflection;
+mod regex;
 mod special;
 mod split;
 mod standard;
@@ -104,6 +109,8 @@ struct Body<'w, 'a> {
     loops: Vec<(Label, Label)>,
     variables: Variables<'a>,
     faults: Vec<Fault>,
+    /// How many checks on values of unknown type there are so far.
+    blind_checks: usize,
     /// What the latest fault follows from, if that is inherited.
     root_cause: Option<Fault>,
     /// The temporaries that are known to have one of these classes.
@@ -150,6 +157,7 @@ pub fn lower<'a>(world: &mut World<'a>, id: FunctionId) -> Output<'a> {
         loops: Vec::new(),
         variables: Variables::default(),
         faults: Vec::new(),
+        blind_checks: 0,
         root_cause: None,
         narrowed: FxHashMap::default(),
         split_depth: 0,

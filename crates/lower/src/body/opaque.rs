@@ -346,7 +346,8 @@ impl<'a> Body<'_, 'a> {
         let is_total =
             (is_mapping && stored.is_some()) || (matches!(index, Index::Slice(_)) && self.stub_of(container).is_some());
         if !is_total {
-            self.unknown_check(
+            self.unknown_check_on(
+                &[container],
                 if is_mapping || key.ty == Ty::Str { CheckKind::Key } else { CheckKind::Index },
                 "a subscript",
             );

@@ -39,26 +39,31 @@ const CONDUCTS: [(Conduct, &str); 4] = [
         Conduct::Harmless,
         "logging.debug logging.info logging.warning logging.error logging.critical logging.exception logging.getLogger \
          logging.Logger.debug logging.Logger.info logging.Logger.warning logging.Logger.error logging.Logger.critical \
-         logging.Logger.exception warnings.warn object",
+         logging.Logger.exception logging.Logger.isEnabledFor logging.Logger.getChild warnings.warn object id \
+         gettext.gettext gettext.ngettext gettext.pgettext time.time time.time_ns time.monotonic time.monotonic_ns \
+         time.perf_counter time.perf_counter_ns time.process_time os.getpid os.cpu_count uuid.uuid4 random.seed \
+         threading.Lock threading.RLock threading.get_ident _thread.allocate_lock _thread.RLock \
+         _thread.LockType.__enter__ _thread.LockType.__exit__ _thread.lock.__enter__ _thread.lock.__exit__ \
+         threading._RLock.__enter__ threading._RLock.__exit__",
     ),
     (
         Conduct::Inert,
-        "ascii base64 callable fnmatch gettext hashlib html id logging open os.environ.get os.fspath os.getenv os.path \
+        "ascii base64 fnmatch gettext hashlib html logging open os.environ.get os.fspath os.getenv os.path \
          pathlib platform re shlex string sys.getsizeof textwrap time unicodedata urllib.parse uuid \
-         datetime.datetime.now datetime.datetime.isoformat datetime.date.today datetime.date.isoformat random.random \
-         datetime.timedelta.total_seconds json.dumps \
+         datetime.timezone json.dumps \
          str.casefold str.expandtabs str.isidentifier str.isnumeric str.translate bytes.startswith bytes.endswith \
          bytes.lower bytes.upper bytes.strip bytes.lstrip bytes.rstrip bytes.hex bytes.replace bytes.find bytes.splitlines",
     ),
     (
         Conduct::Unmodelled,
         "bisect calendar cmath collections datetime decimal fractions functools heapq itertools json.loads math operator \
-         random re.Match statistics struct pathlib.PurePath.relative_to pathlib.Path.relative_to pathlib.Path.with_name \
-         pathlib.Path.with_suffix pathlib.PurePath.with_name pathlib.PurePath.with_suffix os.path.commonpath typing.Generator \
-         typing.Iterator",
+         random re.Match statistics struct os.path.commonpath typing.Generator typing.Iterator",
     ),
     (Conduct::Unknown, "json.dump collections.OrderedDict.__init__"),
 ];
+
+/// The methods of paths that fail for some arguments, whatever the disk holds.
+const FALLIBLE_ON_PATHS: [&str; 6] = ["relative_to", "with_name", "with_stem", "with_suffix", "as_uri", "match"];
 
 /// The classes whose `__init__` is harmless when it is given no arguments.
 const PLAIN_BASES: &str = "logging.Filter logging.Formatter logging.Handler logging.NullHandler threading.Thread \
@@ -72,6 +77,9 @@ pub fn conduct(name: &str) -> Conduct {
         .filter(|(_, prefix)| name.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
     let head = name.split('.').next().unwrap_or(name);
     match matching.max_by_key(|(_, prefix)| prefix.len()) {
+        _ if head == "pathlib" && name.rsplit_once('.').is_some_and(|it| FALLIBLE_ON_PATHS.contains(&it.1)) => {
+            Conduct::Unmodelled
+        }
         Some((conduct, _)) => conduct,
         None if stubs::is_subclass(name.trim_end_matches(".__init__"), "BaseException") => Conduct::Harmless,
         None if !stubs::has_module(head) && stubs::entity(head).is_some() => Conduct::Unmodelled,
@@ -119,8 +127,14 @@ impl<'a> Body<'_, 'a> {
 
     /// A check on a value of unknown type, which can be neither proved nor refuted.
     pub(super) fn unknown_check(&mut self, kind: CheckKind, operation: &str) {
+        self.unknown_check_on(&[], kind, operation);
+    }
+
+    /// As `unknown_check`. A lead can then say where the operands come from.
+    pub(super) fn unknown_check_on(&mut self, operands: &[&Value], kind: CheckKind, operation: &str) {
+        self.blind_checks += 1;
         let summary = format!("{operation} on a value of unknown type");
-        let holds = self.op(Op::Outside(self.described(&summary, Meaning::Ignorance).into()), &[], Ty::Bool);
+        let holds = self.op(Op::Outside(self.described(&summary, Meaning::Ignorance).into()), operands, Ty::Bool);
         self.check(&holds, Failure::new(kind, "").summary(&summary).class("Exception"));
     }
 
@@ -264,10 +278,19 @@ impl<'a> Body<'_, 'a> {
 
     /// `name` is that of the function, or `class.method`.
     pub(super) fn run_outside(&mut self, name: &str, handed: &[Value], outcome: Outcome) -> Lowering<Value> {
+        let is_whole_match = name.starts_with("re.Match.") && handed[1..].iter().all(|it| it.as_int() == Some(0));
         let is_plain_start = handed.len() == 1
             && name.strip_suffix(".__init__").is_some_and(|class| PLAIN_BASES.split_whitespace().any(|it| it == class));
-        let (conduct, shown) =
-            (if is_plain_start { Conduct::Harmless } else { conduct(name) }, name.trim_start_matches("typing."));
+        let (conduct, shown) = (
+            if is_plain_start {
+                Conduct::Harmless
+            } else if is_whole_match {
+                Conduct::Inert
+            } else {
+                conduct(name)
+            },
+            name.trim_start_matches("typing."),
+        );
         let result = match outcome {
             Outcome::Returns(hint) => hint,
             Outcome::Mismatch => {
@@ -286,16 +309,16 @@ impl<'a> Body<'_, 'a> {
             Ty::Outside(_, hint) => {
                 matches!(&**hint, Hint::Outside(name, _) if !name.starts_with('<') && name != "typing.Callable" && !project.extends_outside(name))
             }
-            _ => !matches!(ty, Ty::Object(..) | Ty::Any | Ty::Class(_) | Ty::Tracked(..)),
+            Ty::Object(class, _) => silu_semantic::library::contains(project[*class].file),
+            _ => !matches!(ty, Ty::Any | Ty::Class(_) | Ty::Tracked(..)),
         };
-        let runs_none_of_ours = !handed.iter().any(|it| {
-            self.world.slots.any_part(&it.ty, |ty| matches!(ty, Ty::Object(..) | Ty::Any | Ty::Tracked(..)))
-                || !it.ty.members().iter().all(is_plain)
-        });
+        let may_be_ours = |ty: &Ty| matches!(ty, Ty::Object(..) | Ty::Any | Ty::Tracked(..));
+        let mut holds_ours = |ty: &Ty| ty.parts().into_iter().any(|part| self.world.slots.any_part(part, may_be_ours));
+        let runs_none_of_ours =
+            handed.iter().all(|it| it.ty.members().iter().all(|ty| is_plain(ty) && !holds_ours(ty)));
         let (reach, replay) = match (conduct, &ty) {
             (Conduct::Harmless, Ty::None) => (Reach::Nothing, Replay::Returns(Constant::None)),
-            (Conduct::Harmless, Ty::Outside(..)) => (Reach::Nothing, Replay::Opaque),
-            (Conduct::Harmless, _) => (Reach::Nothing, Replay::Unknown),
+            (Conduct::Harmless, _) => (Reach::Nothing, Replay::Opaque),
             (Conduct::Inert, _) if runs_none_of_ours || !name.contains('.') => (Reach::Nothing, Replay::Unknown),
             (Conduct::Unmodelled, _) => {
                 self.leave_open(&Fault::unsupported(self.span, format!("`{shown}`")), Replay::Unknown);
@@ -313,6 +336,10 @@ impl<'a> Body<'_, 'a> {
     /// A variable, a function or a class of outside code, as a value.
     pub(super) fn outside_name(&mut self, name: &str) -> Lowering<Value> {
         match stubs::entity(name) {
+            _ if let Some(attribute) = self.model_attribute(name) => attribute,
+            _ if self.library_variant(&name.replace('.', "__"), 1).is_some() && name.contains('.') => {
+                Ok(self.track(crate::tracked::Tracked::Outside(name.into()), &Value::none()))
+            }
             Some(Entity::Value(hint)) => self.outside_value(&hint),
             Some(Entity::Function | Entity::Class) => {
                 Ok(self.track(crate::tracked::Tracked::Outside(name.into()), &Value::none()))

@@ -75,7 +75,7 @@ impl<'a> Body<'_, 'a> {
         Ok(Value::none())
     }
 
-    fn text_or(&mut self, text: Value, default: Value) -> Lowering<Value> {
+    pub(super) fn text_or(&mut self, text: Value, default: Value) -> Lowering<Value> {
         let is_absent = self.holds(&text, &Ty::None);
         self.choose(
             &is_absent,

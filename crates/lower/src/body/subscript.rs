@@ -42,6 +42,9 @@ impl<'a> Body<'_, 'a> {
                 body.enum_by_name(*class, name)
             }
             (Ty::Wrapper(wrapper, _), _) => body.get_wrapped(*wrapper, &container, index),
+            (ty, Index::Item(group)) if let Some(crate::tracked::Tracked::Match(pattern)) = body.world.tracked(ty) => {
+                body.group(&pattern, &container, group)
+            }
             (Ty::Tracked(..), Index::Item(index)) => {
                 body.held(&container).and_then(|bounds| body.library("range_item", &[bounds, index.clone()]))
             }
@@ -235,6 +238,7 @@ impl<'a> Body<'_, 'a> {
         self.world.key_type(types[0], self.span)?;
         let key = match key_type? {
             Ty::Dynamic => self.dynamic_key(key)?,
+            Ty::Any => self.any_key(key)?,
             key_type => self.hand_over(key, &key_type).and_then(|key| self.canonical_key(key, true))?,
         };
         let mut operands = vec![table.clone(), key];
@@ -272,6 +276,18 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    /// The value as a key of a table whose keys may be anything.
+    fn any_key(&mut self, key: Value) -> Lowering<Value> {
+        self.dispatch(&key, |body, key| {
+            match key.ty {
+                Ty::Any if !body.in_library() => body.unknown_check(CheckKind::Type, "hashing"),
+                Ty::Any | Ty::Outside(..) | Ty::None | Ty::Bool | Ty::Int | Ty::Str | Ty::Bytes => {}
+                _ => return body.unsupported("such a key among keys of any type"),
+            }
+            body.hand_over(key, &Ty::Any)
+        })
+    }
+
     /// A value that may equal a key of this type, or may not.
     fn with_unknown_key(
         &mut self,
@@ -298,6 +314,9 @@ impl<'a> Body<'_, 'a> {
         let key_type = self.key_type_of(table)?;
         if key_type == Ty::Dynamic {
             return self.dynamic_key(key.clone()).and_then(|key| valid(self, key));
+        }
+        if key_type == Ty::Any {
+            return self.any_key(key.clone()).and_then(|key| valid(self, key));
         }
         let is_usual = |ty: &Ty| *ty == key_type || *ty == Ty::None;
         if self.world.is_dynamic() && !key.ty.members().iter().all(is_usual) {

@@ -127,7 +127,12 @@ impl<'a> Body<'_, 'a> {
             return self.spec_parts(spec.elements.iter()).and_then(|parts| self.format_by(value, parts));
         }
         let spec = self.argument(&spec.unwrap_or(Arg::Value(Value::text(""))))?;
-        self.template(&spec, "`format`").and_then(|spec| self.with_spec(value, &spec))
+        match self.template(&spec, "`format`") {
+            Ok(spec) if !self.world.is_dynamic() => self.with_spec(value, &spec),
+            _ => {
+                self.operand_of_type(spec, &Ty::Str).and_then(|spec| self.format_by(value, vec![SpecPart::Field(spec)]))
+            }
+        }
     }
 }
 

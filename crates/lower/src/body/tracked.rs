@@ -50,7 +50,8 @@ impl<'a> Body<'_, 'a> {
         match (self.world.tracked(&value.ty), method) {
             (None, _) | (_, "__bool__" | "__iter__" | "__next__") => Ok(value),
             (Some(Tracked::Suspended(_) | Tracked::Range | Tracked::View(_)), "__contains__") => Ok(value),
-            (Some(Tracked::Range | Tracked::View(_)), "__len__") | (Some(Tracked::Range), "__getitem__") => Ok(value),
+            (Some(Tracked::Range | Tracked::View(_)), "__len__")
+            | (Some(Tracked::Range | Tracked::Match(_)), "__getitem__") => Ok(value),
             (Some(Tracked::ExceptionClass | Tracked::Outside(_)), "__eq__") => Ok(value),
             _ => self.blurred(&value),
         }
@@ -66,6 +67,7 @@ impl<'a> Body<'_, 'a> {
             Some(Tracked::Exception(_) | Tracked::Range | Tracked::View(_)) => {
                 self.blurred(receiver).and_then(|it| self.opaque_method(&it, name, call))
             }
+            Some(Tracked::Pattern(_) | Tracked::Match(_)) => self.regex_method(receiver, name, call),
             Some(Tracked::Outside(class)) => self.call_builtin(&format!("{class}.{name}"), call, &Ty::None),
             _ => self.unsupported(format!("`{name}` of a function or a generator")),
         }

@@ -573,7 +573,10 @@ impl<'a> Body<'_, 'a> {
 /// Whether lowering may know more about a value of this declared type than the type says.
 fn stands_for_tracked(ty: &Ty) -> bool {
     let is_tracked = |name: &str| {
-        name.starts_with("typing.") || name == "range" || silu_semantic::stubs::is_subclass(name, "BaseException")
+        name.starts_with("typing.")
+            || name.starts_with("re.")
+            || name == "range"
+            || silu_semantic::stubs::is_subclass(name, "BaseException")
     };
     matches!(ty, Ty::Outside(_, hint) if matches!(&**hint, silu_semantic::Hint::Outside(name, _) if is_tracked(name)))
 }

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use ruff_python_ast::{CmpOp, Operator};
 use ruff_text_size::Ranged;
-use silu_ir::{CheckKind, Comparison, Effect, IntOp, Op};
+use silu_ir::{Effect, Op};
 
 use super::Body;
 use super::call::{Arg, Call};
 use super::collections::Container;
-use super::emit::{Failure, Value};
+use super::emit::Value;
 use super::subscript::Index;
 use crate::fault::Lowering;
 use crate::slots::Role;
@@ -31,8 +31,12 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn enclose(&mut self, wrapper: Wrapper, container: &Value) -> Value {
-        let state =
-            wrapper.state().map(|it| if it.ty == silu_ir::Type::Int { Value::int(0) } else { Value::bool(false) });
+        let state = Vec::from_iter(
+            wrapper
+                .state()
+                .iter()
+                .map(|it| if it.ty == silu_ir::Type::Int { Value::int(0) } else { Value::bool(false) }),
+        );
         self.op(Op::NewRecord, &Vec::from_iter([container].into_iter().chain(&state)), wrapper.of(container.ty.clone()))
     }
 
@@ -92,6 +96,11 @@ impl<'a> Body<'_, 'a> {
                 let items = self.empty(Container::List, &hinted.unwrap_or(Ty::None));
                 source.iter().try_for_each(|source| self.extend(&items, source))?;
                 Ok(self.enclose(if class == Known::Tuple { Wrapper::Tuple } else { Wrapper::Deque }, &items))
+            }
+            (Known::Deque, ..) => self.bounded_deque(call, &hinted.unwrap_or(Ty::None)),
+            (Known::OrderedDict, ..) if self.world.is_open() => {
+                let dict = self.empty(Container::Dict, &hinted.unwrap_or(Ty::None));
+                self.update(&dict, "OrderedDict", call).map(|()| self.enclose(Wrapper::OrderedDict, &dict))
             }
             (Known::Counter, [], []) => {
                 let ty = hinted.unwrap_or_else(|| Ty::Dict(Rc::new(self.site(Role::Key)), Rc::new(Ty::Int)));
@@ -165,10 +174,14 @@ impl<'a> Body<'_, 'a> {
             (Wrapper::View(Sequence), None | Some(Wrapper::Tuple | Wrapper::View(MutableSequence)), Ty::List(_)) => {
                 true
             }
-            (Wrapper::View(Mapping), None | Some(Wrapper::View(MutableMapping)), Ty::Dict(..))
+            (
+                Wrapper::View(Mapping),
+                None | Some(Wrapper::View(MutableMapping) | Wrapper::OrderedDict),
+                Ty::Dict(..),
+            )
             | (Wrapper::View(AbstractSet), _, Ty::Set(_)) => true,
             (Wrapper::View(MutableSequence), None, Ty::List(_))
-            | (Wrapper::View(MutableMapping), None, Ty::Dict(..))
+            | (Wrapper::View(MutableMapping), None | Some(Wrapper::OrderedDict), Ty::Dict(..))
             | (Wrapper::View(MutableSet), None, Ty::Set(_)) => true,
             _ => false,
         };
@@ -213,6 +226,7 @@ impl<'a> Body<'_, 'a> {
                 let position = self.position(&container, index, &format!("{} index out of range", wrapper.name()))?;
                 self.item_at(&container, &position)
             }
+            (Wrapper::OrderedDict, _) => self.get_item(&container, index),
             (Wrapper::Counter, Index::Item(key)) => {
                 self.call_method(&container, "get", &Call::of(&[key.clone(), Value::int(0)]))
             }
@@ -264,9 +278,24 @@ impl<'a> Body<'_, 'a> {
                 ..,
             )
             | (Wrapper::DefaultDict(_), "update", ..) => self.call_method(&container, name, call),
-            (Wrapper::Deque | Wrapper::Counter | Wrapper::DefaultDict(_), "copy", [], []) => {
-                self.call_method(&container, name, call).map(|copy| self.enclose(wrapper, &copy))
+            (
+                Wrapper::OrderedDict | Wrapper::Counter | Wrapper::DefaultDict(_) | Wrapper::FrozenSet,
+                "copy",
+                [],
+                [],
+            ) => self.call_method(&container, name, call).map(|copy| self.enclose(wrapper, &copy)),
+            (Wrapper::FrozenSet, "union" | "intersection" | "difference" | "symmetric_difference", ..) => {
+                self.call_method(&container, name, call).map(|keys| self.enclose(wrapper, &keys))
             }
+            (Wrapper::OrderedDict, "move_to_end" | "popitem", ..) => {
+                let method =
+                    silu_semantic::library::function(&format!("ordered_{name}")).expect("the library has both");
+                self.call_generic(method, &call.on(&container))
+            }
+            (Wrapper::OrderedDict, ..) | (Wrapper::Counter | Wrapper::DefaultDict(_), "popitem", ..) => {
+                self.call_method(&container, name, call)
+            }
+            (Wrapper::Counter, "elements", [], []) => self.library("counter_elements", &[container]),
             (Wrapper::View(interface), ..)
                 if interface.is_mutable()
                     && !matches!(name, "sort" | "copy" | "union" | "intersection" | "difference") =>
@@ -285,63 +314,6 @@ impl<'a> Body<'_, 'a> {
             }
             _ => self.unsupported(format!("this use of `{}.{name}`", wrapper.name())),
         }
-    }
-
-    fn change_deque(&mut self, deque: &Value, items: &Value, name: &str, call: &Call<'a>) -> Lowering<Value> {
-        if let ("extend" | "extendleft", [source]) = (name, &call.positional[..]) {
-            return self.extend_deque(deque, items, source, name == "extendleft").map(|()| Value::none());
-        }
-        let values = call.positional.iter().map(|it| self.argument_for(it, items.ty.parts()[0]));
-        let (values, length) = (values.collect::<Lowering<Vec<_>>>()?, self.len(items));
-        let mut longer_than = |count| self.test(&Value::int(count), Comparison::Less, &length);
-        let (has_one, has_two, always) = (longer_than(0), longer_than(1), Value::bool(true));
-        let (result, is_change) = match (name, &values[..]) {
-            ("append" | "insert" | "remove" | "reverse", _) => {
-                (self.call_method(items, name, &Call::of(&values))?, always)
-            }
-            ("appendleft", [_]) => (self.call_method(items, "insert", &Call::of(&values).on(&Value::int(0)))?, always),
-            ("pop" | "popleft", []) => {
-                self.check(&has_one, Failure::new(CheckKind::Index, "pop from an empty deque"));
-                (self.library("list__pop", &[items.clone(), Value::int(if name == "pop" { -1 } else { 0 })])?, always)
-            }
-            ("clear", []) => (self.call_method(items, name, call)?, has_one),
-            ("rotate", [] | [_]) => {
-                (self.library("deque_rotate", &[std::slice::from_ref(items), &values].concat())?, has_two)
-            }
-            _ => return self.unsupported(format!("this use of `deque.{name}`")),
-        };
-        self.note_change(deque, &is_change).map(|()| result)
-    }
-
-    fn extend_deque(&mut self, deque: &Value, items: &Value, source: &Arg<'a>, at_left: bool) -> Lowering<()> {
-        let iteration = match self.open_lazy(source)? {
-            Some(iteration) => iteration,
-            // The source may be the deque itself.
-            None => {
-                let added = self.items_of(source, None).and_then(|added| self.library("list__copy", &[added]))?;
-                self.open_value(&added)?
-            }
-        };
-        let method = if at_left { "appendleft" } else { "append" };
-        self.for_each(&iteration, &mut |body, item| {
-            body.change_deque(deque, items, method, &Call::of(&[item])).map(drop)
-        })
-    }
-
-    pub(super) fn changes_of(&mut self, deque: &Value) -> Value {
-        self.op(Op::Field(STATE), &[deque], Ty::Int)
-    }
-
-    fn note_change(&mut self, deque: &Value, condition: &Value) -> Lowering<()> {
-        self.when(condition, |body| {
-            let changes = body.changes_of(deque);
-            // Modulo a power of two, since an input may start at any count.
-            let (wrapped, one) =
-                (body.op(Op::Int(IntOp::Mod), &[&changes, &Value::int(1 << 62)], Ty::Int), Value::int(1));
-            let next = body.op(Op::Int(IntOp::Add), &[&wrapped, &one], Ty::Int);
-            body.effect(Effect::SetField(STATE), &[deque, &next]);
-            Ok(())
-        })
     }
 
     /// The containers inside two values that Python compares or joins as those containers.
@@ -371,6 +343,9 @@ impl<'a> Body<'_, 'a> {
         let Some([ours, theirs]) = (if has_none { None } else { self.alike(left, right)? }) else {
             return if op == CmpOp::Eq { Ok(Value::bool(false)) } else { self.unsupported("this comparison") };
         };
+        if [left, right].iter().all(|it| matches!(it.ty, Ty::Wrapper(Wrapper::OrderedDict, _))) {
+            return self.unsupported("comparing two ordered dicts");
+        }
         if ![left, right].iter().all(|it| matches!(it.ty, Ty::Wrapper(Wrapper::Counter, _))) {
             return self.compare(&ours, op, &theirs);
         }
@@ -387,7 +362,8 @@ impl<'a> Body<'_, 'a> {
 
     /// An operator, where either operand is a wrapper.
     pub(super) fn combine_wrapped(&mut self, left: &Value, op: Operator, right: &Value) -> Lowering<Value> {
-        use Wrapper::{Counter, Tuple};
+        use Operator::{BitAnd, BitOr, BitXor, Sub};
+        use Wrapper::{Counter, FrozenSet, Tuple};
         let (left, right, wrapper) = match (&left.ty, op, &right.ty) {
             (Ty::Wrapper(Tuple, _), Operator::Add, Ty::Tuple(_)) => {
                 (left.clone(), self.hand_over(right.clone(), &left.ty)?, Tuple)
@@ -403,6 +379,13 @@ impl<'a> Body<'_, 'a> {
                 Operator::Add | Operator::Sub | Operator::BitAnd | Operator::BitOr,
                 Ty::Wrapper(Counter, _),
             ) => (left.clone(), right.clone(), Counter),
+            (Ty::Wrapper(FrozenSet, _), BitAnd | BitOr | BitXor | Sub, Ty::Wrapper(FrozenSet, _) | Ty::Set(_)) => {
+                (left.clone(), right.clone(), FrozenSet)
+            }
+            (Ty::Set(_), BitAnd | BitOr | BitXor | Sub, Ty::Wrapper(FrozenSet, _)) => {
+                let keys = self.contents(right);
+                return self.binary(left, op, &keys);
+            }
             (a, _, b) => {
                 let (a, b) = (self.world.class_name(a), self.world.class_name(b));
                 return self.unsupported(format!("`{}` on '{a}' and '{b}'", op.as_str()));
@@ -421,13 +404,13 @@ impl<'a> Body<'_, 'a> {
         let opening = match wrapper {
             Wrapper::Tuple => return self.library("tuple_text", &[container]),
             Wrapper::Counter => return self.library("counter_text", &[container]),
-            Wrapper::View(_) | Wrapper::FrozenSet if self.world.is_open() => {
+            Wrapper::View(_) | Wrapper::FrozenSet | Wrapper::OrderedDict if self.world.is_open() => {
                 return self.repr(&container).and_then(|_| self.opaque_text(value));
             }
-            Wrapper::View(_) | Wrapper::FrozenSet => {
+            Wrapper::View(_) | Wrapper::FrozenSet | Wrapper::OrderedDict => {
                 return self.unsupported(format!("the text of a `{}`", wrapper.name()));
             }
-            Wrapper::Deque => "deque(".into(),
+            Wrapper::Deque => return self.text_of_deque(value, &container),
             Wrapper::DefaultDict(factory) => format!("defaultdict(<class '{}'>, ", FACTORIES[factory].name()),
         };
         let parts = vec![Value::text(&opening), self.repr(&container)?, Value::text(")")];

@@ -151,7 +151,7 @@ impl Footing {
             (Reach::Shared, Store::Field(family, field)) => {
                 let record = &analysis.program[*family];
                 let is_stable = match record.construction {
-                    Construction::Wrapper { .. } => *field == 0,
+                    Construction::Wrapper { .. } => record.fields[*field].is_stable,
                     _ => record.fields[*field].is_stable && analysis.objects == Objects::Constructed,
                 };
                 !is_stable && shared.contains(&Type::Record(*family))

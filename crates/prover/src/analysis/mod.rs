@@ -73,6 +73,11 @@ impl<'p> Analysis<'p> {
         (summarized || self.graph.is_recursive(function)) && !self.traits[function.index()].has_uncovered_check
     }
 
+    /// Whether its loops need no invariants, as holds for a builtin that calls none of the user's code.
+    pub fn only_searches(&self, function: FunctionId) -> bool {
+        self.graph.callees(function).iter().chain([&function]).all(|id| self.program[*id].is_library())
+    }
+
     /// Whether the function or a callee has a loop outside its contracts.
     pub fn has_written_loop(&self, function: FunctionId) -> bool {
         fn search(analysis: &Analysis, block: &[Stmt]) -> bool {

@@ -33,6 +33,8 @@ pub struct Traits {
     pub largest_group: usize,
     /// Other than inside a builtin that has a contract.
     pub may_overflow: bool,
+    /// It takes something from outside code, which a lead could speak of.
+    pub hears_outside: bool,
     /// A bit for each kind of check that may fail.
     kinds: u32,
     /// One of its blind checks: what is not modelled before any other kind, and its own before a callee's.
@@ -75,7 +77,11 @@ fn include(program: &Program, callees: &[Traits], stmt: &Stmt, traits: &mut Trai
     traits.weight = traits.weight.saturating_add(1);
     match stmt {
         Stmt::Loop { .. } => traits.has_loop = true,
-        Stmt::Assign { op: Op::IsHuge | Op::Outside(_), .. } => traits.has_uncovered_check = true,
+        Stmt::Assign { op: Op::IsHuge, .. } => traits.has_uncovered_check = true,
+        Stmt::Assign { op: Op::Outside(outside), .. } => {
+            traits.has_uncovered_check = true;
+            traits.hears_outside |= outside.meaning != silu_ir::Meaning::Ignorance;
+        }
         Stmt::Check(check) => {
             traits.may_overflow |= check.kind == CheckKind::Overflow;
             traits.has_uncovered_check |=
@@ -85,6 +91,7 @@ fn include(program: &Program, callees: &[Traits], stmt: &Stmt, traits: &mut Trai
             let inner = &callees[callee.index()];
             traits.weight = traits.weight.saturating_add(if program[*callee].is_library() { 1 } else { inner.weight });
             traits.has_loop |= inner.has_loop;
+            traits.hears_outside |= inner.hears_outside;
             traits.may_overflow |=
                 inner.may_overflow && program[*callee].origin != Origin::Library { summarized: true };
             traits.largest_group = traits.largest_group.max(inner.largest_group);

@@ -8,9 +8,12 @@ use super::names::Meaning;
 use super::state::State;
 use super::{Duty, Executor, Frame, Step, Stop, Strategy};
 use crate::analysis::Store;
+use silu_interp::{Console, Datum, Limits, Machine, Objects};
+use silu_ir::{Constant, FunctionId};
 
 /// Recursion that constant arguments decide does not count against the unrolling bound, up to this depth.
 const MAX_CALL_DEPTH: usize = 400;
+const EVALUATION: Limits = Limits { steps: 20_000, depth: 50 };
 
 pub(super) type Returned = Option<(State, Value)>;
 
@@ -22,6 +25,9 @@ impl<'a> Executor<'a, '_> {
             return self.written_call(frame, arguments, state);
         }
         self.guide.iter().filter(|_| !function.is_library()).for_each(|guide| guide.enter_function());
+        if let Some(result) = self.evaluated(id, arguments) {
+            return Ok(Some((state, result)));
+        }
         let is_recursive = self.analysis.graph.is_recursive(id);
         let is_opaque =
             self.analysis.is_summarized(id) || (self.settings.proved.contains(&id) && frame.call_site.is_some());
@@ -70,6 +76,37 @@ impl<'a> Executor<'a, '_> {
         }
         self.cut_offs.push(state.path.condition());
         Ok(())
+    }
+
+    /// A contract says less than running the builtin does, where its arguments are constants.
+    fn evaluated(&mut self, id: FunctionId, arguments: &[Value]) -> Option<Value> {
+        let (program, terms) = (self.analysis.program, &self.terms);
+        if !self.analysis.is_summarized(id) || program[id].result.holds_references() || !program[id].requires.is_empty()
+        {
+            return None;
+        }
+        let known = program[id].parameters().iter().zip(arguments).map(|(parameter, value)| {
+            Some(match parameter.ty {
+                Type::Bool => Constant::Bool(value[0].as_bool()?),
+                Type::Int => Constant::integer(terms.as_int(value[0])?.clone()),
+                Type::Float => Constant::Float(terms.as_float(value[0])?),
+                Type::Str => Constant::Str(self.known_text(value[0])?.into()),
+                _ => return None,
+            })
+        });
+        let known = known.map(|it| Some((&it?).into())).collect::<Option<_>>()?;
+        let (mut input, mut output) = (std::io::empty(), std::io::sink());
+        let mut machine = Machine::new(program, Console { input: &mut input, output: &mut output }, EVALUATION);
+        let (_, result) = Objects::capture(&[machine.run(id, known).ok()?]);
+        let scalars = match (&result[0], &program[id].result) {
+            (Datum::Tuple(items), Type::Tuple(types)) => Vec::from_iter(items.iter().zip(types.iter())),
+            whole => vec![whole],
+        };
+        let each = scalars.into_iter().map(|(datum, ty)| match datum {
+            Datum::Scalar(constant) if constant.ty() == *ty => Some(self.constant(constant)),
+            _ => None,
+        });
+        Some(each.collect::<Option<Vec<_>>>()?.concat().into())
     }
 
     pub(super) fn run_body(

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use silu_ir::{Local, Outside, Reach, Type};
+use silu_ir::{Local, Reach, Type};
 use silu_smt::{Interval, Term};
 
 use super::Executor;
@@ -134,14 +134,6 @@ impl Executor<'_, '_> {
             ty = &program[family].fields[field].ty;
         }
         owners(ty, &values, store)
-    }
-
-    pub(super) fn outside(&mut self, outside: &Outside, result: &Type, state: &mut State) -> Value {
-        let changes = self.changes(&Footprint::of_outside(outside, result), state, &[]);
-        self.forget(&mut state.heap, &changes);
-        let value = self.arbitrary(result, &outside.what);
-        self.outside_flags.extend(value.iter().filter(|_| *result == Type::Bool && outside.is_never_false()));
-        value
     }
 
     /// A new object whose contents are arbitrary.

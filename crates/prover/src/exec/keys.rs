@@ -4,6 +4,7 @@ use silu_ir::{Program, Type};
 use silu_smt::{Symbol, Term};
 
 use super::Executor;
+use super::layout::{Facet, Kind, Owner};
 use super::layout::{Value, leaves, part_range};
 use super::state::State;
 
@@ -70,6 +71,16 @@ impl Executor<'_, '_> {
     }
 
     fn without_unused_leaves(&mut self, ty: &Type, value: &[Term]) -> Vec<Term> {
+        if *ty == Type::Any {
+            // Equal numbers or texts are one key, whichever objects they are.
+            let (mut facets, nothing) = (value.to_vec(), self.terms.int(0));
+            let is_int_or_text =
+                [Kind::Int, Kind::Str].map(|kind| self.terms.is(value[Facet::Kind as usize], kind as u8));
+            let is_plain = [self.terms.or(&is_int_or_text), self.terms.is(value[Facet::Owner as usize], Owner::NONE)];
+            let is_plain = self.terms.and(&is_plain);
+            facets[Facet::Identity as usize] = self.terms.ite(is_plain, nothing, value[Facet::Identity as usize]);
+            return facets;
+        }
         let (Type::Tuple(parts) | Type::Union(parts)) = ty else { return value.to_vec() };
         let mut cleaned = value.to_vec();
         for (index, part) in parts.iter().enumerate() {

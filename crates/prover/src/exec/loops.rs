@@ -37,7 +37,7 @@ pub(super) struct Head {
 
 impl<'a> Executor<'a, '_> {
     pub(super) fn run_loop(&mut self, body: &'a [Stmt], span: Span, state: State, frame: &mut Frame<'a>) -> Step<()> {
-        if let (Strategy::Unroll(bound), false) = (self.settings.strategy, frame.function.is_library()) {
+        if let (Strategy::Unroll(bound), false) = (self.settings.strategy, self.analysis.only_searches(frame.id)) {
             return self.unroll(body, bound, state, frame);
         }
         if self.unroll_if_decided(body, state.clone(), frame)? {
@@ -86,7 +86,7 @@ impl<'a> Executor<'a, '_> {
     fn unroll_if_decided(&mut self, body: &'a [Stmt], mut state: State, frame: &mut Frame<'a>) -> Step<bool> {
         let exits: Vec<usize> = frame.exits.iter().map(|exit| exit.1.len()).collect();
         let marks = (self.obligations.len(), self.cuts.len(), self.reads.len(), frame.returns.len());
-        let calls = self.calls.as_ref().map_or(0, Vec::len);
+        let (calls, given) = (self.calls.as_ref().map_or(0, Vec::len), self.given.len());
         let recursions: Vec<_> = self.cuts.iter().map(|cut| (cut.arrivals.len(), cut.uses.len())).collect();
         let (withheld, depth) = (self.fuel.saturating_sub(DECIDED_FUEL), (self.stack.len(), self.recursions.len()));
         // A guide's choices cannot be taken back, so it must see this code only once.
@@ -111,6 +111,7 @@ impl<'a> Executor<'a, '_> {
             self.obligations.truncate(marks.0);
             self.cuts.truncate(marks.1);
             self.reads.truncate(marks.2);
+            self.given.truncate(given);
             self.calls.iter_mut().for_each(|noted| noted.truncate(calls));
             frame.returns.truncate(marks.3);
             frame.exits.iter_mut().zip(exits).for_each(|(exit, count)| exit.1.truncate(count));
@@ -129,8 +130,7 @@ impl<'a> Executor<'a, '_> {
         let head = self.forget_for_loop(body, &mut state, frame);
         let [free_facts, invariant] = [(); 2].map(|()| self.terms.fresh(Sort::Bool, Interval::ALL));
         self.assume(free_facts, &mut state);
-        // The library's loops are all searches, which need no invariant.
-        let index = (!frame.function.is_library()).then_some(self.cuts.len());
+        let index = (!self.analysis.only_searches(frame.id)).then_some(self.cuts.len());
         if index.is_some() {
             self.assume(invariant, &mut state);
             let views = vec![self.view(&state, frame, false)];

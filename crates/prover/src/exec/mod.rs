@@ -16,6 +16,7 @@ mod loops;
 pub mod names;
 mod numbers;
 mod ops;
+mod outside;
 mod paired;
 mod recursion;
 pub mod state;
@@ -33,6 +34,7 @@ pub use self::entry::Inputs;
 use self::heap::{Cells, Heap};
 use self::layout::Value;
 use self::names::Names;
+pub use self::outside::Given;
 pub use self::paired::{Call, Side};
 use self::state::{Path, Source, State};
 use crate::analysis::{Analysis, Footing, Site, Store, allocates};
@@ -177,6 +179,8 @@ pub struct Executor<'a, 'g> {
     /// The checks at these places only ask a question: the run goes on whatever the answer.
     pub probes: FxHashSet<Span>,
     pub footing: Footing,
+    /// What outside code gave, in the order of the run.
+    pub given: Vec<Given>,
     /// The run starts before any global is set.
     is_top_level: bool,
     /// For each family that has several classes, a map from objects to theirs.
@@ -238,6 +242,7 @@ impl<'a, 'g> Executor<'a, 'g> {
             calls: None,
             probes: FxHashSet::default(),
             footing: Footing::default(),
+            given: Vec::new(),
             is_top_level: false,
             classes: FxHashMap::default(),
             outside_flags: FxHashSet::default(),
@@ -299,6 +304,7 @@ impl<'a, 'g> Executor<'a, 'g> {
                 return self.branch(condition, [then, otherwise], *span, state, frame);
             }
             Stmt::Loop { body, span } => return self.run_loop(body, *span, state, frame).map(|()| None),
+            Stmt::Block { label: Label::ASSUMPTION, .. } if self.guide.is_some() => {}
             Stmt::Block { label, body } => {
                 frame.exits.push((*label, Vec::new()));
                 let fallen = self.block(body, state, frame);
@@ -403,7 +409,8 @@ impl<'a, 'g> Executor<'a, 'g> {
         if self.probes.contains(&check.span) {
             return Ok(Some(state));
         }
-        if check.kind == CheckKind::Overflow && !is_wanted {
+        // Later checks may rest on the limit on digits, which is cheap to state.
+        if check.kind == CheckKind::Overflow && !is_wanted && *check.class == *check.kind.class() {
             self.assume_limit(condition, &mut state);
         } else {
             state.path.push(&mut self.terms, condition, Source::PassedCheck);

@@ -113,7 +113,7 @@ impl Executor<'_, '_> {
             }
             Op::Cast => return self.cast(&args[0], &types[0], result, state),
             Op::IsInstance(class) => self.is_instance(&args[0], class),
-            Op::Outside(outside) => return self.outside(outside, result, state),
+            Op::Outside(outside) => return self.outside(outside, args, result, state),
 
             Op::Global(global) => return self.global(&state.heap, *global),
             Op::GlobalIsSet(global) => {

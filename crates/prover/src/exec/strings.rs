@@ -18,7 +18,7 @@ const FEW_RANGES: usize = 16;
 const SPELLED_DIGITS: i64 = 4;
 
 impl Executor<'_, '_> {
-    fn known_text(&self, text: Term) -> Option<Vec<char>> {
+    pub(super) fn known_text(&self, text: Term) -> Option<Vec<char>> {
         self.terms.as_literal(text)?.into_iter().map(char::from_u32).collect()
     }
 

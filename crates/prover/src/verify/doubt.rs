@@ -60,7 +60,7 @@ pub fn of_obstacle(analysis: &Analysis, site: &Site, obstacle: &Obstacle, beside
             format!("depends on `{}` ({}), which Silu cannot run", outside.what, analysis.place(outside.span, beside))
         }
         Obstacle::Global(global) if program[*global].hidden => {
-            "depends on what a default argument holds by then".into()
+            format!("depends on `{}`, which a witness cannot set", program[*global].name)
         }
         Obstacle::Global(global) => format!("depends on what `{}` holds by then", program[*global].name),
         Obstacle::State(class) => {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use silu_ir::Origin;
 use silu_smt::{Reason, Theory};
 
+use super::leads;
 use super::{Options, doubt};
 use crate::analysis::Site;
 use crate::exec::{Settings, Strategy};
@@ -14,6 +15,7 @@ use crate::verify::encoding::{Encoding, Persistence, is_vacuous};
 use crate::verify::report::{Finding, Verdict};
 use crate::verify::search::Search;
 use crate::witness::{Effort, Obstacle};
+use std::collections::BTreeMap;
 
 const FIRST_LOOK: Effort = Effort { inputs: 48, size: 4, steps_each: 1_500, steps: 20_000 };
 /// For a function that does much work whatever its input.
@@ -31,6 +33,7 @@ const MANY_CUTS: usize = 6;
 
 /// Just past the number of bits in an int.
 const FAR: usize = 66;
+const MAX_LEADS: usize = 6;
 
 const QUICK: Persistence = Persistence { theory: Theory::Nonlinear, smaller_models: 0 };
 const THOROUGH: Persistence = Persistence { theory: Theory::Floats, smaller_models: 3 };
@@ -179,6 +182,37 @@ impl<'a, 's> Ladder<'a, 's> {
     /// The accepted checks that fail. A verdict speaks only of the others.
     pub fn accepted(&self) -> Vec<Finding> {
         self.search.findings(|site, _| self.search.is_accepted(site) && self.search.subject.uncallable().is_none())
+    }
+
+    pub fn leads(&mut self, verdict: &Verdict) -> BTreeMap<Site, String> {
+        let Verdict::Unknown(_, open) = verdict else { return BTreeMap::new() };
+        let subject = self.search.subject;
+        let traits = &subject.analysis.traits[subject.function.index()];
+        let sites = Vec::from_iter(
+            open.iter().filter(|site| !site.silu_only && site.kind != silu_ir::CheckKind::NotModelled).take(MAX_LEADS),
+        );
+        let mut found = BTreeMap::new();
+        if traits.hears_outside && !sites.is_empty() && self.session.trouble.is_none() {
+            self.session.renew(self.options.timeout / DOUBTFUL_DIVISOR as u32);
+            let settings = Settings {
+                strategy: Strategy::Unroll(self.options.unroll.min(2)),
+                deadline: self.session.deadline(),
+                ..self.settings
+            };
+            if let Some(mut run) = doubt::frugal(traits, settings).and_then(|it| self.encode(it)) {
+                let lead =
+                    |site: &&Site| Some(((*site).clone(), leads::from_outside(&mut run, site, &mut self.session)?));
+                found.extend(sites.iter().filter_map(lead));
+            }
+        }
+        for site in sites.into_iter().filter(|site| self.strays.contains(site)) {
+            if let Some(lead) =
+                self.search.obstacles.get(site).and_then(|it| leads::from_state(subject.analysis.program, it))
+            {
+                found.entry(site.clone()).or_insert(lead);
+            }
+        }
+        found
     }
 
     /// Whether every check that is not accepted is proved, and some input returns. It stops at the first failure, and

@@ -4,6 +4,7 @@ mod assumptions;
 mod doubt;
 pub mod encoding;
 mod ladder;
+mod leads;
 pub mod report;
 pub mod search;
 
@@ -168,8 +169,9 @@ impl<'p> Prover<'p> {
             search.accepts = self.accepts;
             let mut ladder = Ladder::new(options, settings, search, session);
             let (verdict, accepted) = (ladder.climb(), ladder.accepted());
+            let leads = ladder.leads(&verdict);
             raises.extend(ladder.raises);
-            Report { accepted, explanations: ladder.explanations, ..Report::new(verdict) }
+            Report { accepted, leads, explanations: ladder.explanations, ..Report::new(verdict) }
         };
         tracing::info!(time = ?started.elapsed(), "done");
         let transcript = solver.transcript.as_mut().map(std::mem::take);

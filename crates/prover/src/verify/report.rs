@@ -15,6 +15,8 @@ pub struct Report {
     pub accepted: Vec<Finding>,
     /// The `raise` statements that may be reached, when those are not checked.
     pub raises: Vec<Site>,
+    /// For some of the checks that are not proved, what it would take for them to fail.
+    pub leads: std::collections::BTreeMap<Site, String>,
     pub overflow_unchecked: bool,
     pub explanations: Vec<Explanation>,
     /// For `Ok`, what the proof takes for granted.
@@ -25,11 +27,12 @@ pub struct Report {
 
 impl Report {
     pub fn new(verdict: Verdict) -> Self {
-        let (accepted, raises, explanations, assumes) = Default::default();
+        let (accepted, raises, leads, explanations, assumes) = Default::default();
         Self {
             verdict,
             accepted,
             raises,
+            leads,
             overflow_unchecked: false,
             explanations,
             assumes,

@@ -29,6 +29,8 @@ pub struct Generator<'a> {
     ints: Vec<BigInt>,
     floats: Vec<f64>,
     texts: Vec<Vec<char>>,
+    /// Texts that a pattern matches or a parser takes, which chance would hardly put together.
+    samples: Vec<Vec<char>>,
     /// Roughly the largest length and magnitude to make.
     size: usize,
     input: Input,
@@ -50,7 +52,7 @@ impl<'a> Generator<'a> {
             _ => {}
         };
         let reached = analysis.graph.reachable(subject.makers.functions(false).into_iter().chain([subject.function]));
-        for id in reached.into_iter().filter(|id| !analysis.program[*id].is_library()) {
+        for &id in reached.iter().filter(|id| !analysis.program[**id].is_library()) {
             analysis.program[id].walk(&mut |stmt| {
                 stmt.operands()
                     .iter()
@@ -70,13 +72,15 @@ impl<'a> Generator<'a> {
                 .filter_map(|it| if let Datum::Scalar(constant) = it { Some(constant) } else { None })
                 .for_each(&mut note);
         }
-        let (ints, texts) = (ints.into_iter().collect(), texts.into_iter().collect());
+        let (ints, texts) = (ints.into_iter().collect(), Vec::from_iter(texts));
+        let samples = super::samples::samples(analysis.program, &reached, &texts);
         Self {
             subject,
             rng: Rng::with_seed(1),
             ints,
             floats,
             texts,
+            samples,
             size: 0,
             input: Input::default(),
             made: Vec::new(),
@@ -328,6 +332,11 @@ impl<'a> Generator<'a> {
     }
 
     fn text(&mut self, depth: usize) -> Vec<char> {
+        if !self.samples.is_empty() && self.rng.bool() {
+            let count = if self.rng.u8(..4) == 0 { 2 } else { 1 };
+            let picked = Vec::from_iter((0..count).map(|_| self.samples[self.rng.usize(..self.samples.len())].clone()));
+            return picked.join(&if self.rng.bool() { ' ' } else { '\n' });
+        }
         let (length, mut text, mut piece) = (self.length(depth), Vec::new(), Vec::new());
         while text.len() < length {
             if piece.is_empty() || !self.is_uniform {

@@ -9,6 +9,7 @@ mod makers;
 mod model;
 mod outcome;
 mod plan;
+mod samples;
 mod shrink;
 mod source;
 

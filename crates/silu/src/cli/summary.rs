@@ -41,6 +41,22 @@ pub fn undecided(report: &Report) -> Vec<&FunctionReport> {
     report.functions.iter().filter(is_undecided).collect()
 }
 
+/// Each place once.
+pub fn leads(undecided: &[&FunctionReport]) -> String {
+    let checks = undecided.iter().flat_map(|function| &function.open_checks).filter(|check| !check.ignored);
+    let mut lines = BTreeMap::new();
+    for (check, lead) in checks.filter_map(|check| Some((check, check.lead.as_ref()?))) {
+        let Location { file, line, .. } = &check.location;
+        let text = || visible(&format!("  {}:{line}: {} {lead}", file.display(), check.message)) + "\n";
+        lines.entry((file, line, check.kind)).or_insert_with(text);
+    }
+    if lines.is_empty() {
+        String::new()
+    } else {
+        format!("\nLeads, which have no witness:\n{}", String::from_iter(lines.into_values()))
+    }
+}
+
 /// The commonest causes, each with its count and its first function.
 pub fn causes_of_doubt(undecided: &[&FunctionReport]) -> String {
     let mut groups: BTreeMap<String, Vec<(&str, &Location)>> = BTreeMap::new();

@@ -138,11 +138,12 @@ impl Printer {
         if self.only_findings {
             let undecided = summary::undecided(report);
             if undecided.len() > MAX_LISTED {
-                reasons = summary::causes_of_doubt(&undecided);
+                reasons = summary::leads(&undecided) + &summary::causes_of_doubt(&undecided);
             } else {
-                for function in undecided {
+                for function in &undecided {
                     self.print(function, &format!("{}    {}", visible(&function.name), headline(function)));
                 }
+                reasons = summary::leads(&undecided);
             }
             reasons += &summary::skipped(report);
         }
@@ -185,7 +186,9 @@ fn describe(function: &FunctionReport, width: usize) -> String {
     }
     text.extend(Some(headline(function)).filter(|line| !line.is_empty()).map(|line| format!("{name}{line}")));
     for check in function.open_checks.iter().filter(|check| !check.ignored) {
-        text += &excerpt(&check.location, &[("not proved", &check.message), ("help", advice(check, function.verdict))]);
+        let note = check.lead.as_ref().map(|lead| format!("fails {lead}"));
+        let note = note.as_deref().map_or(("help", advice(check, function.verdict)), |lead| ("lead", lead));
+        text += &excerpt(&check.location, &[("not proved", &check.message), note]);
     }
     for explanation in &function.explanation {
         let place = match explanation.kind {

@@ -49,7 +49,10 @@ impl Tracer<'_> {
                 }
                 Stmt::Effect { args, .. } => changed = args.first().and_then(Operand::local),
                 Stmt::Call { callee, .. }
-                    if !program[*callee].is_library() && depth < MAX_DEPTH && self.calls_left > 0 =>
+                    if (!program[*callee].is_library()
+                        || program[*callee].parameters().first().is_some_and(|it| is_own(it.ty.clone())))
+                        && depth < MAX_DEPTH
+                        && self.calls_left > 0 =>
                 {
                     self.calls_left -= 1;
                     self.follow(*callee, origins.clone(), depth + 1);

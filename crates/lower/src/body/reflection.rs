@@ -1,0 +1,258 @@
+//! The builtins that ask what a value has or can do: `hasattr`, `getattr`, `callable` and `hash`, and the getters of
+//! `operator`.
+
+use silu_ir::{CheckKind, Constant, Operand, Reach, Replay};
+use silu_semantic::{ClassKind, Hint, Known, Member, Owner, stubs};
+
+use super::Body;
+use super::call::{Arg, Call};
+use super::emit::Value;
+use super::exceptions::named;
+use super::subscript::Index;
+use crate::fault::Lowering;
+use crate::tracked::Tracked;
+use crate::ty::Ty;
+use crate::wrappers::Wrapper;
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn call_reflection(&mut self, builtin: Known, call: &Call<'a>) -> Lowering<Value> {
+        if call.is_spread() || !call.keywords.is_empty() {
+            return self.unsupported(format!("`{}` with these arguments", builtin.name()));
+        }
+        let values = call.positional.iter().map(|it| self.argument(it).and_then(|it| self.keep(it)));
+        let values = values.collect::<Lowering<Vec<_>>>()?;
+        let constants =
+            values.iter().map(|it| if let Operand::Constant(it) = &it.operand { Some(it.clone()) } else { None });
+        let constants = constants.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty());
+        match (builtin, &values[..]) {
+            (Known::HasAttr, [object, name]) if let Some(name) = text_of(&name.operand) => {
+                self.dispatch(object, |body, object| body.has_attribute(&object, &name))
+            }
+            (Known::HasAttr, [object, Value { ty: Ty::Str, .. }]) if is_outside(object) => self.undecided_test(),
+            (Known::GetAttr, [object, name]) if let Some(name) = text_of(&name.operand) => {
+                self.get_attribute(object, &name)
+            }
+            (Known::GetAttr, [object, name, default]) if let Some(name) = text_of(&name.operand) => {
+                self.dispatch(object, |body, object| {
+                    if body.has_getter(&object, &name) {
+                        return body.unsupported("`getattr` with a default, of a property or through `__getattr__`,");
+                    }
+                    let has = body.has_attribute(&object, &name)?;
+                    let read = |body: &mut Self| match body.world.hint_of(&object.ty) {
+                        hint if object.ty.is_opaque() && body.declares(&hint, &name).is_none() => {
+                            body.outside(std::slice::from_ref(&object), Ty::Any, Reach::Shared, Replay::Unknown)
+                        }
+                        _ => body.get_attribute(&object, &name),
+                    };
+                    body.choose(&has, read, |_| Ok(default.clone()))
+                })
+            }
+            (Known::GetAttr, [object, Value { ty: Ty::Str, .. }, default @ ..])
+                if is_outside(object) && default.len() <= 1 =>
+            {
+                if default.is_empty() {
+                    self.unknown_check(CheckKind::Attribute, "`getattr` with a computed name");
+                }
+                self.outside(&values, Ty::Any, Reach::Shared, Replay::Unknown)
+            }
+            (Known::Callable, [value]) => self.dispatch(value, |body, value| body.is_callable(&value)),
+            (Known::Hash, [value]) => self.hash_of(value),
+            (Known::ItemGetter, _)
+                if let Some(keys) = constants
+                    .clone()
+                    .filter(|all| all.iter().all(|it| matches!(it, Constant::Int(_) | Constant::Str(_)))) =>
+            {
+                Ok(self.track(Tracked::ItemGetter(keys), &Value::none()))
+            }
+            (Known::AttrGetter, [_, ..])
+                if let Some(paths) = values.iter().map(|it| text_of(&it.operand)).collect() =>
+            {
+                Ok(self.track(Tracked::AttributeGetter(paths), &Value::none()))
+            }
+            _ => self.unsupported(format!("`{}` with a computed argument", builtin.name())),
+        }
+    }
+
+    pub(super) fn call_getter(&mut self, getter: &Tracked<'a>, call: &Call<'a>) -> Lowering<Value> {
+        let ([object], []) = self.arguments(call, "a getter", [""], [])?;
+        let object = self.argument(&object)?;
+        let parts: Lowering<Vec<Value>> = match getter {
+            Tracked::ItemGetter(keys) => {
+                keys.iter().map(|key| self.get_item(&object, &Index::Item(Value::constant(key.clone())))).collect()
+            }
+            Tracked::AttributeGetter(paths) => {
+                let follow = |path: &String| {
+                    path.split('.').try_fold(object.clone(), |owner, name| self.get_attribute(&owner, name))
+                };
+                paths.iter().map(follow).collect()
+            }
+            _ => unreachable!("it is a getter"),
+        };
+        Ok(match &parts?[..] {
+            [only] => only.clone(),
+            several => self.new_tuple(several),
+        })
+    }
+
+    fn declares(&self, hint: &Hint, name: &str) -> Option<stubs::Attribute> {
+        matches!(hint, Hint::Outside(..)).then(|| stubs::attribute(hint, name))?
+    }
+
+    /// Whether reading the attribute runs the project's code.
+    fn has_getter(&mut self, object: &Value, name: &str) -> bool {
+        let classes = if matches!(object.ty, Ty::Class(_)) { [].into() } else { self.classes_of(object) };
+        let is_own = |class| self.world.modelled_name(class).is_none();
+        let classes = Vec::from_iter(classes.iter().copied().filter(|class| is_own(*class)));
+        classes.into_iter().any(|class| {
+            let found = self.world.find_attribute(class, name);
+            found.fallback.is_some() || matches!(found.in_class, Some(Member::Property { .. }))
+        })
+    }
+
+    /// The value is not a union.
+    fn has_attribute(&mut self, object: &Value, name: &str) -> Lowering<Value> {
+        let project = self.world.project;
+        if self.has_getter(object, name) {
+            let has = self.copy(&Value::bool(true));
+            let read = &mut |body: &mut Self| body.get_attribute(object, name).map(drop);
+            self.unless_raised(&named("AttributeError"), read, |body| {
+                body.op_into(&has, silu_ir::Op::Copy, &[&Value::bool(false)]);
+                Ok(())
+            })?;
+            return Ok(has);
+        }
+        let hint = self.world.hint_of(&object.ty);
+        match object.ty {
+            Ty::Object(..) => self.by_class(
+                object,
+                |_, class| class,
+                |body, class, object| {
+                    let found = body.world.find_attribute(*class, name);
+                    let is_added =
+                        project.uses(name).iter().any(|it| it.access.binds() && matches!(it.owner, Owner::Other(_)));
+                    match (found.in_class, found.field) {
+                        (Some(Member::Unmodelled(what)), _) => body.unsupported(what),
+                        (Some(Member::Outside(_)), _) => body.undecided_test(),
+                        (Some(_), _) => Ok(Value::bool(true)),
+                        (None, Some(_)) => body.has_field(&object, *class, name),
+                        (None, None)
+                            if is_added
+                                || name.starts_with('_')
+                                || project[*class].kind != ClassKind::Plain
+                                || project.is_abstract(*class) =>
+                        {
+                            body.undecided_test()
+                        }
+                        (None, None) => Ok(Value::bool(false)),
+                    }
+                },
+            ),
+            Ty::None if !name.starts_with("__") => Ok(Value::bool(false)),
+            Ty::Bool | Ty::Int | Ty::Float | Ty::Str | Ty::Bytes | Ty::List(_) | Ty::Dict(..) | Ty::Set(_)
+                if !name.starts_with("__") =>
+            {
+                Ok(Value::bool(self.declares(&hint, name).is_some()))
+            }
+            _ => self.refuse_unmodelled(object).and_then(|()| self.undecided_test()),
+        }
+    }
+
+    fn is_callable(&mut self, value: &Value) -> Lowering<Value> {
+        let (project, hint) = (self.world.project, self.world.hint_of(&value.ty));
+        match &value.ty {
+            _ if crate::hints::is_callable(&hint) => Ok(Value::bool(true)),
+            Ty::Class(_) => Ok(Value::bool(true)),
+            Ty::Object(..) | Ty::Enum(_) => self.by_class(
+                value,
+                |_, class| project.member(class, "__call__"),
+                |body, member, _| match member {
+                    Some(Member::Outside(_) | Member::Unmodelled(_)) => body.undecided_test(),
+                    _ => Ok(Value::bool(member.is_some())),
+                },
+            ),
+            Ty::Any | Ty::Outside(..) | Ty::Tracked(..) | Ty::Wrapper(Wrapper::View(_), _) => {
+                let is_none = self.holds(value, &Ty::None);
+                self.choose(&is_none, |_| Ok(Value::bool(false)), Self::undecided_test)
+            }
+            _ => Ok(Value::bool(false)),
+        }
+    }
+
+    /// Which int it is differs from run to run, or is of no use to know.
+    fn hash_of(&mut self, value: &Value) -> Lowering<Value> {
+        self.dispatch(value, |body, value| {
+            let project = body.world.project;
+            match &value.ty {
+                Ty::List(_) | Ty::Dict(..) | Ty::Set(_) => {
+                    return body.inapplicable(format!("unhashable type: '{}'", value.ty.builtin_name()));
+                }
+                Ty::Tuple(_) => body.tuple_items(&value)?.iter().try_for_each(|item| body.hash_of(item).map(drop))?,
+                Ty::Wrapper(Wrapper::Tuple, _) => {
+                    let items = body.open(&Arg::Value(value.clone()))?;
+                    body.for_each(&items, &mut |body, item| body.hash_of(&item).map(drop))?
+                }
+                Ty::Any => body.unknown_check_on(&[&value], CheckKind::Type, "hashing"),
+                Ty::Outside(..) if body.declared_special(&value, "__hash__", &[]).is_some() => {}
+                Ty::Object(..) if body.world.modelled(&value.ty).is_some_and(|it| it != Known::Decimal.name()) => {}
+                Ty::Object(..) | Ty::Enum(_) => {
+                    let hashed = body.by_class(
+                        &value,
+                        |_, class| class,
+                        |body, class, object| {
+                            let defines = |it: &_| {
+                                ["__hash__", "__eq__"].iter().any(|name| project.own_member(*it, name).is_some())
+                            };
+                            let owner = project.ancestors(*class).find(defines);
+                            let is_frozen = |it| project[it].dataclass.is_some_and(|it| it.frozen || it.unsafe_hash);
+                            match owner.map(|it| (it, project.own_member(it, "__hash__"))) {
+                                _ if project[*class].outside_bases().next().is_some()
+                                    || project[*class].unmodelled.is_some() =>
+                                {
+                                    body.unsupported("`hash` of such an object")
+                                }
+                                Some((_, Some(Member::Method(def)))) => body
+                                    .call_on(&object, def, &Call::default())
+                                    .and_then(|it| body.operand_of_type(it, &Ty::Int)),
+                                Some((owner, None)) if is_frozen(owner) => body
+                                    .compared_fields(owner, &object)
+                                    .map(|fields| body.new_tuple(&fields))
+                                    .and_then(|it| body.hash_within(&it)),
+                                None if matches!(project[*class].kind, ClassKind::Plain | ClassKind::Enum(_)) => {
+                                    Ok(Value::int(0))
+                                }
+                                _ => body.unsupported("`hash` of such an object"),
+                            }
+                        },
+                    );
+                    hashed?;
+                }
+                Ty::None
+                | Ty::Bool
+                | Ty::Int
+                | Ty::Float
+                | Ty::Str
+                | Ty::Bytes
+                | Ty::Class(_)
+                | Ty::Wrapper(Wrapper::FrozenSet, _) => {}
+                _ => return body.unsupported("`hash` of such a value"),
+            }
+            Ok(body.ignorance(Ty::Int, Replay::Opaque))
+        })
+    }
+
+    /// Of a dataclass's fields, which could hold objects of its own class.
+    fn hash_within(&mut self, fields: &Value) -> Lowering<Value> {
+        if self.world.slots.any_part(&fields.ty, |ty| matches!(ty, Ty::Object(..))) {
+            return self.unsupported("`hash` of a dataclass that holds objects");
+        }
+        self.hash_of(fields)
+    }
+}
+
+fn text_of(operand: &Operand) -> Option<String> {
+    if let Operand::Constant(Constant::Str(text)) = operand { Some(text.iter().collect()) } else { None }
+}
+
+fn is_outside(value: &Value) -> bool {
+    value.ty.members().iter().all(|it| it.is_opaque() && !crate::hints::is_unmodelled(it))
+}
