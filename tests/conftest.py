@@ -19,7 +19,7 @@ Z3 = os.path.abspath(shutil.which(os.environ.get("SILU_Z3") or "z3") or "z3")
 HANG_SECONDS = 120
 SANITIZED = "-O0 -fsanitize=address,undefined -fno-sanitize-recover=all"
 
-collect_ignore = ["cases", "generated", "oracle", "programs"]
+collect_ignore = ["cases", "generated", "inputs", "oracle", "programs"]
 
 SAFE = "def safe(n: int) -> int:\n    return 10 // n if n > 0 else 0\n"
 UNSAFE = "def unsafe(n: int) -> int:\n    return 10 // (n - 3)\n"
@@ -27,7 +27,7 @@ UNSAFE = "def unsafe(n: int) -> int:\n    return 10 // (n - 3)\n"
 PROVABLE = "def provable(a: int, b: int) -> None:\n    if 3 * a + 5 * b == 7 and a > 0:\n        assert b < 1\n"
 UNTYPED = "def untyped(source):\n    return source\n"
 NOT_MODELLED = (
-    "def guarded(n: int) -> int:\n    try:\n        return 10 // n\n    except Exception:\n        return 0\n"
+    "def guarded(n: int) -> int:\n    try:\n        n = 10 // n\n    except* Exception:\n        n = 0\n    return n\n"
 )
 ILL_FORMED = "def broken(:\n    pass\n"
 # To prove this is to prove that the Collatz map has no cycle but the trivial one.

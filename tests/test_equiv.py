@@ -96,7 +96,7 @@ def test_text(silu):
     [
         ("require(n < 0 < n)\n    return n", "no input meets the preconditions"),
         ("while True:\n        pass", "lets both end"),
-        ("return 2**n", "does not replay"),
+        ("return n**0.5 > 1", "does not replay"),
     ],
 )
 def test_nothing_is_proved_by_runs_that_do_not_count(silu, source, reason):
@@ -124,3 +124,35 @@ def test_wrapper_in_the_signature_is_skipped(silu):
     same = "def {}(q: deque[int]) -> None:\n    q.extend([1])\n"
     silu.write("f.py", "from collections import deque\n", same.format("f"), same.format("g"))
     assert silu.run("equiv", "f.py:f", "f.py:g", "--format", "json").json["verdict"] == "skipped"
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"), [("keyword", "differs"), ("rows", "differs"), ("nan", "differs"), ("number", "skipped")]
+)
+def test_look_alikes(silu, name, verdict):
+    path = TESTS / "inputs/look_alikes.py"
+    assert silu.run("equiv", "--format", "json", f"{path}:{name}_a", f"{path}:{name}_b").json["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "verdict"),
+    [
+        ("(*, a: int, b: int) -> int: return a - b", "(*, b: int, a: int) -> int: return a - b", "equivalent"),
+        ("(a: int, b: int) -> int: return a - b", "(x: int, y: int) -> int: return x - y", "equivalent"),
+        ("(a: int, b: int) -> int: return a - b", "(b: int, a: int) -> int: return b - a", "differs"),
+        ("(a: int) -> int: return a", "(*, a: int) -> int: return a", "unknown"),
+        (
+            "(n: int) -> list[list[int]]: return [[0]] * 2 if n == 987_654 else []",
+            "(n: int) -> list[list[int]]: return [[0], [0]] if n == 987_654 else []",
+            "differs",
+        ),
+        (
+            "(n: int) -> list[list[int]]: return [[n]] * 2",
+            "(n: int) -> list[list[int]]: return 2 * [[n]]",
+            "equivalent",
+        ),
+    ],
+)
+def test_names_and_sharing_count(silu, first, second, verdict):
+    silu.write("p.py", f"def f{first}\ndef g{second}\n")
+    assert silu.run("equiv", "--format", "json", "p.py:f", "p.py:g").json["verdict"] == verdict

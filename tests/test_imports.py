@@ -141,9 +141,8 @@ def test_verify_follows_calls_into_imported_files(silu):
     run = silu.verify("main.si")
     failing = ["through", "live", "boxed", "aliased", "cleared", "rebound"]
     assert run.verdicts == (
-        dict.fromkeys(["constants", "empty", "rebind", "no_words"], "ok")
+        dict.fromkeys(["constants", "empty", "hidden", "rebind", "no_words"], "ok")
         | dict.fromkeys(failing, "abort")
-        | {"hidden": "unknown"}
     )
     for name in failing:
         silu.replay(run.functions[name]["aborts"][0] | {"file": main})

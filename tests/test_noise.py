@@ -101,7 +101,7 @@ def test_folder_groups_many_undecided_functions_by_cause(silu):
     run = silu.run("verify", "src")
     counts, _, _, commonest, rarest = run.stdout.splitlines()
     assert (run.status, counts.startswith("12 unknown in ")) == (3, True)
-    assert re.fullmatch(r"     9  .*try.*, as in guarded0 \(src/b.py:2\)", commonest)
+    assert re.fullmatch(r"     9  .*except\*.*, as in guarded0 \(src/b.py:2\)", commonest)
     assert rarest == "     3  no input meets the preconditions, as in vacuous0 (src/a.si:1)"
     assert "guarded8" in silu.run("verify", "src", "--show", "all").stdout
 

@@ -18,6 +18,7 @@ PERCENT_RIGHT = {
     "objects": 95,
     "flow": 95,
     "library": 90,
+    "soundness": 60,
     "fresh/core": 100,
     "fresh/loops": 90,
     "fresh/heap": 90,

@@ -149,7 +149,7 @@ def test_json_of_verify(silu):
 
 
 def test_json_of_an_open_check(silu):
-    silu.write("f.py", "def power(n: int) -> int:\n    return 2**n\n")
+    silu.write("f.py", "def power(x: float) -> float:\n    return x**0.5\n")
     checks = silu.verify("f.py").functions["power"]["open_checks"]
     assert checks
     assert departures(checks, [CHECK]) == []

@@ -22,11 +22,13 @@ with open("pids", "a") as pids:
     print(os.getpid(), file=pids)
 
 
-def answer(first, rest):
+def answer(after_reset, rest):
     for line in sys.stdin:
-        if line.startswith("(check-sat"):
-            print(first)
-            first = rest
+        if line.startswith("(reset"):
+            reply = after_reset
+        elif line.startswith("(check-sat"):
+            print(reply)
+            reply = rest
         elif line.startswith("(get-info"):
             print("(:rlimit 1)")
         elif line.startswith("(echo"):
@@ -89,8 +91,9 @@ def assert_none_survives(silu):
 def test_faulty_solver_proves_nothing(silu, fault):
     install(silu, FAULTS[fault])
     silu.write("f.si", PROVABLE, REFUTABLE)
-    run = silu.verify("f.si", "--timeout", "1" if fault == "hangs" else "10")
-    assert run.status in (1, 3)
+    run = silu.verify("f.si", "--allow-undecided", "--timeout", "1" if fault == "hangs" else "10")
+    is_broken = fault not in ("hangs", "gives-up")
+    assert (run.status == 2, "the solver failed" in run.stderr) == (is_broken, is_broken)
     assert run.verdicts["provable"] == "unknown"
     assert run.functions["provable"]["reason"]
     assert run.verdicts["refutable"] in ("unknown", "abort")
@@ -107,8 +110,23 @@ def test_remaining_functions_are_still_verified(silu, fault):
     assert_none_survives(silu)
 
 
-def test_symbolic_is_incomplete_with_a_faulty_solver(silu):
-    install(silu, FAULTS["always-says-unsat"])
+def test_solver_at_its_memory_limit_only_gives_up(silu):
+    install(silu, "sys.exit(101)")
+    silu.write("f.si", PROVABLE)
+    run = silu.verify("f.si")
+    assert (run.status, run.verdicts) == (3, {"provable": "unknown"})
+
+
+@pytest.mark.parametrize("arguments", [["symbolic", "f.si"], ["equiv", "f.si:provable", "f.si:provable"]])
+def test_dead_solver_is_an_error_for_other_commands(silu, arguments):
+    install(silu, FAULTS["exits"])
+    silu.write("f.si", PROVABLE)
+    run = silu.run(*arguments)
+    assert (run.status, "the solver failed" in run.stderr) == (2, True)
+
+
+def test_symbolic_is_incomplete_when_the_solver_gives_up(silu):
+    install(silu, FAULTS["gives-up"])
     run = silu.run("symbolic", "--source", PROVABLE, "--format", "json")
     function = run.functions["provable"]
     assert (function["complete"], function["dead_branches"]) == (False, [])

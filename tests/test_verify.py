@@ -145,6 +145,20 @@ def test_folder_honours_gitignore(silu):
     assert silu.verify("project/build/c.si").verdicts == {"safe": "ok"}
 
 
+def test_gitignore_is_read_as_git_reads_it(silu):
+    silu.write(".gitignore", "*\n")
+    silu.write("repo/.git/info/exclude", "local.py\n")
+    silu.write(
+        "repo/.gitignore", b"\xef\xbb\xbfgone.py\r\na{b\r\n*.{py,si}\r\n[\r\n\xe9\r\n/src/top.py\r\n!kept.py\r\n"
+    )
+    for name in ["gone.py", "local.py", "top.py", "kept.py", "a{b/c.py", "deep/top.py"]:
+        silu.write(f"repo/src/{name}", SAFE)
+    for folder in ["repo", "repo/src"]:
+        run = silu.verify(folder)
+        assert [function["file"] for function in run.json["functions"]] == ["repo/src/deep/top.py", "repo/src/kept.py"]
+        assert run.status == 0
+
+
 def test_functions_come_in_source_order(silu):
     names = [f"f{number * 7 % 30}" for number in range(30)]
     slow = "def slow(n: int) -> None:\n    for i in range(n):\n        assert i != 40\n"

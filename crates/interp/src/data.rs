@@ -71,6 +71,16 @@ impl Object {
         }
     }
 
+    /// The same, to be changed.
+    pub fn contents_mut(&mut self) -> Vec<&mut Datum> {
+        match self {
+            Object::List(items) | Object::Record(_, items) => items.iter_mut().collect(),
+            Object::Table(_, entries) => entries.iter_mut().flat_map(|(key, value)| [key, value]).collect(),
+            Object::Outside(_) => Vec::new(),
+            Object::Recipe(_, actions) => actions.iter_mut().flat_map(|action| &mut action.arguments).collect(),
+        }
+    }
+
     /// A new value. `live` has one for each object that this one holds, and it must be no recipe.
     pub fn to_value(&self, live: &[Value]) -> Value {
         let value = self.blank();

@@ -107,3 +107,22 @@ pub fn format(style: FloatStyle, x: f64, precision: usize) -> String {
         _ => float_repr(x),
     }
 }
+
+/// A NaN that stands for one object, which its payload names. The name is not 0.
+pub fn named_nan(name: u32) -> f64 {
+    f64::from_bits(f64::NAN.to_bits() | u64::from(name))
+}
+
+/// Arithmetic passes a payload on, but makes a new object.
+pub fn unnamed(x: f64) -> f64 {
+    if x.is_nan() { f64::NAN } else { x }
+}
+
+/// Nothing for two NaNs that have no name.
+pub fn is_same_nan(a: f64, b: f64) -> Option<bool> {
+    match [a, b].map(|x| x.is_nan().then_some(x.to_bits() as u32)) {
+        [Some(0), Some(0)] => None,
+        [Some(first), Some(second)] => Some(first == second),
+        _ => Some(false),
+    }
+}

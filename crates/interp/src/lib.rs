@@ -13,9 +13,9 @@ mod table;
 mod value;
 
 pub use data::{Action, ActionKind, Datum, Object, Objects};
-pub use float::{float_op, math_function, round};
+pub use float::{float_op, math_function, named_nan, round};
 pub use int::int_op;
 pub use machine::{Abort, Console, Limits, Machine, Resource, Stop, Unknown};
 pub use parse::{parse_float, parse_int};
-pub use table::TableKind;
+pub use table::{SetOrder, TableKind};
 pub use value::Value;

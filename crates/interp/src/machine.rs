@@ -13,6 +13,9 @@ use crate::Value;
 use crate::opaque::as_latin1;
 use crate::opaque::vague_value;
 use crate::opaque::{is_scalar, looked_into, vague_among};
+use crate::table::SetOrder;
+
+const COMPARED_DEPTH: usize = 8;
 
 pub struct Console<'a> {
     pub input: &'a mut dyn BufRead,
@@ -46,6 +49,8 @@ pub enum Unknown {
     /// An object of this class never had the field set.
     Field(RecordId, usize),
     Global(GlobalId),
+    /// Runs that walk a set in different orders end differently.
+    SetOrder,
     /// A value is not of the type that it was cast to, or its class is not known well enough.
     Value,
 }
@@ -86,6 +91,9 @@ pub struct Machine<'a> {
     pub guess: Option<Arc<Outside>>,
     /// The run came to a check that no run can be seen to fail.
     pub met_blind_check: bool,
+    pub set_order: SetOrder,
+    /// The run walked a set of several items, so CPython's order may take it another way.
+    pub has_walked_set: bool,
     /// The classes and choices that were cast straight to `Any`, and so extend no builtin class.
     pub(crate) ordinary: FxHashSet<Type>,
 }
@@ -117,6 +125,8 @@ impl<'a> Machine<'a> {
             checks_loads: false,
             guess: None,
             met_blind_check: false,
+            set_order: SetOrder::default(),
+            has_walked_set: false,
             ordinary: FxHashSet::default(),
         }
     }
@@ -127,6 +137,23 @@ impl<'a> Machine<'a> {
 
     pub fn run(&mut self, function: FunctionId, arguments: Vec<Value>) -> Result<Value, Stop> {
         self.call(function, arguments, None)
+    }
+
+    /// For a function that only makes a value. It stops if that depends on the order of a set.
+    pub fn evaluate(&mut self, function: FunctionId) -> Result<Value, Stop> {
+        let limits = self.limits;
+        self.has_walked_set = false;
+        let first = self.run(function, Vec::new());
+        let is_settled = !self.has_walked_set
+            || SetOrder::others().all(|order| {
+                (self.limits, self.set_order) = (limits, order);
+                match (&first, self.run(function, Vec::new())) {
+                    (Ok(first), Ok(other)) => first.is_like(&other, COMPARED_DEPTH),
+                    (first, other) => first.is_err() && other.is_err(),
+                }
+            });
+        self.set_order = SetOrder::default();
+        if is_settled { first } else { Err(Stop::Unknown(Unknown::SetOrder)) }
     }
 
     pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Stop> {

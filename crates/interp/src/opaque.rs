@@ -132,6 +132,8 @@ impl Machine<'_> {
                 // It is not known which member of a union it would be.
                 (made.filter(|_| ty.members().len() == 1), outside.reach != Reach::Nothing)
             }
+            // It is not known whether a container asks, which would find one NaN object equal to itself.
+            (Replay::Equal, [Value::Float(a), Value::Float(b)]) if a.is_nan() && b.is_nan() => (None, false),
             (Replay::Equal, [a, b]) => ((is_plain(a) && is_plain(b)).then(|| Value::Bool(are_equal(a, b))), false),
             (Replay::Truth, [value]) => (truth(value).map(Value::Bool), false),
             (Replay::Json, [Value::Str(text)]) => (crate::json::load(text), false),

@@ -62,8 +62,11 @@ impl Machine<'_> {
             (Op::IntToFloat, [value]) => Float(value.big().to_f64().expect("every int converts to a float")),
             (Op::MixedSign, [int, Float(x)]) => Float(float::mixed_sign(&int.big(), *x)),
             (Op::IsHuge, [value]) => Bool(matches!(value, Value::Big(value) if *value.magnitude() >= *LEAST_HUGE_INT)),
-            (Op::Float(op), [Float(a), Float(b)]) => Float(float::float_op(*op, *a, *b)),
-            (Op::Math(function), [Float(x)]) => Float(float::math_function(*function, *x)),
+            (Op::Float(op), [Float(a), Float(b)]) => Float(float::unnamed(float::float_op(*op, *a, *b))),
+            (Op::Math(function), [Float(x)]) => Float(float::unnamed(float::math_function(*function, *x))),
+            (Op::SameNan, [Float(a), Float(b)]) => {
+                Bool(float::is_same_nan(*a, *b).ok_or(Stop::Unknown(Unknown::Value))?)
+            }
             (Op::FloatToInt(rounding), [Float(x)]) => {
                 float::round(*rounding, *x).expect("a check found it finite").into()
             }
@@ -96,9 +99,12 @@ impl Machine<'_> {
             }
             (Op::Version, [Value::Table(table)]) => Int(table.borrow().version),
             (Op::Seek, [Value::Table(table), slot]) => {
-                Int(table.borrow().seek(slot.index()).map_or(-1, |slot| slot as i64))
+                self.has_walked_set |= table.borrow().kind == TableKind::Set && table.borrow().len() > 1;
+                Int(table.borrow().seek(slot.index(), self.set_order).map_or(-1, |slot| slot as i64))
             }
-            (Op::KeyAt, [Value::Table(table), slot, _]) => self.loaded(table.borrow().key_at(slot.index()), ty)?,
+            (Op::KeyAt, [Value::Table(table), slot, _]) => {
+                self.loaded(table.borrow().key_at(slot.index(), self.set_order), ty)?
+            }
 
             (Op::NewTuple, _) => Value::Tuple(args.into()),
             (Op::TupleItem(index), [Value::Tuple(items)]) => items[*index].clone(),

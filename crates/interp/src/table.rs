@@ -27,6 +27,33 @@ impl TableKind {
     }
 }
 
+/// An order in which to walk sets. The default is that of insertion.
+#[derive(Clone, Copy)]
+pub enum SetOrder {
+    /// The order of insertion, forwards or backwards.
+    Rotated { turns: usize, is_reversed: bool },
+    /// CPython puts an int in the slot that its lowest bits name. This masks them.
+    ByLowBits(i64),
+}
+
+impl Default for SetOrder {
+    fn default() -> Self {
+        Self::Rotated { turns: 0, is_reversed: false }
+    }
+}
+
+impl SetOrder {
+    const ROTATIONS: usize = 6;
+    const MAX_SORTED: usize = 256;
+
+    /// With the default, these are all the orders of three items, and put each of six first and last.
+    pub fn others() -> impl Iterator<Item = Self> {
+        let rotated =
+            (1..2 * Self::ROTATIONS).map(|index| Self::Rotated { turns: index / 2, is_reversed: index % 2 == 1 });
+        rotated.chain([7, 31, -1].map(Self::ByLowBits))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Table {
     pub kind: TableKind,
@@ -88,12 +115,29 @@ impl Table {
         *self = Self { version: self.version + 1, ..Self::new(self.kind) };
     }
 
-    pub fn seek(&self, from: usize) -> Option<usize> {
-        (from..self.entries.len()).find(|&slot| self.entries[slot].is_some())
+    pub fn seek(&self, from: usize, order: SetOrder) -> Option<usize> {
+        (from..self.entries.len()).find(|&slot| self.entry(slot, order).is_some())
     }
 
-    pub fn key_at(&self, slot: usize) -> &Value {
-        &self.entries[slot].as_ref().expect("the slot was just found occupied").0
+    pub fn key_at(&self, slot: usize, order: SetOrder) -> &Value {
+        &self.entry(slot, order).expect("the slot was just found occupied").0
+    }
+
+    fn entry(&self, slot: usize, order: SetOrder) -> Option<&(Value, Value)> {
+        let count = self.entries.len();
+        let position = match (self.kind, order) {
+            (TableKind::Dict, _) => slot,
+            (TableKind::Set, SetOrder::Rotated { turns, is_reversed }) => {
+                (if is_reversed { count - 1 - slot } else { slot } + turns * (count / SetOrder::ROTATIONS).max(1))
+                    % count
+            }
+            (TableKind::Set, SetOrder::ByLowBits(_)) if count > SetOrder::MAX_SORTED => slot,
+            (TableKind::Set, SetOrder::ByLowBits(mask)) => {
+                let bits = |at: usize| if let Some((Value::Int(key), _)) = self.entries[at] { key & mask } else { 0 };
+                *Vec::from_iter(0..count).select_nth_unstable_by_key(slot, |at| (bits(*at), *at)).1
+            }
+        };
+        self.entries[position].as_ref()
     }
 }
 

@@ -155,6 +155,32 @@ impl Value {
         }
     }
 
+    /// Whether the two have the same contents down to this depth, and none below it. Only a set has no order.
+    pub fn is_like(&self, other: &Value, depth: usize) -> bool {
+        let alike = |a: &Value, b: &Value| depth > 0 && a.is_like(b, depth - 1);
+        let all_alike = |a: &[Value], b: &[Value]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| alike(a, b));
+        match (self, other) {
+            _ if self.is_same(other) => true,
+            (Value::Unset, Value::Unset) => true,
+            (Value::Tuple(a), Value::Tuple(b)) => all_alike(a, b),
+            (Value::List(a), Value::List(b)) => all_alike(&a.borrow(), &b.borrow()),
+            (Value::Record(a), Value::Record(b)) => {
+                a.record == b.record && all_alike(&a.fields.borrow(), &b.fields.borrow())
+            }
+            (Value::Table(a), Value::Table(b)) => {
+                let (a, b) = (a.borrow(), b.borrow());
+                a.len() == b.len()
+                    && match a.kind {
+                        TableKind::Set => a.entries().all(|entry| b.get(&entry.0).is_some()),
+                        TableKind::Dict => {
+                            a.entries().zip(b.entries()).all(|(a, b)| alike(&a.0, &b.0) && alike(&a.1, &b.1))
+                        }
+                    }
+            }
+            _ => false,
+        }
+    }
+
     pub(crate) fn address(&self) -> Option<usize> {
         match self {
             Value::List(list) => Some(Rc::as_ptr(list).addr()),

@@ -14,6 +14,8 @@ pub enum Op {
     Compare(Comparison),
     /// Identity of references, and equality of the bits of anything else.
     Same,
+    /// Whether two floats are one NaN object, which CPython's containers find although it equals nothing.
+    SameNan,
 
     Int(IntOp),
     /// Whether the operation's result lies in the 64-bit range.

@@ -113,3 +113,8 @@ pub struct OutsideType {
     /// Source for some value of the type, where a witness can safely make one.
     pub example: Option<String>,
 }
+
+impl OutsideType {
+    /// The name of the type of a value that code which is not modelled gave. Any use of one is not modelled either.
+    pub const UNMODELLED: &str = "<not modelled>";
+}

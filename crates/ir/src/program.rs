@@ -169,6 +169,8 @@ pub struct Global {
     pub changes_unseen: bool,
     /// Top-level code assigns it and nothing deletes it.
     pub stays_set: bool,
+    /// Importing its file may assign it.
+    pub is_set_on_import: bool,
     /// It holds a default argument, so no source can name it.
     pub hidden: bool,
 }

@@ -74,7 +74,7 @@ impl Validator<'_> {
                 &Bool
             }
             (Op::Int(_) | Op::Advance | Op::FromEnd, [Int, Int]) => &Int,
-            (Op::Fits(_) | Op::InBounds, [Int, Int]) => &Bool,
+            (Op::Fits(_) | Op::InBounds, [Int, Int]) | (Op::SameNan, [Float, Float]) => &Bool,
             (Op::IntDivide, [Int, Int]) | (Op::IntToFloat, [Int]) | (Op::MixedSign, [Int, Float]) => &Float,
             (Op::BoolToInt, [Bool]) | (Op::FloatToInt(_), [Float]) | (Op::Ord, [Str]) => &Int,
             (Op::Float(_), [Float, Float]) | (Op::Math(_), [Float]) | (Op::ParseFloat, [Str]) => &Float,

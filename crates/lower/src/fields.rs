@@ -94,7 +94,13 @@ impl<'a> World<'a> {
         };
         uses.iter().filter(decides).for_each(|it| self.demand_unit(it.unit));
         let in_constructor = |it: &Use| matches!((it.owner, it.unit), (Owner::Instance(_), Unit::Def(def)) if matches!(def.syntax.name.as_str(), "__init__" | "__post_init__"));
-        let is_stable = !is_unseen && project[family].kind != ClassKind::TypedDict && stores.iter().all(in_constructor);
+        let mut starts = ["__init__", "__post_init__"].iter().flat_map(|it| project.uses(it));
+        let starts_again =
+            starts.any(|it| matches!(it.owner, Owner::Instance(_)) && concerns(&it) && !in_constructor(it));
+        let is_stable = !is_unseen
+            && !starts_again
+            && project[family].kind != ClassKind::TypedDict
+            && stores.iter().all(in_constructor);
         let needs_flag = !classes.iter().all(|class| self.built(*class).sure.contains(name));
         let fields = self.fields.of_family.get_mut(&family).expect("the family was entered");
         let (index, name) = (fields.len(), name.to_string());

@@ -56,6 +56,7 @@ pub fn finish(mut world: World) -> Lowered {
         faults[id.index()].get_or_insert(fault);
     }
     doubt_summaries(&mut functions, &graph);
+    crate::resizes::guard_builtins(&world, &mut functions, &graph);
     let marked = graph.reachable(roots.iter().copied());
     let problems = problems(&world, &functions, &faults, &marked);
     crate::unwind::unwind(&world, &mut functions, &marked);
@@ -215,6 +216,10 @@ fn globals(world: &mut World, namespace: &Namespace) -> Vec<Global> {
             ty: ty.unwrap_or(Type::None),
             initializer: entry.initializer.filter(|_| !is_rebound),
             stays_set: entry.stays_set,
+            is_set_on_import: entry
+                .variable
+                .as_ref()
+                .is_none_or(|it| world.project.bindings(it, false).is_set_on_import),
             hidden: entry.variable.is_none(),
         }
     });

@@ -15,8 +15,7 @@ use crate::ty::Ty;
 use crate::world::{Mode, World, dynamic};
 use crate::wrappers::{Interface, Wrapper, factory};
 
-/// The name of the outside type of a value that code which is not modelled gave. Any use of one is not modelled either.
-const UNMODELLED: &str = "<not modelled>";
+const UNMODELLED: &str = silu_ir::OutsideType::UNMODELLED;
 
 /// Where an annotation stands.
 #[derive(Clone, Copy)]

@@ -21,6 +21,7 @@ mod marks;
 mod models;
 mod nesting;
 mod records;
+mod resizes;
 mod signature;
 mod slots;
 mod suspend;
@@ -178,12 +179,10 @@ impl<'a> Entry<'a> {
     /// is that of the condition. Nothing if that is no expression.
     pub fn with_precondition(self, function: Span, condition: &str) -> Option<(Program, Span)> {
         let original = &self.project.files[self.file.0 as usize];
-        let padded =
-            silu_syntax::parse(&original.path, &format!("{}\n{condition}\n", " ".repeat(original.text.len()))).ok()?;
-        let [ruff_python_ast::Stmt::Expr(parsed)] = padded.body() else { return None };
         let text = format!("{}\n{condition}\n", original.text);
-        let amendment = Amendment { function, text: &text, condition: &parsed.value };
+        let parsed = silu_syntax::parse_tail(&text, original.text.len() + 1)?;
+        let amendment = Amendment { function, text: &text, condition: &parsed };
         let program = Entry { ..self }.lower_in(Mode::Open, Some(amendment)).program;
-        Some((program, silu_syntax::span_in(self.file, parsed.range)))
+        Some((program, silu_syntax::span_in(self.file, ruff_text_size::Ranged::range(&parsed))))
     }
 }

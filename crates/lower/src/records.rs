@@ -110,6 +110,10 @@ impl<'a> World<'a> {
     }
 
     pub fn namespace(&self) -> Namespace<'a> {
+        // No witness is written for an amended program, of which a long file has many.
+        if self.amendment.is_some() {
+            return Namespace(Vec::new());
+        }
         let (project, entry) = (self.project, self.entry);
         let names = project.top_level_names(entry).into_iter().filter(|name| project.is_surely_bound(entry, name));
         Namespace(names.map(|name| (name, project.lookup(entry, name))).collect())

@@ -38,6 +38,7 @@ impl<'a> World<'a> {
         let (mut invocation, mut receivers) = (self.invocation(def), self.receivers(def));
         match def.class {
             _ if !self.is_open() || is_skipped || self.is_in_dialect(def.file) => {}
+            _ if project.is_replaced(def) => function = self.declare(Source::Use(function)),
             Some(class) if self.is_run_by_constructor(def, class) => {
                 receivers.retain(|it| it.1 || it.0 == class);
                 function = self.declare(Source::ConstructorOfAny(class));

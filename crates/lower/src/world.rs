@@ -60,6 +60,8 @@ pub struct World<'a> {
     pub eager_variants: FxHashMap<FunctionId, FunctionId>,
     /// Whether the project gives some deque a `maxlen`.
     pub bounds_deques: std::cell::OnceCell<bool>,
+    /// A slot that is empty for as long as no int is converted to fit a place that is declared to hold floats.
+    pub stores_int_as_float: Ty,
 }
 
 /// A function of the IR, before and while it is lowered.
@@ -82,6 +84,8 @@ pub struct Routine<'a> {
     pub is_given_up: bool,
     /// It returns an iterator, and is not taken for a generator; see [`World::delegate`].
     pub is_eager: bool,
+    /// Lowering it ran into a bug of ours.
+    pub is_lost: bool,
     is_demanded: bool,
     pub output: Option<Output<'a>>,
 }
@@ -143,7 +147,9 @@ impl<'a> World<'a> {
             variants: FxHashMap::default(),
             eager_variants: FxHashMap::default(),
             bounds_deques: Default::default(),
+            stores_int_as_float: Ty::None,
         };
+        world.stores_int_as_float = world.slots.fresh_flag();
         if let Some(amendment) = amendment {
             let source = &mut world.files[file.0 as usize];
             *source = SourceFile::new(source.path.clone(), amendment.text);
@@ -159,7 +165,7 @@ impl<'a> World<'a> {
             {
                 if self.routine(id).is_demanded {
                     self.slots.reader = id;
-                    let output = body::lower(self, id);
+                    let output = self.lower_guarded(id);
                     self.routine_mut(id).output = Some(output);
                 }
             }
@@ -179,6 +185,17 @@ impl<'a> World<'a> {
                 return;
             }
         }
+    }
+
+    /// A bug of ours then costs the verdicts that rest on this function. Tests have debug assertions, and fail.
+    fn lower_guarded(&mut self, id: FunctionId) -> Output<'a> {
+        if cfg!(debug_assertions) || !self.is_open() {
+            return body::lower(self, id);
+        }
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| body::lower(self, id))).unwrap_or_else(|_| {
+            self.routine_mut(id).is_lost = true;
+            body::lower(self, id)
+        })
     }
 
     /// Gives up on the routines that have a fault of such a kind. False when there was none left.
@@ -206,6 +223,7 @@ impl<'a> World<'a> {
             is_lenient: false,
             is_given_up: false,
             is_eager: false,
+            is_lost: false,
             is_demanded: false,
             output: None,
         });

@@ -85,6 +85,23 @@ impl<'a> Project<'a> {
         format!("{owner}{}{role}", def.syntax.name)
     }
 
+    /// Whether later code gives the function's name to something else, so that a verdict on its body would mislead.
+    pub fn is_replaced(&self, def: Def<'a>) -> bool {
+        use crate::scope::Kind;
+        let (traits, name) = (self.traits(def), def.syntax.name.to_string());
+        let scope = def.class.map_or(self.scope(def.file), |class| &self[class].scope);
+        let replaces = |it: &crate::scope::Definition| match (it.kind, it.place) {
+            (Kind::Delete, _) => false,
+            (_, Place::InFunction) => true,
+            (Kind::Def(_), place) if place != Place::Always => false,
+            (_, place) => place != Place::InMain && it.stmt.start() > def.syntax.range.end(),
+        };
+        matches!(traits.kind, MethodKind::Instance | MethodKind::Static | MethodKind::Class)
+            && traits.unknown_decorator.is_none()
+            && (Self::live(scope.definitions(&name), crate::names::Phase::Running).iter().any(replaces)
+                || self.changes_from_elsewhere(&crate::Variable { file: def.file, class: def.class, name }).1)
+    }
+
     pub fn traits(&self, def: Def<'a>) -> Traits<'a> {
         let kind = match def.syntax.name.as_str() {
             _ if def.class.is_none() => MethodKind::Static,

@@ -48,6 +48,8 @@ pub struct Bindings<'a> {
     pub annotation: Option<&'a Expr>,
     /// Top-level code assigns it and nothing deletes it.
     pub stays_set: bool,
+    /// Importing its file may assign it.
+    pub is_set_on_import: bool,
     /// `setattr`, `globals()` or the like may bind it.
     pub is_reflected: bool,
 }
@@ -197,7 +199,8 @@ impl<'a> Project<'a> {
                 _ => {}
             }
         }
-        let is_rebound = self.uses.rebound.contains(&(file, name.into()));
+        let is_rebound = self.uses.rebound.contains(&(file, name.into()))
+            || (!own.is_empty() && self.uses.set_on_any_module.contains(name));
         let is_single = meanings.is_empty() && own.len() == 1 && !is_rebound;
         meanings.extend(own.iter().map(|it| self.meaning(file, it, is_single, query).unwrap_or_else(variable)));
         meanings.extend(is_rebound.then(variable));
@@ -421,6 +424,7 @@ impl<'a> Project<'a> {
         Bindings {
             only_value: only_value.filter(|_| !is_rebound && !is_reflected),
             annotation,
+            is_set_on_import: !copied.is_empty() || live.iter().any(|it| it.place <= Place::Sometimes),
             stays_set: is_set && !is_deleted && !live.iter().any(|it| matches!(it.kind, Kind::Delete)),
             is_reflected,
         }

@@ -66,6 +66,8 @@ pub(crate) struct Uses<'a> {
     /// And in outside modules.
     pub patched: FxHashSet<String>,
     reflected_files: FxHashSet<FileId>,
+    /// The attributes that are assigned on some module that is looked up while the program runs.
+    pub set_on_any_module: FxHashSet<String>,
     /// The attributes that a method assigns through `cls` or `type(self)`, with the method's class.
     assigned_through_receiver: FxHashSet<(ClassId, String)>,
     /// What the imports inside a file's functions bind to each name.
@@ -176,7 +178,7 @@ impl<'a> Project<'a> {
         let stores = || self.uses(name).iter().filter(|it| it.access.binds()).filter(is_own);
         let is_reflected = match class {
             Some(_) => self.uses.reflections.iter().any(|it| is_own(&it)),
-            None => self.uses.reflected_files.contains(&file),
+            None => self.uses.reflected_files.contains(&file) || self.uses.set_on_any_module.contains(name),
         };
         (is_reflected, stores().next().is_some(), stores().any(|it| it.access == Access::Delete))
     }
@@ -233,9 +235,7 @@ impl<'a> Project<'a> {
             .flat_map(|(name, all)| all.iter().filter(|it| it.access.binds()).map(move |it| (Some(name), it)));
         for (name, it) in stores.chain(uses.reflections.iter().map(|it| (None, it))) {
             let Owner::Other(owner) = it.owner else { continue };
-            let is_loaded_module = owner.as_subscript_expr().is_some_and(|entry| {
-                self.lookup_path(it.unit.file(), &entry.value) == Some(Binding::Outside("sys.modules".into()))
-            });
+            let is_loaded_module = self.is_looked_up_module(&uses, it.unit.file(), owner);
             for meaning in uses.meanings(self, it.unit.file(), owner) {
                 match (meaning, name) {
                     (Binding::Module(module), Some(name)) => {
@@ -249,11 +249,30 @@ impl<'a> Project<'a> {
                 }
             }
             match name.filter(|_| is_loaded_module) {
-                Some(name) => drop(uses.rebound.insert((it.unit.file(), name.clone()))),
+                Some(name) => drop(uses.set_on_any_module.insert(name.clone())),
                 None => uses.reflected_files.extend(is_loaded_module.then(|| it.unit.file())),
             }
         }
         self.uses = uses;
+    }
+
+    /// `sys.modules[...]`, a call that imports, or a name that is assigned one of those.
+    fn is_looked_up_module(&self, uses: &Uses, file: FileId, expr: &Expr) -> bool {
+        let names = |path: &Expr, wanted: &[&str]| {
+            uses.meanings(self, file, path)
+                .iter()
+                .any(|it| matches!(it, Binding::Outside(name) if wanted.contains(&name.as_str())))
+        };
+        let looks_up = |expr: &Expr| match expr {
+            Expr::Subscript(entry) => names(&entry.value, &["sys.modules"]),
+            Expr::Call(call) => names(&call.func, &["importlib.import_module", "__import__", "sys.modules.get"]),
+            _ => false,
+        };
+        let stores = expr.as_name_expr().and_then(|name| uses.by_name.get(name.id.as_str())).into_iter().flatten();
+        looks_up(expr)
+            || stores
+                .filter(|it| it.unit.file() == file)
+                .any(|it| matches!(it.access, Access::Store(Some(value)) if looks_up(value)))
     }
 
     /// As opposed to a local variable, which looks like a builtin from the top level.

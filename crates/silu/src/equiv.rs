@@ -97,7 +97,9 @@ pub fn equiv(first: (&Path, &str), second: (&Path, &str), options: &EquivOptions
         }
         let comparison = Comparison::new(sides).ok_or_else(|| signatures_differ(sides))?;
         let mut solver = Solver::new(z3::find(&options.notify)?);
-        Ok(match comparison.decide(options.unroll, options.timeout, &mut solver) {
+        let decided = crate::guarded(|| comparison.decide(options.unroll, options.timeout, &mut solver));
+        solver.failure.map_or(Ok(()), |how| Err(Error::Solver(how)))?;
+        Ok(match decided.unwrap_or(Equivalence::Unknown(crate::STOPPED_BY_A_BUG.into())) {
             Equivalence::Equivalent => EquivReport::new(EquivVerdict::Equivalent, None),
             Equivalence::Differs(found) => EquivReport {
                 replay: found.replays.into(),
@@ -165,7 +167,11 @@ fn wrapper_seen_from_outside(program: &Program, id: FunctionId) -> Option<&str> 
 
 fn signatures_differ(sides: [(&Program, FunctionId); 2]) -> Error {
     let [first, second] = sides.map(|(program, id)| {
-        let parameters = program[id].parameters().iter().map(|parameter| program.type_name(&parameter.ty));
+        let parameters = program[id].parameters().iter().enumerate().map(|(at, parameter)| {
+            let is_named = program[id].signature.get(at).is_some_and(|it| it.passing == silu_ir::Passing::Keyword);
+            let name = parameter.name.as_ref().filter(|_| is_named).map_or(String::new(), |name| format!("{name}: "));
+            name + &program.type_name(&parameter.ty)
+        });
         format!("({}) -> {}", Vec::from_iter(parameters).join(", "), program.type_name(&program[id].result))
     });
     let [one, other] = sides.map(|(program, id)| &program[id].name);

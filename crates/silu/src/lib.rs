@@ -27,6 +27,7 @@
 mod build;
 mod cc;
 mod diagnostic;
+mod discover;
 mod equiv;
 mod files;
 mod program;
@@ -72,3 +73,13 @@ fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 fn large_stack_thread() -> std::thread::Builder {
     std::thread::Builder::new().stack_size(silu_lower::STACK_BYTES)
 }
+
+/// Nothing if a bug of ours stopped the work, so that it costs only that part of a run. Tests have debug assertions, and fail.
+fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)) {
+        Err(panic) if cfg!(debug_assertions) => std::panic::resume_unwind(panic),
+        outcome => outcome.ok(),
+    }
+}
+
+const STOPPED_BY_A_BUG: &str = "a bug in Silu stopped this analysis";

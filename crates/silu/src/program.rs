@@ -7,7 +7,7 @@ use silu_interp::{Console, Limits, Machine, Resource, Stop};
 use silu_ir::Program;
 use silu_lower::{Lowered, Options, Problem, Purpose};
 
-use crate::{Diagnostic, Error, Location, files, with_large_stack};
+use crate::{Diagnostic, Error, Location, with_large_stack};
 
 /// Deeper recursion is a clean abort.
 const CALL_DEPTH: usize = 200_000;
@@ -24,7 +24,7 @@ pub struct Ending {
 
 /// Parses and type-checks files, and the files under folders. The list is empty when all are in the language.
 pub fn check(paths: &[impl AsRef<Path>]) -> Vec<Diagnostic> {
-    let (files, mut errors) = files::sources(paths);
+    let (files, mut errors) = crate::discover::sources(paths);
     errors.extend(
         files
             .iter()

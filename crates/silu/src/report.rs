@@ -87,7 +87,6 @@ pub struct Check {
     /// A `# silu: ignore` comment accepts it.
     pub ignored: bool,
     /// For a check that is not proved, what it would take to fail, such as "if `handle.readlines()` returns []".
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub lead: Option<String>,
 }
 

@@ -183,13 +183,9 @@ impl SymbolicExecutor {
                 }]));
             }
             let mut solver = Solver::new(z3::find(&self.notify)?);
-            Ok(SymbolicReport {
-                schema: SCHEMA,
-                functions: targets
-                    .into_iter()
-                    .map(|index| self.explore(&program, &prover, index, &mut solver))
-                    .collect(),
-            })
+            let functions =
+                targets.into_iter().map(|index| self.explore(&program, &prover, index, &mut solver)).collect();
+            solver.failure.map_or(Ok(SymbolicReport { schema: SCHEMA, functions }), |how| Err(Error::Solver(how)))
         })
     }
 
@@ -218,7 +214,10 @@ impl SymbolicExecutor {
             found.notes.push(format!("skipped — {reason}"));
             return found;
         }
-        let exploration = prover.explore(index, self.max_paths, solver);
+        let Some(exploration) = crate::guarded(|| prover.explore(index, self.max_paths, solver)) else {
+            found.notes.push(crate::STOPPED_BY_A_BUG.into());
+            return found;
+        };
         found.complete = exploration.complete;
         found.notes.extend(exploration.trouble);
         found.paths = exploration.paths.into_iter().map(|path| SymbolicPath::new(program, path)).collect();

@@ -1,7 +1,7 @@
 //! Verifies the functions of some files in parallel, and reports them in source order.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{OnceLock, mpsc};
@@ -18,6 +18,7 @@ use silu_syntax::{Ignores, ReadError};
 use crate::program::without_problems;
 use crate::suggest::Suggester;
 use crate::{Diagnostic, Error, FunctionReport, Location, Report, files, large_stack_thread, with_large_stack, z3};
+use crate::{STOPPED_BY_A_BUG, guarded};
 
 /// Files are loaded this many at a time, which bounds memory and still keeps the workers busy.
 const FILES_AT_ONCE: usize = 16;
@@ -100,7 +101,7 @@ pub fn verify_with(
     options: &VerifyOptions,
     notify: &(dyn Fn(Event) + Sync),
 ) -> Result<Report, Error> {
-    let (files, unlisted) = files::sources(paths);
+    let (files, unlisted) = crate::discover::sources(paths);
     let mut run = Run {
         options,
         notify,
@@ -161,17 +162,12 @@ struct Task<'a> {
 }
 
 impl<'a> Task<'a> {
-    /// A bug that one function brings out costs its verdict, not the whole run. Tests, which have debug assertions, fail.
     fn run_guarded(&self, solver: &mut Solver, z3: &Path) -> (FunctionReport, Option<&'a str>) {
-        catch_unwind(AssertUnwindSafe(|| self.run(solver))).unwrap_or_else(|panic| {
-            if cfg!(debug_assertions) {
-                resume_unwind(panic);
-            }
+        guarded(|| self.run(solver)).unwrap_or_else(|| {
             let transcript = solver.transcript.take().map(|_| String::new());
             *solver = Solver::new(z3.into());
             solver.transcript = transcript;
-            let lost =
-                silu_prover::Report::new(Verdict::Unknown("a bug in Silu stopped this analysis".into(), Vec::new()));
+            let lost = silu_prover::Report::new(Verdict::Unknown(STOPPED_BY_A_BUG.into(), Vec::new()));
             (FunctionReport::new(self.program, &self.prover.targets()[self.index], &lost, self.ignores), None)
         })
     }
@@ -222,7 +218,8 @@ impl Run<'_> {
         let VerifyOptions { unroll, timeout, check_overflow, check_raise, explain, isolated, .. } = *self.options;
         let lowered = in_parallel(entries, self.jobs(), |entry| {
             let entry = entry.clone()?;
-            let program = without_problems(entry.lower())?;
+            let program =
+                without_problems(guarded(|| entry.lower()).ok_or_else(|| Error::Source(vec![lost(&entry)]))?)?;
             Ok::<_, Error>((entry, OnceLock::new(), program))
         });
         let mut programs = Vec::new();
@@ -245,10 +242,14 @@ impl Run<'_> {
             }));
         let parts = Vec::from_iter(programs.iter().zip(&accepts).zip(&as_python));
         let provers = in_parallel(&parts, self.jobs(), |&(((.., program), accepts), as_python)| {
-            Prover::new(program, options.clone()).accepting(accepts).comparing_with(as_python)
+            guarded(|| Prover::new(program, options.clone()).accepting(accepts).comparing_with(as_python))
         });
         let mut tasks = Vec::new();
         for (((entry, _, program), prover), ignores) in programs.iter().zip(&provers).zip(&ignores) {
+            let Some(prover) = prover else {
+                self.fail(vec![lost(entry)]);
+                continue;
+            };
             let is_wanted = |name: &String| self.options.functions.is_empty() || self.options.functions.contains(name);
             let wanted = prover.targets().iter().enumerate().filter(|(_, target)| is_wanted(&target.name));
             let (indices, names): (Vec<usize>, Vec<&str>) =
@@ -274,9 +275,9 @@ impl Run<'_> {
                     solver.transcript = keeps_transcripts.then(String::new);
                     let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                         .map_while(|index| Some((index, tasks.get(index)?)));
-                    claimed
-                        .into_iter()
-                        .try_for_each(|(index, task)| sender.send((index, task.run_guarded(&mut solver, &z3))).ok())
+                    claimed.into_iter().try_for_each(|(index, task)| {
+                        sender.send((index, (task.run_guarded(&mut solver, &z3), solver.failure.take()))).ok()
+                    })
                 };
                 large_stack_thread()
                     .spawn_scoped(scope, work)
@@ -286,7 +287,10 @@ impl Run<'_> {
             let (mut finished, mut reported) = (vec![None; tasks.len()], 0);
             for (index, found) in receiver {
                 finished[index] = Some(found);
-                while let Some((function, transcript)) = finished.get_mut(reported).and_then(Option::take) {
+                while let Some(((function, transcript), failure)) = finished.get_mut(reported).and_then(Option::take) {
+                    self.fail(Vec::from_iter(
+                        failure.map(|message| Diagnostic { location: function.location.clone(), message }),
+                    ));
                     self.record(function, transcript)?;
                     reported += 1;
                 }
@@ -312,5 +316,12 @@ impl Run<'_> {
         (self.notify)(Event::Verified(&function));
         self.report.functions.push(function);
         Ok(())
+    }
+}
+
+fn lost(entry: &Entry) -> Diagnostic {
+    Diagnostic {
+        location: Location::whole(&entry.project.files[entry.file.0 as usize].path),
+        message: STOPPED_BY_A_BUG.into(),
     }
 }

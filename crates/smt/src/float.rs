@@ -96,6 +96,12 @@ impl Terms {
         self.not(ordinary)
     }
 
+    /// It means nothing unless both are NaN.
+    pub fn float_same(&mut self, left: Term, right: Term) -> Term {
+        self.tells_nans_apart = true;
+        if left == right { Term::TRUE } else { self.predicate(Op::FloatSame, &[left.min(right), left.max(right)]) }
+    }
+
     pub fn is_finite(&mut self, term: Term) -> Term {
         let bounds = [self.float_at_least(term, f64::MIN), self.float_at_most(term, f64::MAX)];
         self.and(&bounds)

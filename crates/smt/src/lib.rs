@@ -10,6 +10,7 @@ mod horn;
 mod interval;
 mod logic;
 mod map;
+mod overrun;
 mod print;
 mod process;
 mod sexp;
@@ -26,3 +27,5 @@ pub use solver::{Answer, Matching, Model, ModelValue, Query, Reason, Solver, The
 pub use substitute::Substitution;
 pub use term::{Node, Op, Sort, Symbol, SymbolId, Term, Terms};
 pub use text::CODE_POINTS;
+
+pub use overrun::unless_overrun;

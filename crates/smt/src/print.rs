@@ -16,7 +16,7 @@ use crate::text::CODE_POINTS;
 const INFINITY_RANK: i64 = f64::INFINITY.to_bits() as i64;
 const NAN_RANK: i64 = INFINITY_RANK + 1;
 
-/// -0.0 is just below 0.0, and NaN is above everything.
+/// -0.0 is just below 0.0. Each rank from `NAN_RANK` on is a NaN object of its own.
 fn rank(value: f64) -> i64 {
     let magnitude = value.abs().to_bits() as i64;
     match value {
@@ -27,7 +27,7 @@ fn rank(value: f64) -> i64 {
 }
 
 pub fn float_of_rank(rank: i64) -> f64 {
-    if rank < 0 { -f64::from_bits((-1 - rank) as u64) } else { f64::from_bits(rank as u64) }
+    if rank < 0 { -f64::from_bits((-1 - rank) as u64) } else { f64::from_bits(rank.min(NAN_RANK) as u64) }
 }
 
 /// Remembers what has been defined in one solver scope.
@@ -80,6 +80,11 @@ impl Printer {
         }
     }
 
+    /// The solver gets only a name for it. Its own floats have a single NaN.
+    fn is_opaque(&self, op: Op) -> bool {
+        matches!(op, Op::ForAll | Op::Text) || (op == Op::FloatSame && self.theory == Theory::Floats)
+    }
+
     /// Defines a term whose children are defined.
     pub fn define(&mut self, terms: &Terms, term: Term, out: &mut String) {
         if !self.defined.insert(term) {
@@ -90,7 +95,7 @@ impl Printer {
         }
         let (id, sort) = (term.0, self.sort(terms.sort(term)));
         match terms.node(term) {
-            Node::Op(Op::ForAll | Op::Text, _) => out.push_str(&format!("(declare-const t{id} {sort})\n")),
+            Node::Op(op, _) if self.is_opaque(*op) => out.push_str(&format!("(declare-const t{id} {sort})\n")),
             Node::Apply(symbol, args) if self.declared.insert(*symbol) => {
                 let domain: Vec<&str> = args.iter().map(|arg| self.sort(terms.sort(*arg))).collect();
                 let _ = writeln!(out, "(declare-fun s{} ({}) {sort})", symbol.0, domain.join(" "));
@@ -104,9 +109,8 @@ impl Printer {
     pub fn definition(&self, terms: &Terms, term: Term) -> Option<String> {
         let names = |args: &[Term]| args.iter().map(|arg| format!(" {}", self.name(terms, *arg))).collect::<String>();
         Some(match terms.node(term) {
-            Node::Bool(_) | Node::Int(_) | Node::Float(_) | Node::Literal(_) | Node::Op(Op::ForAll | Op::Text, _) => {
-                return None;
-            }
+            Node::Bool(_) | Node::Int(_) | Node::Float(_) | Node::Literal(_) => return None,
+            Node::Op(op, _) if self.is_opaque(*op) => return None,
             Node::Apply(_, args) if args.is_empty() => return None,
             Node::Apply(symbol, args) => format!("(s{}{})", symbol.0, names(args)),
             Node::Sum(parts, constant) => {
@@ -141,7 +145,7 @@ impl Printer {
             Op::And => "and",
             Op::Or => "or",
             Op::Ite => "ite",
-            Op::Equal => "=",
+            Op::Equal | Op::FloatSame => "=",
             Op::AtMost => "<=",
             Op::FloorDiv => {
                 if is_euclidean() {
@@ -215,9 +219,10 @@ impl Printer {
                 assert(format_args!("(=> (>= {text} 0) (= {name} {text}))"));
             }
             (_, Sort::Text) => assert(format_args!("(<= {name} {})", CODE_POINTS.high)),
-            (_, Sort::Float) if self.theory < Theory::Floats => {
-                assert(format_args!("(<= (- {NAN_RANK}) {name} {NAN_RANK})"))
-            }
+            (_, Sort::Float) if self.theory < Theory::Floats => assert(format_args!(
+                "(<= (- {NAN_RANK}) {name} {})",
+                if terms.tells_nans_apart { i64::MAX } else { NAN_RANK }
+            )),
             _ => {}
         }
     }

@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::Instant;
 
 const MAX_REPLY_BYTES: usize = 64 << 20;
+const OUT_OF_MEMORY_STATUS: i32 = 101;
+const EXIT_MILLISECONDS: u32 = 500;
 
 /// The process groups of running solvers, or 0. A signal handler reads this, so it can hold no lock.
 static RUNNING: [AtomicI32; 1024] = [const { AtomicI32::new(0) }; 1024];
@@ -25,6 +27,8 @@ fn kill_group(group: i32) {
 
 pub enum Trouble {
     Timeout,
+    /// It ended at the limit that it was given.
+    OutOfMemory,
     Broken(String),
 }
 
@@ -67,6 +71,25 @@ impl Process {
         (pipes.0.as_raw_fd(), pipes.1.as_raw_fd())
     }
 
+    /// Why it closed its pipes. It is not collected yet, so that its group can still be killed.
+    fn ending(&self) -> Trouble {
+        for _ in 0..EXIT_MILLISECONDS {
+            // SAFETY: zeroes are a valid `siginfo_t`, and `waitid` writes only to it.
+            let (has_ended, code, status) = unsafe {
+                let mut info: libc::siginfo_t = std::mem::zeroed();
+                libc::waitid(libc::P_PID, self.child.id(), &mut info, libc::WEXITED | libc::WNOWAIT | libc::WNOHANG);
+                (info.si_pid() != 0, info.si_code, info.si_status())
+            };
+            match (has_ended, code, status) {
+                (false, ..) => std::thread::sleep(std::time::Duration::from_millis(1)),
+                (_, libc::CLD_EXITED, OUT_OF_MEMORY_STATUS) => return Trouble::OutOfMemory,
+                (_, libc::CLD_EXITED, _) => return Trouble::Broken(format!("it exited with status {status}")),
+                _ => return Trouble::Broken(format!("signal {status} ended it")),
+            }
+        }
+        Trouble::Broken("it closed its pipes".into())
+    }
+
     /// Sends the request, and returns what the solver prints before `terminator`.
     pub fn exchange(&mut self, request: &str, terminator: &str, deadline: Instant) -> Result<String, Trouble> {
         let (mut unsent, mut reply, mut buffer) = (request.as_bytes(), Vec::new(), [0; 1 << 14]);
@@ -83,13 +106,13 @@ impl Process {
                 match self.child.stdout.as_mut().expect("it is piped").read(&mut buffer) {
                     Ok(count @ 1..) if reply.len() < MAX_REPLY_BYTES => reply.extend(&buffer[..count]),
                     Ok(1..) => return Err(Trouble::Broken("it printed without end".into())),
-                    _ => return Err(Trouble::Broken("it exited".into())),
+                    _ => return Err(self.ending()),
                 }
             } else if pipes[1].revents != 0 {
                 match self.child.stdin.as_mut().expect("it is piped").write(unsent) {
                     Ok(count) => unsent = &unsent[count..],
                     Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                    Err(_) => return Err(Trouble::Broken("it exited".into())),
+                    Err(_) => return Err(self.ending()),
                 }
             }
         }

@@ -119,7 +119,7 @@ pub struct Version(pub u32, pub u32);
 pub fn probe(program: &Path) -> Result<Version, String> {
     let mut process = Process::spawn(program, &["--version"]).map_err(|error| error.to_string())?;
     let reply = process.exchange("", "\n", Instant::now() + PROBE_TIME).map_err(|trouble| match trouble {
-        Trouble::Timeout => "it does not answer".into(),
+        Trouble::Timeout | Trouble::OutOfMemory => "it does not answer".into(),
         Trouble::Broken(how) => how,
     })?;
     let mut numbers =
@@ -143,6 +143,8 @@ pub struct Solver {
     /// All the work done so far.
     pub spent: u64,
     pub deadline: Instant,
+    /// How the process first died or misbehaved since this was last taken.
+    pub failure: Option<String>,
     /// When present, receives all that is sent, and the replies as comments.
     pub transcript: Option<String>,
 }
@@ -160,6 +162,7 @@ impl Solver {
             exchanges: 0,
             counter: 0,
             spent: 0,
+            failure: None,
             deadline,
             transcript: None,
         }
@@ -181,6 +184,9 @@ impl Solver {
         let grounded = ground(terms, &mut self.cache, query, self.deadline);
         self.spent += WORK_PER_TERM * grounded.terms.len() as u64;
         let answer = self.ask(terms, query, &grounded).unwrap_or_else(|trouble| Answer::Unknown(self.abandon(trouble)));
+        if let Answer::Unknown(broken @ Reason::Broken(_)) = &answer {
+            self.failure.get_or_insert_with(|| broken.to_string());
+        }
         let outcome = match &answer {
             Answer::Unsatisfiable => "unsat",
             Answer::Satisfiable(_) => "sat",
@@ -209,6 +215,7 @@ impl Solver {
         (self.process, self.printer) = (None, None);
         match trouble {
             Trouble::Timeout => Reason::Timeout,
+            Trouble::OutOfMemory => Reason::GaveUp,
             Trouble::Broken(how) => Reason::Broken(how),
         }
     }

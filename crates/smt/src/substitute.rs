@@ -84,6 +84,7 @@ impl Terms {
             Op::Text => self.text(args[0], args[1]),
             Op::TextLength => self.text_length(args[0]),
             Op::TextCode => self.text_code(args[0], args[1]),
+            Op::FloatSame => self.float_same(args[0], args[1]),
             Op::FloatEqual | Op::FloatLess | Op::FloatAtMost => self.float_compare(args[0], op, args[1]),
             Op::FloatNegate
             | Op::FloatAbs

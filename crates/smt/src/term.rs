@@ -68,6 +68,8 @@ pub enum Op {
     FloatEqual,
     FloatLess,
     FloatAtMost,
+    /// Whether two NaNs are one object.
+    FloatSame,
     FloatNegate,
     FloatAbs,
     FloatAdd,
@@ -92,6 +94,23 @@ pub struct Symbol {
     pub axiom: Option<(Rc<[Term]>, Term)>,
 }
 
+impl Node {
+    /// Roughly what it takes in an arena, where it is both an entry and a key.
+    fn bytes(&self) -> usize {
+        let of_int = |value: &BigInt| value.bits() as usize / 8;
+        2 * size_of::<Entry>()
+            + match self {
+                Node::Bool(_) | Node::Float(_) => 0,
+                Node::Int(value) => 2 * of_int(value),
+                Node::Literal(codes) => size_of_val(&**codes),
+                Node::Apply(_, args) | Node::Op(_, args) => size_of_val(&**args),
+                Node::Sum(parts, constant) => {
+                    parts.iter().map(|part| size_of_val(part) + of_int(&part.1)).sum::<usize>() + 2 * of_int(constant)
+                }
+            }
+    }
+}
+
 impl Symbol {
     pub fn new(sort: Sort, arity: usize, range: Interval) -> Self {
         Self { sort, arity, range, is_position: false, axiom: None }
@@ -112,6 +131,9 @@ pub struct Terms {
     entries: Vec<Entry>,
     interned: FxHashMap<Node, Term>,
     symbols: Vec<Symbol>,
+    pub meter: crate::overrun::Meter,
+    /// Without that, the solver is told of a single NaN, which it finds easier.
+    pub(crate) tells_nans_apart: bool,
     /// Results of the operations that recurse through a term.
     pub(crate) memo: FxHashMap<(Memo, Term, Term), Term>,
 }
@@ -137,6 +159,8 @@ impl Default for Terms {
             interned: FxHashMap::default(),
             symbols: Vec::new(),
             memo: FxHashMap::default(),
+            meter: Default::default(),
+            tells_nans_apart: false,
         };
         terms.intern(Node::Bool(false), Sort::Bool, Interval::ALL);
         terms.intern(Node::Bool(true), Sort::Bool, Interval::ALL);
@@ -273,9 +297,12 @@ impl Terms {
     }
 
     pub(crate) fn intern(&mut self, node: Node, sort: Sort, range: Interval) -> Term {
+        let bytes = node.bytes();
+        self.meter.handle(bytes);
         if let Some(term) = self.interned.get(&node) {
             return *term;
         }
+        self.meter.keep(bytes);
         let term = Term(self.entries.len() as u32);
         self.interned.insert(node.clone(), term);
         self.entries.push(Entry { node, sort, range, newest: None, weight: 1 });
@@ -287,6 +314,7 @@ impl Terms {
     }
 
     pub(crate) fn remember(&mut self, key: (Memo, Term, Term), compute: impl FnOnce(&mut Self) -> Term) -> Term {
+        self.meter.handle(size_of_val(&key));
         if let Some(known) = self.memo.get(&key) {
             return *known;
         }

@@ -8,6 +8,7 @@ mod loader;
 pub mod names;
 mod rules;
 mod scopes;
+mod scoping;
 pub mod shapes;
 
 use std::io::Read;
@@ -90,6 +91,13 @@ pub fn span_in(file: FileId, range: TextRange) -> Span {
 pub fn parse_annotation(text: &str) -> Option<ruff_python_ast::Expr> {
     limits::check(text).ok()?;
     ruff_python_parser::parse_expression(&format!("({text})")).ok().map(Parsed::into_expr)
+}
+
+/// The expression that the text ends with from this offset on, with its positions in the whole.
+pub fn parse_tail(text: &str, start: usize) -> Option<ruff_python_ast::Expr> {
+    limits::check(&text[start..]).ok()?;
+    let range = TextRange::new(TextSize::try_from(start).ok()?, TextSize::of(text));
+    ruff_python_parser::parse_expression_range(text, range).ok().map(Parsed::into_expr)
 }
 
 fn parse_checked(text: &str) -> Result<Parsed<ModModule>, Rejection> {

@@ -18,7 +18,8 @@ pub fn check(text: &str, parsed: &Parsed<ModModule>) -> Result<(), Rejection> {
     let context = Context { text, place: Place::default(), first_error: RefCell::new(None) };
     let mut walker = Walker { checker: SemanticSyntaxChecker::new(), context };
     walker.visit_body(parsed.suite());
-    walker.context.first_error.into_inner().map_or(Ok(()), |error| Err((error.range, error.to_string())))
+    walker.context.first_error.into_inner().map_or(Ok(()), |error| Err((error.range, error.to_string())))?;
+    crate::scoping::check(parsed.suite())
 }
 
 /// Indentation must compare alike whether a tab counts as one column or reaches the next multiple of eight.
@@ -104,7 +105,7 @@ impl<'a> Walker<'a> {
     }
 }
 
-/// Questions about `async`, `nonlocal` and `lazy` get the lenient answer: lowering refuses those constructs anyway.
+/// Questions about `async`, `global` and `nonlocal` get the lenient answer, since `scoping` asks them itself.
 impl SemanticSyntaxContext for Context<'_> {
     fn future_annotations_or_stub(&self) -> bool {
         false

@@ -10,7 +10,7 @@ UNTOUCHED = [1, 2]
 def unsupported() -> None:
     try:
         pass
-    except Exception:
+    except* Exception:
         pass
 
 

@@ -45,3 +45,12 @@ def any_maxlen(n: int) -> int:
         return len(deque([1], n))
     except ValueError:
         return 0
+
+
+# expect: abort overflow
+# witness: any_width(2**63)
+def any_width(n: int) -> str:
+    try:
+        return "a".rjust(n, "ab")
+    except TypeError:
+        return ""

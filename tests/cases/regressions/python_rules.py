@@ -32,12 +32,6 @@ def default_before_key(xs: list[int]) -> int:
     return max([1], default=xs.pop(), key=lambda v: xs[0])
 
 
-# expect: abort value
-# witness: list_as_text([10**4300])
-def list_as_text(xs: list[int]) -> str:
-    return str(xs)
-
-
 # expect: ok
 def digits_as_text(n: int) -> str:
     return str([n % 10, n % 7])

@@ -11,6 +11,6 @@ def first() -> int:
 while True:
     try:
         break
-    except ValueError:
+    except* ValueError:
         pass
 TABLE.pop()

@@ -189,6 +189,15 @@ impl<'a> Body<'_, 'a> {
         let key = self.op(Op::KeyAt, &[table, slot, &ordinal], ty);
         self.step(slot, 1);
         self.step(count, 1);
-        Ok(key)
+        if key.ty != Ty::Float || !self.world.is_open() {
+            return Ok(key);
+        }
+        // Both zeros are filed as one, and which of them came first is not kept.
+        let (is_zero, zeros) = (self.test(&key, Comparison::Equal, &Value::float(0.0)), [0.0, -0.0].map(Value::float));
+        let either = |body: &mut Self| {
+            body.undecided_test()
+                .and_then(|sign| body.choose(&sign, |_| Ok(zeros[0].clone()), |_| Ok(zeros[1].clone())))
+        };
+        self.choose(&is_zero, either, |_| Ok(key))
     }
 }

@@ -16,7 +16,8 @@ impl<'a> Body<'_, 'a> {
         let ([iterable], [start]) = self.arguments(call, "sum", [""], ["start"])?;
         let iteration = self.open(&iterable)?;
         let start = self.argument(&start.unwrap_or(Arg::Value(Value::int((op == Operator::Mult).into()))))?;
-        let start = self.promote(start);
+        self.start_late(&iteration);
+        let (given, start) = (start.clone(), self.promote(start));
         if start.ty == Ty::Str {
             return self.type_error("sum() can't sum strings");
         }
@@ -34,7 +35,7 @@ impl<'a> Body<'_, 'a> {
                 let running = total.insert(body.temporary(ty));
                 let added = body.binary(running, op, &item).and_then(|added| body.hand_over(added, &slot))?;
                 body.op_into(running, Op::Copy, &[&added]);
-                if running.ty == Ty::Float {
+                if running.ty == Ty::Float || given.ty == Ty::Bool {
                     body.op_into(&any_item, Op::Copy, &[&Value::bool(true)]);
                 }
                 Ok(())
@@ -44,8 +45,8 @@ impl<'a> Body<'_, 'a> {
         let first = self.hand_over(start.clone(), &total.ty)?;
         self.op_into(&total, Op::Copy, &[&first]);
         self.place(adding);
-        if total.ty == Ty::Float && start.ty == Ty::Int {
-            self.choose(&any_item, |_| Ok(total), |_| Ok(start))
+        if given.ty == Ty::Bool || (total.ty == Ty::Float && start.ty == Ty::Int) {
+            self.choose(&any_item, |_| Ok(total), |_| Ok(given))
         } else {
             Ok(total)
         }
@@ -88,13 +89,17 @@ impl<'a> Body<'_, 'a> {
         let iterable = if lazy.is_some() { iterable } else { Arg::Value(self.argument(&iterable)?) };
         let key = self.key_function(key)?;
         let reverse = self.argument(&reverse.unwrap_or(Arg::Value(Value::bool(false))))?;
+        lazy.iter().for_each(|iteration| self.start_late(iteration));
         let items = match lazy {
             Some(iteration) => self.items_and_keys(&iteration, &iterable, None)?.0,
             None => self.items_of(&iterable, None)?,
         };
         let reverse = self.operand_of_type(reverse, &Ty::Int).and_then(|reverse| self.truth(&reverse))?;
         let sorted = match key {
-            Some(key) => self.sorted_by(&items, &key, reverse, in_place)?,
+            Some(key) => self.sorted_by(&items, Some(&key), reverse, in_place)?,
+            None if self.holds_objects(&items) && !(in_place && self.world.is_open()) => {
+                self.sorted_by(&items, None, reverse, in_place)?
+            }
             None => self.library("sorted_items", &[items.clone(), reverse])?,
         };
         if !in_place {
@@ -105,20 +110,28 @@ impl<'a> Body<'_, 'a> {
         Ok(Value::none())
     }
 
-    /// The key function works on a copy, and while a list sorts itself CPython shows it as empty.
-    fn sorted_by(&mut self, list: &Value, key: &Arg<'a>, reverse: Value, in_place: bool) -> Lowering<Value> {
+    /// The project's code sees a copy being sorted, and while a list sorts itself CPython shows it as empty.
+    fn sorted_by(&mut self, list: &Value, key: Option<&Arg<'a>>, reverse: Value, in_place: bool) -> Lowering<Value> {
         let items = self.library("list__copy", std::slice::from_ref(list))?;
         if in_place {
             self.library("list__clear", std::slice::from_ref(list))?;
         }
-        let (iteration, keys) = (self.open_value(&items)?, self.key_list(key));
-        self.for_each(&iteration, &mut |body, item| body.apply_key(key, item).and_then(|key| body.add(&keys, key)))?;
+        let sorted = match key {
+            None => self.library("sorted_items", &[items, reverse])?,
+            Some(key) => {
+                let (iteration, keys) = (self.open_value(&items)?, self.key_list(key));
+                self.for_each(&iteration, &mut |body, item| {
+                    body.apply_key(key, item).and_then(|key| body.add(&keys, key))
+                })?;
+                self.library("sorted_by", &[items, keys, reverse])?
+            }
+        };
         if in_place {
             let is_refilled = self.truth(list)?;
             let (is_intact, message) = (self.not(&is_refilled), "list modified during sort");
             self.check(&is_intact, Failure::new(CheckKind::Value, message).summary(message));
         }
-        self.library("sorted_by", &[items, keys, reverse])
+        Ok(sorted)
     }
 
     pub(super) fn extreme(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
@@ -148,6 +161,7 @@ impl<'a> Body<'_, 'a> {
         let iteration = (has_key || default.is_some()).then(|| self.open(&iterable)).transpose()?;
         let key = self.key_function(key)?;
         let default = default.map(|default| self.argument(&default)).transpose()?;
+        iteration.iter().for_each(|iteration| self.start_late(iteration));
         let (items, keys) = match iteration {
             Some(iteration) => self.items_and_keys(&iteration, &iterable, key.as_ref())?,
             None => self.items_of(&iterable, None).map(|items| (items.clone(), items))?,

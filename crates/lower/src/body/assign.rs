@@ -33,7 +33,11 @@ impl<'a> Body<'_, 'a> {
         };
         let is_unpacked = takes_items && self.is_iterator(value);
         let expr = value;
-        let value = if is_unpacked { self.gathered(expr)? } else { self.value_for(&targets[0], expr)? };
+        // One item too many is the last that is asked for.
+        let most = silu_syntax::shapes::displayed_items(&targets[0])
+            .filter(|it| !it.iter().any(Expr::is_starred_expr))
+            .map(|it| it.len() + 1);
+        let value = if is_unpacked { self.gathered_up_to(expr, most)? } else { self.value_for(&targets[0], expr)? };
         if targets.len() == 1 {
             self.note_single_use(expr, &value);
         }
@@ -133,6 +137,11 @@ impl<'a> Body<'_, 'a> {
                         });
                     }
                     Ty::Tuple(_) | Ty::None => body.unpack(&member, count, star)?,
+                    Ty::Generator(..) | Ty::Tracked(..) | Ty::Object(..) | Ty::Wrapper(..) if star.is_none() => {
+                        let items = body.open_value(&member)?;
+                        let items = body.gathered_from(&items, &Arg::Value(member), Some(count + 1))?;
+                        body.unpack(&items, count, star)?
+                    }
                     _ => body.items_of(&Arg::Value(member), None).and_then(|items| body.unpack(&items, count, star))?,
                 };
                 Ok(body.new_tuple(&items))
@@ -145,6 +154,13 @@ impl<'a> Body<'_, 'a> {
         }
         let value = self.iterable(value)?;
         if let (Ty::Tuple(types), None) = (&value.ty, star) {
+            if types.len() != count && self.world.ignores_annotations(self.span.file) && self.split_depth == 0 {
+                self.check(
+                    &Value::bool(false),
+                    Failure::new(CheckKind::Value, "").summary("wrong number of values to unpack"),
+                );
+                return Ok((0..count).map(|_| self.temporary(Ty::Any)).collect());
+            }
             if types.len() != count {
                 return self.type_error(format!("cannot unpack {} values into {count} targets", types.len()));
             }

@@ -97,6 +97,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn call_builtin(&mut self, name: &str, call: &Call<'a>, hint: &Ty) -> Lowering<Value> {
+        let call = &self.with_tuples_spread(call);
         if self.in_library()
             && let Some(result) = self.call_internal(name, call)
         {
@@ -304,7 +305,16 @@ impl<'a> Body<'_, 'a> {
             }
             _ => self.argument(first)?,
         };
-        let rest = Call { positional: call.positional[1..].to_vec(), keywords: call.keywords.clone() };
+        let mut rest = Call { positional: call.positional[1..].to_vec(), keywords: call.keywords.clone() };
+        // The library's `None` stands for a base that is left out.
+        if let ("log", [base]) = (stem, &mut rest.positional[..]) {
+            let given = self.argument(base)?;
+            *base = Arg::Value(if given.ty.members().contains(&Ty::None) {
+                self.operand_of_type(given, &Ty::Float)?
+            } else {
+                given
+            });
+        }
         self.by_type_of(&first, (name, stem), &rest)
     }
 

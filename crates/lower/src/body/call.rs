@@ -269,6 +269,13 @@ impl<'a> Body<'_, 'a> {
         Ok((named, extra))
     }
 
+    /// The same call with the items of each `*tuple` in its place, if all such have a fixed length.
+    pub(super) fn with_tuples_spread(&mut self, call: &Call<'a>) -> Call<'a> {
+        let is_spread = call.positional.iter().any(|it| matches!(it, Arg::Expr(Expr::Starred(_))));
+        let spread = is_spread.then(|| self.arm(|body| body.set_apart(&[], call)).ok()).flatten();
+        spread.map_or_else(|| call.clone(), |arm| self.place(arm).0)
+    }
+
     /// The tuple of `*args` or the dict of `**kwargs`.
     fn gather_extra(&mut self, parameter: &Parameter<'a>, extra: &Call<'a>) -> Lowering<Value> {
         if parameter.passing == Passing::Keywords {
@@ -406,7 +413,7 @@ impl<'a> Body<'_, 'a> {
 
     /// The arguments of a builtin, unevaluated. An empty name is positional only, and `*name` is keyword only.
     pub(super) fn arguments<const N: usize, const M: usize>(
-        &self,
+        &mut self,
         call: &Call<'a>,
         callee: &str,
         required: [&str; N],
@@ -417,11 +424,28 @@ impl<'a> Body<'_, 'a> {
             Some(keyword) => (keyword, Passing::Keyword, has_default),
             None => (name, Passing::Either, has_default),
         });
-        let matched = self.match_arguments(callee, &Vec::from_iter(slots), call)?;
+        let mut matched = self.match_arguments(callee, &Vec::from_iter(slots), call)?;
+        let acts = |it: &(usize, Arg)| matches!(it.1, Arg::Expr(expr) if !expr.is_lambda_expr() && may_act(expr));
+        // Callers evaluate them in the order of the parameters, which must not show.
+        if !matched.is_sorted_by_key(|it| it.0) && matched.iter().skip(call.positional.len()).any(acts) {
+            for (_, argument) in &mut matched {
+                if let Arg::Expr(expr) = *argument
+                    && !expr.is_lambda_expr()
+                    && !self.top_level(expr).is_some_and(|it| !matches!(it, Binding::Variable(_)))
+                    && !self.is_iterator(expr)
+                {
+                    *argument = Arg::Value(self.expr(expr).map(|value| self.snapshot(value))?);
+                }
+            }
+        }
         let find = |index| matched.iter().find(|found| found.0 == index).map(|found| found.1.clone());
         Ok((
             std::array::from_fn(|index| find(index).expect("matching found it")),
             std::array::from_fn(|index| find(N + index)),
         ))
     }
+}
+
+fn may_act(expr: &Expr) -> bool {
+    !silu_syntax::names::mentioned_by(expr).calls.is_empty() || !silu_syntax::names::bound_by(expr).bindings.is_empty()
 }

@@ -16,6 +16,8 @@ use crate::slots::{LOOSE, Role};
 use crate::ty::Ty;
 use crate::wrappers::Wrapper;
 
+const MAX_PENDING_ITEMS: usize = 64;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Container {
     List,
@@ -104,7 +106,9 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn list_display(&mut self, items: &'a [Expr], hint: &Ty) -> Lowering<Value> {
         let ty = self.container_type(Container::List, hint);
-        let plain = items.iter().take_while(|item| !item.is_starred_expr()).count();
+        // The compiler's analyses take time for each pair of values that are live together.
+        let most = if self.world.options.purpose == crate::Purpose::Compile { MAX_PENDING_ITEMS } else { usize::MAX };
+        let plain = items.iter().take(most).take_while(|item| !item.is_starred_expr()).count();
         let values = items[..plain].iter().map(|item| self.item_expr(item, ty.parts()[0])).collect::<Lowering<_>>()?;
         let list = self.new_list(values, ty)?;
         items[plain..].iter().try_for_each(|item| self.add_display_item(&list, item))?;
@@ -297,18 +301,44 @@ impl<'a> Body<'_, 'a> {
 
     /// The value of the expression, or for an iterator a list of all that it yields.
     pub(super) fn gathered(&mut self, expr: &'a Expr) -> Lowering<Value> {
-        let source = Arg::Expr(expr);
-        let iteration = match self.open_lazy(&source)? {
-            Some(iteration) => iteration,
-            None => match self.expr(expr)? {
-                generator if generator.ty.members().iter().any(|it| matches!(it, Ty::Generator(..))) => {
-                    Iteration::Whole(generator)
-                }
-                value => return Ok(value),
-            },
+        self.gathered_up_to(expr, None)
+    }
+
+    pub(super) fn gathered_up_to(&mut self, expr: &'a Expr, most: Option<usize>) -> Lowering<Value> {
+        match self.lazy_or_value(&Arg::Expr(expr))? {
+            Ok(items) => self.gathered_from(&items, &Arg::Expr(expr), most),
+            Err(value) => Ok(value),
+        }
+    }
+
+    /// The iteration, if code may run for each of its items. Otherwise the argument's value.
+    pub(super) fn lazy_or_value(&mut self, source: &Arg<'a>) -> Lowering<Result<Iteration<'a>, Value>> {
+        if let Some(iteration) = self.open_lazy(source)? {
+            return Ok(Ok(iteration));
+        }
+        let value = self.argument(source)?;
+        let is_generator = |ty: &Ty| {
+            matches!(ty, Ty::Generator(..))
+                || matches!(self.world.tracked(ty), Some(crate::tracked::Tracked::Suspended(_)))
         };
-        let list = self.scratch_list(&source);
-        self.for_each(&iteration, &mut |body, item| body.add(&list, item)).map(|()| list)
+        Ok(if value.ty.members().iter().any(is_generator) { Ok(Iteration::Whole(value)) } else { Err(value) })
+    }
+
+    pub(super) fn gathered_from(
+        &mut self,
+        items: &Iteration<'a>,
+        source: &Arg<'a>,
+        most: Option<usize>,
+    ) -> Lowering<Value> {
+        let list = self.scratch_list(source);
+        let Some(most) = most else {
+            return self.for_each(items, &mut |body, item| body.add(&list, item)).map(|()| list);
+        };
+        self.search(items, &mut |body, item| {
+            let length = body.add(&list, item).map(|()| body.len(&list))?;
+            Ok(body.test(&Value::int(most as i64), silu_ir::Comparison::LessOrEqual, &length))
+        })?;
+        Ok(list)
     }
 
     /// An empty list to gather what `source` gives, with a slot apart from any that `source` has itself.

@@ -110,7 +110,13 @@ impl<'a> Body<'_, 'a> {
                 let has_identity = left.ty.is_reference()
                     && !right.ty.is_wrapper()
                     && body.world.stands_for(&left.ty) != Some("tuple");
-                let same = if has_identity { body.identical(&left, &right)? } else { Value::bool(false) };
+                let same = match (&left.ty, &right.ty) {
+                    _ if has_identity => body.identical(&left, &right)?,
+                    (Ty::Float, Ty::Float) if body.world.ignores_annotations(body.world.entry) => {
+                        body.op(Op::SameNan, &[&left, &right], Ty::Bool)
+                    }
+                    _ => Value::bool(false),
+                };
                 body.or(&same, |body| body.equal(&left, &right))
             })
         })

@@ -106,6 +106,14 @@ impl Body<'_, '_> {
         });
         let opaque = target.members().iter().rfind(|it| it.is_opaque() && (**it == Ty::Any || member.ty != Ty::None));
         let is_declared = objector == Objector::Annotation;
+        if is_declared
+            && member.ty == Ty::Int
+            && wanted == Some(&Ty::Float)
+            && opaque.is_none()
+            && self.world.ignores_annotations(self.span.file)
+        {
+            self.world.slots.widen(&self.world.stores_int_as_float.clone(), &Ty::None);
+        }
         let converted = match wanted {
             Some(wanted) if self.is_same_type(&member.ty, wanted) => Value { ty: wanted.clone(), ..member },
             Some(Ty::Literal(values)) if Ty::of(&values[0]) == member.ty => self.as_literal(&member, values.clone())?,
@@ -336,6 +344,18 @@ impl Body<'_, '_> {
             None if self.world.integers == Integers::Unbounded => self.library("float__int", &[number]),
             None => Ok(self.op(Op::IntToFloat, &[&number], Ty::Float)),
         }
+    }
+
+    /// Whether CPython may have an int where this value is a float: it converts none to fit an annotation.
+    pub(super) fn may_be_int(&mut self, value: &Value) -> Value {
+        if value.ty != Ty::Float
+            || value.operand.local().is_none()
+            || self.world.slots.read(&self.world.stores_int_as_float.clone()).is_none()
+        {
+            return Value::bool(false);
+        }
+        let floor = self.op(Op::Math(silu_ir::MathFunction::Floor), &[value], Ty::Float);
+        self.test(&floor, Comparison::Equal, value)
     }
 
     pub(super) fn truth(&mut self, value: &Value) -> Lowering<Value> {

@@ -63,7 +63,7 @@ impl<'w, 'a> Body<'w, 'a> {
     /// Other tasks may hold whatever this one was given. A witness has no others.
     fn let_others_run(&mut self) -> Lowering<()> {
         let given = self.parameter_values();
-        self.outside_as("other tasks at `await`", &given, Ty::None, (Reach::Shared, Replay::Returns(Constant::None)));
+        self.outside_as("await", &given, Ty::None, (Reach::Shared, Replay::Returns(Constant::None)));
         // The task may be cancelled.
         self.may_have_raised();
         Ok(())
@@ -125,6 +125,9 @@ impl<'w, 'a> Body<'w, 'a> {
             unreachable!("a target is written in the source")
         };
         let (usage, is_wrapped) = (self.world.usage(function), self.world.is_wrapped(def));
+        if self.world.project.is_replaced(def) {
+            return Err(Fault::outside(self.span, format!("'{}' is bound to something else later", def.syntax.name)));
+        }
         if !is_wrapped {
             self.adopt_preconditions(function, arguments)?;
         }

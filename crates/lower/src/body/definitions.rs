@@ -253,20 +253,20 @@ impl<'a> Body<'_, 'a> {
     /// `from m import x` gives the importer a variable of its own, which starts with the value that `m.x` has then.
     fn copy_imported(&mut self, Imported { name, source, by_star }: Imported<'a>) -> Lowering<()> {
         let own = self.world.project.lookup(self.span.file, &name);
-        let (source, own) = match (source, own) {
-            (Binding::Variable(source), Binding::Variable(own)) if source != own => {
-                (self.world.global(&source), self.world.global(&own))
-            }
+        let (variable, own) = match (source, own) {
+            (Binding::Variable(source), Binding::Variable(own)) if source != own => (source, own),
             (_, Binding::Refused(reason)) if !self.world.is_open() => return Err(Fault::outside(self.span, reason)),
             _ => return Ok(()),
         };
+        let (source, own) = (self.world.global(&variable), self.world.global(&own));
         let is_set = self.op(Op::GlobalIsSet(source), &[], Ty::Bool);
         let copy = |body: &mut Self| body.load_global(source).and_then(|value| body.store_global(own, value));
         if by_star {
             return self.when(&is_set, copy);
         }
-        self.check(
+        self.check_set(
             &is_set,
+            &variable,
             Failure::new(CheckKind::Unbound, &format!("cannot import name '{name}'")).class("ImportError"),
         );
         copy(self)
@@ -287,8 +287,16 @@ impl<'a> Body<'_, 'a> {
         };
         let is_set = self.op(Op::GlobalIsSet(global), &[], Ty::Bool);
         let message = format!("module '{module}' has no attribute '{}'", attribute.attr);
-        self.check(&is_set, Failure::new(CheckKind::Unbound, &message).class("AttributeError"));
+        self.check_set(&is_set, variable, Failure::new(CheckKind::Unbound, &message).class("AttributeError"));
         self.load_global(global)
+    }
+
+    /// CPython has run files that top-level code is not followed into, such as the packages around the entry file.
+    pub(super) fn check_set(&mut self, is_set: &Value, variable: &Variable, failure: Failure) {
+        let is_unseen = self.world.is_open()
+            && !self.world.imports.files.contains(&variable.file)
+            && self.world.project.bindings(variable, false).stays_set;
+        self.check(is_set, if is_unseen { failure.silu_only() } else { failure });
     }
 
     /// The name of the module that this code is in, unless that is the entry file.
@@ -310,6 +318,17 @@ impl<'a> Body<'_, 'a> {
         };
         let is_top_level = matches!(self.world.routine(self.id).origin, Origin::Module { .. } | Origin::Initializer(_))
             && self.span.end > 0;
+        let mut path = used;
+        while let Expr::Attribute(member) = path {
+            path = &member.value;
+            if self.world.is_open()
+                && let Some(Binding::Module(module)) = project.lookup_path(file, path)
+                && let Some(owner) = project.file_of(module).filter(|it| !project.is_surely_bound(*it, &member.attr))
+                && !matches!(project.lookup(owner, &member.attr), Binding::Variable(_))
+            {
+                return Err(Fault::outside(self.span, format!("'{}' is bound only under a condition", member.attr)));
+            }
+        }
         match project.first_bound(file, name) {
             Some(start) if is_top_level && start > self.span.start && file == self.world.routine(self.id).span.file => {
                 Err(Fault::outside(self.span, format!("this uses '{name}' before its definition")))

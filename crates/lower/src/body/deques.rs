@@ -36,12 +36,13 @@ impl<'a> Body<'_, 'a> {
         let project = self.world.project;
         *self.world.bounds_deques.get_or_init(|| {
             let files = std::collections::BTreeSet::from_iter(project.uses("deque").iter().map(|it| it.unit.file()));
-            files.into_iter().any(|file| {
-                mentioned_in(project.body(file)).calls.iter().any(|call| {
-                    let is_deque = || project.known(file, &call.func) == Some(Known::Deque);
-                    call.arguments.find_keyword("maxlen").is_some() || call.arguments.args.len() == 2 && is_deque()
+            !project.uses("maxlen").is_empty()
+                || files.into_iter().any(|file| {
+                    mentioned_in(project.body(file)).calls.iter().any(|call| {
+                        let is_deque = || project.known(file, &call.func) == Some(Known::Deque);
+                        call.arguments.find_keyword("maxlen").is_some() || call.arguments.args.len() == 2 && is_deque()
+                    })
                 })
-            })
         })
     }
 
@@ -88,9 +89,8 @@ impl<'a> Body<'_, 'a> {
                     (self.call_method(items, name, call)?, self.op(Op::Field(BOUND), &[deque], Ty::Int));
                 return Ok(self.op(Op::NewRecord, &[&copy, &Value::int(0), &bound], deque.ty.clone()));
             }
-            ("append" | "insert" | "remove" | "reverse", _) => {
-                (self.call_method(items, name, &Call::of(&values))?, always)
-            }
+            ("reverse", _) => return self.call_method(items, name, &Call::of(&values)),
+            ("append" | "insert" | "remove", _) => (self.call_method(items, name, &Call::of(&values))?, always),
             ("appendleft", [_]) => (self.call_method(items, "insert", &Call::of(&values).on(&Value::int(0)))?, always),
             ("pop" | "popleft", []) => {
                 self.check(&has_one, Failure::new(CheckKind::Index, "pop from an empty deque"));

@@ -40,7 +40,9 @@ impl<'a> Body<'_, 'a> {
                 body.store(&named.target, value.clone()).map(|()| value)
             }
             Expr::Attribute(attribute) => match body.top_level(expr) {
-                Some(Binding::Variable(variable)) => body.load_member(&variable, attribute),
+                Some(Binding::Variable(variable)) => {
+                    body.require_defined(expr).and_then(|()| body.load_member(&variable, attribute))
+                }
                 Some(binding) => {
                     body.require_defined(expr).and_then(|()| body.load_top_level(binding, &attribute.attr))
                 }

@@ -95,6 +95,14 @@ impl<'a> Body<'_, 'a> {
                 parts.push(Value::text(if types.len() == 1 { ",)" } else { ")" }));
                 Ok(body.concatenate(parts))
             }
+            Ty::Float => {
+                let may_be_int = body.may_be_int(&value);
+                body.choose(
+                    &may_be_int,
+                    |body| body.opaque_text(&value),
+                    |body| body.library("repr__float", std::slice::from_ref(&value)),
+                )
+            }
             ty => body.library(&format!("repr__{}", ty.builtin_name()), &[value]),
         })
     }
@@ -195,7 +203,7 @@ impl<'a> Body<'_, 'a> {
 
     fn formatted_at_run_time(&mut self, value: Value, spec: Vec<SpecPart>) -> Lowering<Value> {
         let is_plain = |ty: &Ty| ty.is_number() || *ty == Ty::Str;
-        if !self.world.is_dynamic() && !(self.world.is_open() && value.ty.members().iter().all(is_plain)) {
+        if !(self.world.is_dynamic() || self.world.is_open() && value.ty.members().iter().all(is_plain)) {
             return self.unsupported("a computed format spec, beyond an int for its width or precision,");
         }
         let spec = self.spec_text(spec)?;

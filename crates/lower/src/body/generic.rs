@@ -185,6 +185,11 @@ impl<'a> Body<'_, 'a> {
         Ok(Value::none())
     }
 
+    /// Whether comparing the value may run the project's code.
+    pub(super) fn holds_objects(&mut self, value: &Value) -> bool {
+        self.world.slots.any_part(&value.ty, |ty| matches!(ty, Ty::Object(..) | Ty::Enum(_) | Ty::Dynamic))
+    }
+
     fn primitive(&mut self, name: &str, values: &[Value]) -> Lowering<Value> {
         let operands = Vec::from_iter(values);
         if self.world.options.checks_library && matches!(name, "item" | "set_item") {
@@ -199,7 +204,8 @@ impl<'a> Body<'_, 'a> {
             "splice" => Effect::Splice,
             "write" => Effect::Write,
             "unbounded" => return Ok(Value::bool(self.world.integers == Integers::Unbounded)),
-            "are_ints" => return Ok(Value::bool(values[0].ty == Ty::list(Ty::Int))),
+            "are_ints" => return Ok(Value::bool([Ty::Int, Ty::list(Ty::Int)].contains(&values[0].ty))),
+            "hold_objects" => return Ok(Value::bool(values.iter().any(|value| self.holds_objects(value)))),
             "halt" => return self.halt(&values[0]),
             "unreplayable" => return self.unknown(Ty::None),
 
@@ -221,6 +227,9 @@ impl<'a> Body<'_, 'a> {
             }
             _ => {
                 let (op, ty) = primitive_op(name).unwrap_or_else(|| panic!("there is no primitive '_{name}'"));
+                for member in values.iter().flat_map(|value| value.ty.members()) {
+                    self.refuse_unmodelled(&Value { ty: member.clone(), ..Value::none() })?;
+                }
                 return Ok(self.op(op, &operands, ty));
             }
         };

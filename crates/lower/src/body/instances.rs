@@ -12,6 +12,7 @@ use silu_syntax::names::mentioned_in;
 
 use super::Body;
 use super::dynamic::Outline;
+use super::emit::Failure;
 use super::emit::Value;
 use crate::fault::{Fault, Lowering};
 use crate::hints::is_builtin_class;
@@ -31,6 +32,20 @@ pub enum Class {
 impl<'a> Body<'_, 'a> {
     pub(super) fn is_instance(&mut self, value: &Value, classes: &'a Expr) -> Lowering<Value> {
         let mut found = Vec::new();
+        if let Expr::Tuple(listed) = classes
+            && let Some(wrong) = listed.iter().position(Expr::is_literal_expr)
+        {
+            listed.elts[..wrong].iter().try_for_each(|class| self.classes_in(class, &mut found, 1))?;
+            let is_earlier = self.is_of_class(value, found)?;
+            self.check(
+                &is_earlier,
+                Failure::new(
+                    silu_ir::CheckKind::Type,
+                    "isinstance() arg 2 must be a type, a tuple of types, or a union",
+                ),
+            );
+            return Ok(is_earlier);
+        }
         self.classes_in(classes, &mut found, 0)?;
         self.is_of_class(value, found)
     }
@@ -41,6 +56,10 @@ impl<'a> Body<'_, 'a> {
             return self.outlined(outline, &[value], move |body, held| body.is_of_class(&held[0], classes.clone()));
         }
         let test = |body: &mut Self, member: &Value| {
+            let names = |name: &str| classes.contains(&Class::Outside(name.into()));
+            if member.ty == Ty::Float && names("int") && names("float") {
+                return Ok(Value::bool(true));
+            }
             classes
                 .iter()
                 .try_fold(Value::bool(false), |so_far, class| body.or(&so_far, |body| body.member_is(member, class)))
@@ -124,6 +143,10 @@ impl<'a> Body<'_, 'a> {
                 }
             }
             (Ty::Generator(..), _) => self.undecided_test(),
+            (Ty::Float, Class::Outside(name)) if name == "int" || name == "float" => {
+                let may_be_int = self.may_be_int(value);
+                self.choose(&may_be_int, Self::undecided_test, |_| Ok(Value::bool(name == "float")))
+            }
             (ty, Class::Outside(name)) => {
                 let own = match ty {
                     Ty::Wrapper(wrapper, _) => wrapper.class().name(),
@@ -315,6 +338,7 @@ impl<'a> Body<'_, 'a> {
                 matches!(it, Ty::Dynamic | Ty::Tracked(..) | Ty::Wrapper(Wrapper::View(_), _))
                     || it.is_opaque()
                     || self.typed_dict_class(it).is_some()
+                    || (*it == Ty::Float && self.world.slots.read(&self.world.stores_int_as_float.clone()).is_some())
             }) {
                 return self.unsupported("`type` of a value whose class is not known");
             }

@@ -117,6 +117,21 @@ impl<'w, 'a> Body<'w, 'a> {
         }
     }
 
+    /// A builtin starts to walk a container only once its later arguments are evaluated, and those may have changed it.
+    pub(super) fn start_late(&mut self, iteration: &Iteration<'a>) {
+        match iteration {
+            Iteration::Table { table, size, version, .. } => {
+                self.op_into(size, Op::Len, &[table]);
+                self.op_into(version, Op::Version, &[table]);
+            }
+            Iteration::Deque { items, deque, changes } if !matches!(**items, Iteration::Reversed { .. }) => {
+                let now = self.changes_of(deque);
+                self.op_into(changes, Op::Copy, &[&now]);
+            }
+            _ => {}
+        }
+    }
+
     /// Sets up an iterable that is not a value, and emits nothing for any other.
     pub(super) fn open_lazy(&mut self, iterable: &Arg<'a>) -> Lowering<Option<Iteration<'a>>> {
         let Arg::Expr(expr) = *iterable else { return Ok(None) };
@@ -205,6 +220,7 @@ impl<'w, 'a> Body<'w, 'a> {
                 let inner = self.open(&iterable)?;
                 let start = self.argument(&start.unwrap_or(Arg::Value(Value::int(0))))?;
                 let start = self.operand_of_type(start, &Ty::Int)?;
+                self.start_late(&inner);
                 Iteration::Enumerate(Box::new(inner), self.copy(&start))
             }
             Known::Zip
@@ -225,12 +241,16 @@ impl<'w, 'a> Body<'w, 'a> {
                 self.open_value(&columns)?
             }
             Known::Zip if !call.positional.is_empty() => {
-                let all =
-                    call.positional.iter().map(|iterable| self.open_stepwise(iterable)).collect::<Lowering<_>>()?;
+                let all = call
+                    .positional
+                    .iter()
+                    .map(|iterable| self.open_stepwise(iterable))
+                    .collect::<Lowering<Vec<_>>>()?;
                 let ([], [strict]) =
                     self.arguments(&Call { positional: Vec::new(), ..call.clone() }, name, [], ["*strict"])?;
                 let strict =
                     self.argument(&strict.unwrap_or(Arg::Value(Value::bool(false)))).and_then(|it| self.truth(&it))?;
+                all.iter().for_each(|iteration| self.start_late(iteration));
                 Iteration::Zip(all, self.snapshot(strict))
             }
             Known::Map => match &call.positional[..] {
@@ -244,7 +264,9 @@ impl<'w, 'a> Body<'w, 'a> {
                 }
                 [function, several @ ..] if call.keywords.is_empty() && !several.is_empty() => {
                     let function = self.function_argument(function)?;
-                    let all = several.iter().map(|iterable| self.open_stepwise(iterable)).collect::<Lowering<_>>()?;
+                    let all =
+                        several.iter().map(|iterable| self.open_stepwise(iterable)).collect::<Lowering<Vec<_>>>()?;
+                    all.iter().for_each(|iteration| self.start_late(iteration));
                     Iteration::StarMap(Box::new(Iteration::Zip(all, Value::bool(false))), function)
                 }
                 _ => return self.type_error("map() takes a function and at least one iterable"),

@@ -43,7 +43,10 @@ impl<'w, 'a> Body<'w, 'a> {
                 self.managed_by_generator(function, manager, run)
             }
             Some(Tracked::Suppress(classes)) if !is_async => {
-                self.unless_raised(&classes, &mut |body| run(body, Value::none()), |_| Ok(()))
+                self.try_depth += 1;
+                let suppressed = self.unless_raised(&classes, &mut |body| run(body, Value::none()), |_| Ok(()));
+                self.try_depth -= 1;
+                suppressed
             }
             _ if manager.ty.members().iter().any(|it| it.is_tracked() || matches!(it, Ty::Generator(..))) => {
                 self.unsupported("`with` on such a value")
@@ -131,12 +134,7 @@ impl<'w, 'a> Body<'w, 'a> {
 
     /// Stands for the block of a caller, which may raise anything.
     pub(super) fn unknown_block(&mut self) -> Lowering<()> {
-        self.outside_as(
-            "the body of `with`",
-            &[],
-            Ty::None,
-            (Reach::Nothing, Replay::Returns(silu_ir::Constant::None)),
-        );
+        self.outside_as("with", &[], Ty::None, (Reach::Nothing, Replay::Returns(silu_ir::Constant::None)));
         self.may_have_raised();
         Ok(())
     }

@@ -40,6 +40,13 @@ fn owners_of(attribute: &str) -> impl Iterator<Item = &'static str> {
     rows.flat_map(|(classes, _)| classes.split(' '))
 }
 
+pub fn changes_a_container(method: &str) -> bool {
+    method.ends_with("update")
+        || "add append clear discard extend insert pop popitem popleft remove reverse setdefault sort"
+            .split(' ')
+            .any(|it| it == method)
+}
+
 /// Whether only CPython's builtin classes have this method.
 pub fn is_unsupported_method(name: &str) -> bool {
     let is_supported = LOWERED_METHODS.split(' ').any(|known| known == name)
@@ -179,6 +186,17 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn library_method(&mut self, receiver: &Value, name: &str, call: &Call<'a>) -> Lowering<Value> {
+        if matches!(name, "is_integer" | "hex") {
+            let may_be_int = self.may_be_int(receiver);
+            let fault = Fault::unsupported(
+                self.span,
+                format!("`{name}` of what may be an int in a place that is declared to hold floats"),
+            );
+            self.when(&may_be_int, |body| {
+                body.leave_open(&fault, silu_ir::Replay::Unknown);
+                Ok(())
+            })?;
+        }
         let promoted = self.promote(receiver.clone());
         let function = silu_semantic::library::function(&format!("{}__{name}", self.world.class_name(&promoted.ty)));
         // Those that leave their result to be inferred are models, which only the prover has.
@@ -246,7 +264,7 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn no_attribute<T>(&self, ty: &Ty, name: &str) -> Lowering<T> {
         let class = if matches!(ty, Ty::Object(..)) { self.world.stands_for(ty) } else { Some(ty.builtin_name()) };
-        if name.starts_with("__") || owners_of(name).any(|owner| Some(owner) == class) {
+        if (name.starts_with("__") && name.ends_with("__")) || owners_of(name).any(|owner| Some(owner) == class) {
             return self.unsupported(format!("`{}.{name}`", self.world.class_name(ty)));
         }
         let message = format!("'{}' object has no attribute '{name}'", self.world.class_name(ty));

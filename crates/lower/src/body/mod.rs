@@ -176,6 +176,11 @@ pub fn lower<'a>(world: &mut World<'a>, id: FunctionId) -> Output<'a> {
     };
     let lowered = match &signature {
         _ if passes > MAX_PASSES && !body.is_outlined() => Err(Fault::outside(span, "the types here do not settle")),
+        Ok(signature) if body.world.routine(id).is_lost => {
+            body.result = signature.result.clone();
+            body.declare_parameters(signature)
+                .and(Err(Fault::outside(span, "a bug in Silu keeps it from reading this function")))
+        }
         Ok(signature) => body.routine(signature),
         Err(fault) => Err(fault.clone()),
     };
@@ -344,6 +349,9 @@ fn written_default(parameter: &crate::signature::Parameter) -> Option<silu_ir::D
         DefaultValue::Stored(global) => return Some(silu_ir::DefaultValue::Global(global)),
         DefaultValue::Literal(_, Expr::NoneLiteral(_)) => Constant::None,
         DefaultValue::Literal(_, Expr::BooleanLiteral(flag)) => Constant::Bool(flag.value),
+        DefaultValue::Literal(_, Expr::NumberLiteral(number)) if let Some(value) = number.value.as_float() => {
+            Constant::Float(*value)
+        }
         DefaultValue::Literal(_, Expr::NumberLiteral(number)) => Constant::Int(number.value.as_int()?.as_i64()?),
         DefaultValue::Literal(_, Expr::StringLiteral(text)) => Constant::text(text.value.to_str()),
         _ => return None,

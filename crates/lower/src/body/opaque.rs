@@ -211,6 +211,15 @@ impl<'a> Body<'_, 'a> {
                 if matches!(name, "pop" | "popleft" | "popitem" | "index" | "remove") && receiver.ty == Ty::Any {
                     self.unknown_check(CheckKind::Value, &format!("`{name}`"));
                 }
+                // The value may be one of the function's own containers.
+                if super::methods::changes_a_container(name) {
+                    handed.extend(self.parameter_values().into_iter().filter(|it| {
+                        it.ty
+                            .members()
+                            .iter()
+                            .any(|ty| ty.is_wrapper() || super::collections::Container::of(ty).is_some())
+                    }));
+                }
                 self.outside(&handed, Ty::Any, Reach::Shared, Replay::Unknown)
             }
         }

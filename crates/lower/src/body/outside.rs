@@ -244,7 +244,15 @@ impl<'a> Body<'_, 'a> {
         for (name, argument) in call.positional.iter().map(|it| (None, it)).chain(named) {
             let value = match argument {
                 Arg::Expr(Expr::Starred(starred)) => self.gathered(&starred.value)?,
-                Arg::Expr(expr @ Expr::Generator(_)) => self.gathered(expr)?,
+                // Outside code may ask for only some of the items.
+                Arg::Expr(expr)
+                    if expr.is_generator_expr()
+                        || expr
+                            .as_call_expr()
+                            .is_some_and(|it| self.names_builtin(&it.func, silu_semantic::Known::Map)) =>
+                {
+                    self.expr(expr)?
+                }
                 Arg::Expr(expr) if self.is_iterator(expr) && !self.is_view_call(expr) => self.gathered(expr)?,
                 _ => self.argument(argument)?,
             };

@@ -171,6 +171,15 @@ impl<'a> Body<'_, 'a> {
         mismatch: Label,
         captures: &mut Captures<'a>,
     ) -> Lowering<()> {
+        if let Some(Binding::Alias(_, ast::Expr::BinOp(_) | ast::Expr::Subscript(_), _)) = self.top_level(&pattern.cls)
+        {
+            self.check(
+                &Value::bool(false),
+                super::emit::Failure::new(silu_ir::CheckKind::Type, "called match pattern must be a type"),
+            );
+            self.exit(mismatch);
+            return Ok(());
+        }
         if !matches!(self.top_level(&pattern.cls), Some(Binding::Class(_) | Binding::Outside(_))) {
             return self.unsupported("a class pattern of anything but a class");
         }

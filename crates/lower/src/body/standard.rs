@@ -57,6 +57,7 @@ impl<'a> Body<'_, 'a> {
             (Known::DictFromKeys, [keys, value @ ..], []) if value.len() <= 1 => self.open(keys).and_then(|keys| {
                 let value = self.argument(value.first().unwrap_or(&Arg::Value(Value::none())))?;
                 let (value, dict) = (self.snapshot(value), self.empty(Container::Dict, hint));
+                self.start_late(&keys);
                 self.for_each(&keys, &mut |body, key| body.put(&dict, key, Some(value.clone()))).map(|()| dict)
             }),
             (Known::Replace, [object], changes) => {
@@ -153,7 +154,12 @@ impl<'a> Body<'_, 'a> {
 
     /// A method of `set` that is an operator, but takes any iterable.
     pub(super) fn set_operation(&mut self, set: &Value, name: &str, other: &'a Expr) -> Lowering<Value> {
-        let mut other = self.gathered(other)?;
+        let may_stop = matches!(name, "isdisjoint" | "issuperset" | "issubset" | "intersection");
+        let mut other = match self.lazy_or_value(&Arg::Expr(other))? {
+            Err(other) => other,
+            Ok(items) if may_stop => return self.set_operation_while_open(set, name, &items),
+            Ok(items) => self.gathered_from(&items, &Arg::Expr(other), None)?,
+        };
         if !matches!(other.ty, Ty::Set(_)) {
             other = self.merged(Container::Set, &[&other])?;
         }
@@ -169,6 +175,30 @@ impl<'a> Body<'_, 'a> {
             "difference" => self.binary(set, Operator::Sub, &other),
             _ => self.binary(set, Operator::BitXor, &other),
         }
+    }
+
+    /// CPython takes no more items from an iterator once the answer is known.
+    fn set_operation_while_open(
+        &mut self,
+        set: &Value,
+        name: &str,
+        items: &super::iterate::Iteration<'a>,
+    ) -> Lowering<Value> {
+        if let Some(op) =
+            [("isdisjoint", CmpOp::In), ("issuperset", CmpOp::NotIn)].iter().find(|it| it.0 == name).map(|it| it.1)
+        {
+            return self.search(items, &mut |body, item| body.compare(&item, op, set)).map(|found| self.not(&found));
+        }
+        let shared = self.empty(Container::Set, &Ty::None);
+        let is_complete = |body: &mut Self| {
+            let sizes = [set, &shared].map(|it| body.len(it));
+            body.compare(&sizes[0], CmpOp::LtE, &sizes[1])
+        };
+        self.search(items, &mut |body, item| {
+            let is_shared = body.compare(&item, CmpOp::In, set)?;
+            body.and(&is_shared, |body| body.add(&shared, item).and_then(|()| is_complete(body)))
+        })?;
+        if name == "issubset" { is_complete(self) } else { Ok(shared) }
     }
 
     /// The argument of a function that refuses complex numbers. In `int(n ** 0.5)` CPython does fail for a negative

@@ -65,8 +65,19 @@ impl<'a> Body<'_, 'a> {
                 _ => {}
             },
             Stmt::Assign(assign) => self.assign(&assign.targets, &assign.value)?,
-            Stmt::AnnAssign(assign) if assign.value.is_none() && assign.target.is_subscript_expr() => {
-                return self.unsupported("an annotation of an item");
+            // Nothing is stored, but the operands are evaluated.
+            Stmt::AnnAssign(assign)
+                if assign.value.is_none()
+                    && let Expr::Subscript(item) = &*assign.target =>
+            {
+                self.expr(&item.value).and_then(|_| self.index(&item.slice))?;
+            }
+            Stmt::AnnAssign(assign)
+                if assign.value.is_none()
+                    && let Expr::Attribute(field) = &*assign.target
+                    && !field.value.is_name_expr() =>
+            {
+                drop(self.expr(&field.value)?)
             }
             Stmt::AnnAssign(assign) => {
                 assign.value.iter().try_for_each(|value| self.assign(std::slice::from_ref(&assign.target), value))?;

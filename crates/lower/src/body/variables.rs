@@ -468,10 +468,11 @@ impl<'a> Body<'_, 'a> {
             Binding::Variable(variable) => {
                 let global = self.world.global(&variable);
                 let is_set = self.op(Op::GlobalIsSet(global), &[], Ty::Bool);
-                self.check(
-                    &is_set,
-                    Failure::new(CheckKind::Unbound, &format!("name '{name}' is not defined")).class("NameError"),
-                );
+                let failure =
+                    Failure::new(CheckKind::Unbound, &format!("name '{name}' is not defined")).class("NameError");
+                // CPython goes on with the builtin of that name.
+                let hides_builtin = self.world.is_open() && variable.class.is_none() && !super::is_undefined(name);
+                self.check_set(&is_set, &variable, if hides_builtin { failure.silu_only() } else { failure });
                 self.load_global(global)
             }
             Binding::Outside(builtin) => self.builtin_value(&builtin),

@@ -304,8 +304,21 @@ impl<'a> Body<'_, 'a> {
             }
             (Wrapper::Deque, _, _, []) => self.change_deque(owner, &container, name, call),
             (Wrapper::Counter, "update" | "subtract", [source], []) => {
-                let added = self.counts_of(source).and_then(|added| self.hand_over(added, &container.ty))?;
-                self.library("counter_add", &[container, added, Value::int(if name == "update" { 1 } else { -1 })])
+                let sign = Value::int(if name == "update" { 1 } else { -1 });
+                match self.lazy_or_value(source)? {
+                    Ok(keys) => self
+                        .for_each(&keys, &mut |body, key| {
+                            let key = body.hand_over(key, container.ty.parts()[0])?;
+                            body.library("counter_count", &[container.clone(), key, sign.clone()]).map(drop)
+                        })
+                        .map(|()| Value::none()),
+                    Err(source) => {
+                        let added = self
+                            .counts_of(&Arg::Value(source))
+                            .and_then(|added| self.hand_over(added, &container.ty))?;
+                        self.library("counter_add", &[container, added, sign])
+                    }
+                }
             }
             (Wrapper::Counter, "most_common" | "total", ..) => {
                 let method =
@@ -396,7 +409,7 @@ impl<'a> Body<'_, 'a> {
             Counter => self.library("counter_combined", &[left, right, Value::text(op.as_str())])?,
             _ => self.binary(&left, op, &right)?,
         };
-        Ok(self.enclose(wrapper, &combined))
+        self.refuse_unmodelled(&combined).map(|()| self.enclose(wrapper, &combined))
     }
 
     pub(super) fn repr_of_wrapper(&mut self, wrapper: Wrapper, value: &Value) -> Lowering<Value> {

@@ -44,7 +44,7 @@ pub enum Ending {
 pub struct Sites {
     pub kinds: Vec<Kind>,
     pub all: Vec<Site>,
-    ids: FxHashMap<(KindId, Option<(Span, CheckKind, Arc<str>)>), SiteId>,
+    ids: FxHashMap<(KindId, Option<CheckKey>), SiteId>,
     answers: FxHashMap<(KindId, Class), Option<bool>>,
 }
 
@@ -149,3 +149,6 @@ fn is_instance(world: &World, kind: &Kind, wanted: &Class) -> Option<bool> {
     };
     answer.filter(|holds| *holds || kind.is_exact)
 }
+
+/// What tells one check from another.
+type CheckKey = (Span, CheckKind, Arc<str>);

@@ -168,7 +168,7 @@ impl Writer<'_, '_> {
             }
             Op::ReadLine | Op::ReadAll => return format!("{}({})", self.emitter.text_glue("read"), *op == Op::ReadAll),
             Op::Arguments => (result, "self_arguments"),
-            Op::ClassOf | Op::IsClass(_) | Op::Cast | Op::IsInstance(_) | Op::Outside(_) => {
+            Op::ClassOf | Op::IsClass(_) | Op::Cast | Op::IsInstance(_) | Op::Outside(_) | Op::SameNan => {
                 unreachable!("{}", crate::REFUSED)
             }
 

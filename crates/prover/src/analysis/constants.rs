@@ -44,7 +44,7 @@ impl Constants {
                 continue;
             }
             (machine.limits, machine.guess) = (LIMITS, None);
-            let value = match machine.run(initializer, Vec::new()) {
+            let value = match machine.evaluate(initializer) {
                 Ok(value) if machine.guess.is_none() => value,
                 Ok(_) | Err(Stop::Unknown(_)) => {
                     harmless.insert(global);
@@ -190,11 +190,11 @@ impl Flow<'_> {
                         link == Link::Whole && function.locals[dest.index()].name.is_some() && !function.is_library();
                     self.reach(id, *dest, link);
                 }
-                // An argument may be this very record, and `in` would then find it.
+                // An argument may be this very object, and `in` would then find it even if it is not equal to itself.
                 Op::Same => {
                     let compared = super::types_within(self.program, [&function.type_of(&args[0])]);
                     self.escapes |= !function.is_library()
-                        || compared.iter().any(|ty| matches!(ty, Type::Record(_)) || ty.is_opaque())
+                        || compared.iter().any(|ty| matches!(ty, Type::Record(_) | Type::Float) || ty.is_opaque())
                 }
                 Op::NewList | Op::NewTuple | Op::NewRecord if link == Link::Whole => self.escapes = true,
                 Op::Slice | Op::Concat | Op::Repeat | Op::CopyTable if !shares_items(&args[0]) => {}

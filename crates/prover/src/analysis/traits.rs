@@ -35,6 +35,7 @@ pub struct Traits {
     pub may_overflow: bool,
     /// It takes something from outside code, which a lead could speak of.
     pub hears_outside: bool,
+    pub compares_nans: bool,
     /// A bit for each kind of check that may fail.
     kinds: u32,
     /// One of its blind checks: what is not modelled before any other kind, and its own before a callee's.
@@ -77,6 +78,7 @@ fn include(program: &Program, callees: &[Traits], stmt: &Stmt, traits: &mut Trai
     traits.weight = traits.weight.saturating_add(1);
     match stmt {
         Stmt::Loop { .. } => traits.has_loop = true,
+        Stmt::Assign { op: Op::SameNan, .. } => traits.compares_nans = true,
         Stmt::Assign { op: Op::IsHuge, .. } => traits.has_uncovered_check = true,
         Stmt::Assign { op: Op::Outside(outside), .. } => {
             traits.has_uncovered_check = true;
@@ -91,6 +93,7 @@ fn include(program: &Program, callees: &[Traits], stmt: &Stmt, traits: &mut Trai
             let inner = &callees[callee.index()];
             traits.weight = traits.weight.saturating_add(if program[*callee].is_library() { 1 } else { inner.weight });
             traits.has_loop |= inner.has_loop;
+            traits.compares_nans |= inner.compares_nans;
             traits.hears_outside |= inner.hears_outside;
             traits.may_overflow |=
                 inner.may_overflow && program[*callee].origin != Origin::Library { summarized: true };

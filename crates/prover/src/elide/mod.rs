@@ -77,14 +77,17 @@ fn prove(
     let mut executor = Executor::new(analysis, settings, None);
     let probes = root.claims.iter().filter(|(_, claim)| **claim == Claim::IsPlain);
     executor.probes.extend(probes.map(|(number, _)| model::span_of(*number)));
-    let (inputs, state) = executor.enter_at_any_time(root.copy);
+
     let mut proved = BTreeSet::new();
-    if executor.run(root.copy, &inputs, state).is_ok() {
-        let (system, invariants) = (System::new(&mut executor), Invariants::default());
-        let mut proof = Proof { executor, system, invariants, open: BTreeMap::new(), session: &mut session };
-        proof.climb(&root.claims);
-        proved.extend(root.claims.keys().filter(|number| !proof.open.contains_key(number)));
-    }
+    silu_smt::unless_overrun(|| {
+        let (inputs, state) = executor.enter_at_any_time(root.copy);
+        if executor.run(root.copy, &inputs, state).is_ok() {
+            let (system, invariants) = (System::new(&mut executor), Invariants::default());
+            let mut proof = Proof { executor, system, invariants, open: BTreeMap::new(), session: &mut session };
+            proof.climb(&root.claims);
+            proved.extend(root.claims.keys().filter(|number| !proof.open.contains_key(number)));
+        }
+    });
     tracing::info!(proved = proved.len(), of = root.claims.len(), spent = session.spent(), "done");
     session.trouble.clone().or(session.is_late().then_some(Reason::Timeout)).map_or(Ok(proved), Err)
 }

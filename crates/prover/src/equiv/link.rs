@@ -11,7 +11,9 @@ use silu_ir::{
 };
 
 use crate::analysis::{Analysis, types_within};
+use silu_ir::Passing;
 
+#[derive(Clone)]
 pub struct Linked {
     pub program: Program,
     pub functions: [FunctionId; 2],
@@ -78,6 +80,39 @@ pub fn link([(first, left), (second, right)]: [(&Program, FunctionId); 2]) -> Li
     }
     let functions = [left, renaming.functions[right.index()]];
     Linked { program, functions, second_records, globals: [own_globals(), renaming.globals.into_iter().collect()] }
+}
+
+impl Linked {
+    pub fn has_one_signature(&self) -> bool {
+        let [first, second] = self.functions.map(|id| &self.program[id]);
+        super::model::have_one_signature(first, second)
+    }
+
+    /// Whether a name that both functions have is passed differently, so that calls by name differ from calls by position.
+    pub fn has_moved_names(&self) -> bool {
+        let [first, second] = self.functions.map(|id| {
+            let function = &self.program[id];
+            let each = function.parameters().iter().zip(&function.signature).enumerate();
+            Vec::from_iter(
+                each.map(|(at, (local, it))| (&local.name, it.passing, (it.passing != Passing::Keyword).then_some(at))),
+            )
+        });
+        let is_moved = |a: &(_, Passing, _), b: &(_, Passing, _)| {
+            a.0 == b.0 && a.2 != b.2 && ![a.1, b.1].contains(&Passing::Position)
+        };
+        first.iter().any(|a| second.iter().any(|b| is_moved(a, b)))
+    }
+
+    /// For calls that name every argument that they can.
+    pub fn called_by_name(&self) -> Self {
+        let mut linked = self.clone();
+        for id in self.functions {
+            let function = &mut linked.program.functions[id.index()];
+            let named = function.signature.iter_mut().skip(usize::from(matches!(function.origin, Origin::Method(_))));
+            named.filter(|it| it.passing == Passing::Either).for_each(|it| it.passing = Passing::Keyword);
+        }
+        linked
+    }
 }
 
 /// Each keeps its match, or takes the next id from `count` on.

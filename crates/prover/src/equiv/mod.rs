@@ -7,6 +7,7 @@ mod link;
 mod lockstep;
 mod model;
 mod product;
+mod sharing;
 
 use std::cell::LazyCell;
 use std::collections::BTreeSet;
@@ -58,17 +59,39 @@ pub struct Difference {
 pub struct Comparison(Linked);
 
 impl Comparison {
-    /// Nothing unless they have the same types of parameters and result.
+    /// Nothing unless some call suits both: they have the same types of parameters and result.
     pub fn new(sides: [(&Program, FunctionId); 2]) -> Option<Self> {
         let linked = link(sides);
-        let [first, second] = linked.functions.map(|id| &linked.program[id]);
-        model::have_one_signature(first, second).then_some(Self(linked))
+        (linked.has_one_signature() || linked.called_by_name().has_one_signature()).then_some(Self(linked))
     }
 
     pub fn decide(self, unroll: usize, timeout: Duration, solver: &mut Solver) -> Equivalence {
-        let mut linked = self.0;
+        let (by_position, by_name) =
+            (self.0.has_one_signature(), self.0.has_moved_names().then(|| self.0.called_by_name()));
+        let unlike = Equivalence::Unknown(
+            "a call that suits one function does not suit the other: their parameters differ".into(),
+        );
+        match by_name {
+            None if by_position => Self::decide_one_way(self.0, unroll, timeout, solver),
+            by_name => {
+                let ways = [Some(self.0), by_name].map(|way| way.filter(Linked::has_one_signature));
+                let verdicts = ways
+                    .map(|way| way.map_or(unlike.clone(), |it| Self::decide_one_way(it, unroll, timeout / 2, solver)));
+                let certainty = |verdict: &Equivalence| match verdict {
+                    Equivalence::Differs(_) => 0,
+                    Equivalence::Unknown(_) => 1,
+                    Equivalence::Bounded(_) => 2,
+                    Equivalence::Equivalent => 3,
+                };
+                verdicts.into_iter().min_by_key(certainty).expect("there are two")
+            }
+        }
+    }
+
+    fn decide_one_way(mut linked: Linked, unroll: usize, timeout: Duration, solver: &mut Solver) -> Equivalence {
         let pairs = model::add_pairs(&mut linked.program, linked.functions);
         let admission = model::add_admission(&mut linked.program, linked.functions[0]);
+        let runnable = [linked.functions[0], model::add_adapter(&mut linked.program, linked.functions)];
         let with_world = model::with_world_as_state(&linked.program);
         let (concrete, symbolic) = (Analysis::new(&linked.program), Analysis::new(&with_world));
         let is_recursive = |id: &FunctionId| symbolic.graph.is_recursive(*id) && !with_world[*id].is_library();
@@ -83,6 +106,7 @@ impl Comparison {
             pair: pairs[0],
             premises: &Premises { equivalent: pairs, infallible },
             admission,
+            runnable,
             generator: Generator::new(&subject),
             session: Session::new(solver, timeout),
             admitted: Vec::new(),
@@ -90,8 +114,10 @@ impl Comparison {
             depth: None,
             has_stray_model: false,
         };
-        match ladder.climb(unroll) {
-            Err(Conclusion::Proved) => ladder.unless_vacuous(),
+        match silu_smt::unless_overrun(|| ladder.climb(unroll)).unwrap_or(Ok(())) {
+            Err(Conclusion::Proved) => {
+                silu_smt::unless_overrun(|| ladder.unless_vacuous()).unwrap_or(Equivalence::Equivalent)
+            }
             Err(Conclusion::Refuted(input)) => Equivalence::Differs(ladder.difference(&linked, input)),
             Ok(()) => ladder.doubt(),
         }
@@ -133,6 +159,8 @@ struct Ladder<'a, 's> {
     pair: Pair,
     premises: &'a Premises,
     admission: FunctionId,
+    /// Both take the same arguments.
+    runnable: [FunctionId; 2],
     generator: Generator<'a>,
     session: Session<'s>,
     /// Some inputs that meet the preconditions.
@@ -178,7 +206,7 @@ impl<'a> Ladder<'a, '_> {
     fn outcomes(&mut self, input: &Input, steps: u64) -> Option<[Outcome; 2]> {
         self.subject.outcome(self.admission, input, steps).filter(Outcome::returns)?;
         self.admitted.extend((self.admitted.len() < 32).then(|| input.clone()));
-        let [first, second] = self.pair.sides;
+        let [first, second] = self.runnable;
         let outcomes = [self.subject.outcome(first, input, steps)?, self.subject.outcome(second, input, steps)?];
         self.has_compared = true;
         (!outcomes[0].is_like(&outcomes[1])).then_some(outcomes)
@@ -326,8 +354,14 @@ impl<'a> Ladder<'a, '_> {
             let is_foreign =
                 |root: &Root| matches!(root, Root::Global(global) if !linked.globals[side].contains(global));
             let own = std::mem::take(&mut subject.roots).into_iter().zip(input.values.iter().cloned());
-            let values;
+            let mut values: Vec<_>;
             (subject.roots, values) = own.filter(|((root, _), _)| !is_foreign(root)).unzip();
+            let [from, to] = [0, side].map(|side| &linked.program[linked.functions[side]]);
+            let arguments = model::passed_on([from, to], &values, None);
+            values.splice(..from.parameter_count, arguments);
+            let roots =
+                to.parameters().iter().enumerate().map(|(at, parameter)| (Root::Parameter(at), parameter.ty.clone()));
+            subject.roots.splice(..from.parameter_count, roots);
             (subject.function, subject.target) =
                 (linked.functions[side], target_for(&linked.program, linked.functions[side]));
             subject.replay_source(&Input { objects: input.objects.clone(), values })

@@ -19,14 +19,24 @@ pub struct Pair {
 }
 
 pub fn have_one_signature(first: &Function, second: &Function) -> bool {
-    let [a, b] = [first, second].map(|function| real_parameters(function).map(|(_, ty)| ty));
+    let [a, b] = [first, second].map(|function| real_parameters(function).map(|(at, ty)| (keyword(function, at), ty)));
     a.eq(b) && first.result == second.result
 }
 
-/// Each with its position. A nested function also gets a `None` for each function that it names, in no useful order.
+/// The name of a parameter that only its name can pass.
+fn keyword(function: &Function, at: usize) -> Option<&str> {
+    function.locals[at]
+        .name
+        .as_deref()
+        .filter(|_| function.signature.get(at).is_some_and(|it| it.passing == silu_ir::Passing::Keyword))
+}
+
+/// Each with its position, in the order in which two functions' parameters correspond: keyword-only ones go by name.
+/// A nested function also gets a `None` for each function that it names, which is left out.
 pub fn real_parameters(function: &Function) -> impl Iterator<Item = (usize, &Type)> {
-    let all = function.parameters().iter().map(|parameter| &parameter.ty).enumerate();
-    all.filter(|(_, ty)| function.origin != Origin::Nested || **ty != Type::None)
+    let mut all = Vec::from_iter(function.parameters().iter().map(|parameter| &parameter.ty).enumerate());
+    all.sort_by_key(|(at, _)| keyword(function, *at));
+    all.into_iter().filter(|(_, ty)| function.origin != Origin::Nested || **ty != Type::None)
 }
 
 /// The arguments of one function, as another of its signature takes them.
@@ -80,6 +90,21 @@ pub fn add_admission(program: &mut Program, id: FunctionId) -> FunctionId {
     add(program, without_body(&program[id]))
 }
 
+/// The second function, or where its parameters are in another order, one that calls it with the first's.
+pub fn add_adapter(program: &mut Program, [first, second]: [FunctionId; 2]) -> FunctionId {
+    let mut adapter =
+        Function { requires: Vec::new(), result: program[first].result.clone(), ..without_body(&program[first]) };
+    let own = Vec::from_iter((0..adapter.parameter_count as u32).map(|index| Operand::Local(LocalId(index))));
+    let args = passed_on([&program[first], &program[second]], &own, Operand::Constant(Constant::None));
+    if args == own {
+        return second;
+    }
+    let dest = temporary(&mut adapter.locals, adapter.result.clone());
+    adapter.body =
+        vec![Stmt::Call { dest, callee: second, args, span: adapter.span }, Stmt::Return(Operand::Local(dest))];
+    add(program, adapter)
+}
+
 fn without_body(function: &Function) -> Function {
     let body = vec![Stmt::Return(Operand::Constant(Constant::None))];
     Function { origin: Origin::Nested, result: Type::None, body, ensures: None, ..function.clone() }
@@ -107,6 +132,7 @@ pub fn with_world_as_state(source: &Program) -> Program {
             ty,
             initializer: None,
             changes_unseen: false,
+            is_set_on_import: true,
             stays_set: true,
             hidden: true,
         });

@@ -89,20 +89,24 @@ impl<'a> Product<'a> {
         executor.cells.top = highest;
         let [(first, a), (second, b)] = sides.try_into().ok().expect("there are two sides");
         let mut product = Self { executor, inputs, runs: [first, second], lemmas: Term::TRUE, differences: Vec::new() };
-        product.compare_endings(pair.sides[0], &a, &b);
+        product.compare_endings(pair.sides, &a, &b);
         product.tie_calls([&a.calls, &b.calls], &premises.equivalent);
         product.let_operands_commute();
         Some(product)
     }
 
-    fn compare_endings(&mut self, function: FunctionId, first: &Endings, second: &Endings) {
+    fn compare_endings(&mut self, functions: [FunctionId; 2], first: &Endings, second: &Endings) {
         let executor = &mut self.executor;
         let mut cases = Vec::new();
         if let (Some(a), Some(b)) = (&first.returned, &second.returned) {
-            let result = &executor.analysis.program[function].result;
+            let result = &executor.analysis.program[functions[0]].result;
+            let are_trees = functions.iter().all(|id| super::sharing::builds_only_trees(executor.analysis, *id));
             let mut likeness = Likeness::new(executor, [&a.1, &b.1], Purpose::Goal);
             likeness.old_state();
             likeness.values(result, [&a.2, &b.2]);
+            if !are_trees {
+                likeness.sharing(result, [&a.2, &b.2]);
+            }
             cases.push(vec![a.0, b.0, likeness.difference()]);
         }
         for (returning, aborting) in [(first, second), (second, first)] {

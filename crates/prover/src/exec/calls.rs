@@ -205,7 +205,8 @@ impl<'a> Executor<'a, '_> {
             let symbol = Symbol::new(leaf.sort(), arguments.len(), self.range_of(&leaf, 0, true));
             let function =
                 self.function_named(&format!("call {} {index}", frame.id.0), |this| this.terms.declare(symbol));
-            self.terms.call(function, arguments)
+            let result = self.terms.call(function, arguments);
+            self.as_new_object(result)
         });
         results.collect()
     }

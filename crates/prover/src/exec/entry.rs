@@ -9,7 +9,9 @@ use super::heap::Heap;
 use super::layout::{Value, wrap};
 use super::state::{Source, State};
 use super::{Duty, Executor, Frame, Step};
+use crate::analysis::{Analysis, types_within};
 use crate::analysis::{Footing, Store};
+use std::cell::LazyCell;
 
 /// A larger constant is given its length and arbitrary contents, since every read would mention all of it.
 const MAX_CONSTANT_ITEMS: usize = 2_000;
@@ -23,6 +25,14 @@ pub struct Inputs {
     pub command_line: Option<Term>,
 }
 
+/// The objects of constants, by their indices.
+#[derive(Default)]
+struct Loaded {
+    objects: FxHashMap<usize, Term>,
+    /// The next ones get references that an argument can have too.
+    is_exposed: bool,
+}
+
 impl<'a> Executor<'a, '_> {
     pub fn enter(&mut self, id: FunctionId) -> (Inputs, State) {
         let (analysis, mut state) = (self.analysis, State::default());
@@ -30,8 +40,15 @@ impl<'a> Executor<'a, '_> {
         let mut inputs = Inputs { arguments: Vec::new(), globals: Vec::new(), command_line: None };
         (self.footing, self.is_top_level) =
             (Footing::new(analysis, id), matches!(function.origin, Origin::Module { .. }));
-        let mut loaded = FxHashMap::default();
-        for &global in &footprint.globals {
+        self.tracks_nans = analysis.traits[id.index()].compares_nans;
+        let (mut loaded, mut globals) = (
+            Loaded::default(),
+            Vec::from_iter(footprint.globals.iter().map(|it| (may_be_changed_as_argument(analysis, id, *it), *it))),
+        );
+        // Those come first, since they may share objects with the others.
+        globals.sort_by_key(|(is_exposed, _)| !is_exposed);
+        for (is_exposed, global) in globals {
+            loaded.is_exposed = is_exposed;
             let (declared, store) = (&analysis.program[global], Store::Global(global));
             let mut parts = self.read_all(&state.heap, &store, &[]).to_vec();
             let is_set = parts.pop().expect("the last part of a global says whether it is set");
@@ -52,7 +69,7 @@ impl<'a> Executor<'a, '_> {
         if footprint.reads_arguments {
             let list = self.command_line();
             let length = self.length(&state.heap, &Type::List(Type::Str.into()), list);
-            let names_program = self.terms.at_least(length, 1);
+            let names_program = self.terms.at_least(length, u8::from(!may_shorten_command_line(analysis, id)));
             self.assume(names_program, &mut state);
             inputs.command_line = Some(list);
         }
@@ -107,14 +124,7 @@ impl<'a> Executor<'a, '_> {
         self.function_named("argv", |this| this.arbitrary_up_to(&Type::List(Type::Str.into()), "sys.argv", 0, true)[0])
     }
 
-    fn load(
-        &mut self,
-        datum: &Datum,
-        ty: &Type,
-        name: &str,
-        loaded: &mut FxHashMap<usize, Term>,
-        heap: &mut Heap,
-    ) -> Value {
+    fn load(&mut self, datum: &Datum, ty: &Type, name: &str, loaded: &mut Loaded, heap: &mut Heap) -> Value {
         let (program, objects) = (self.analysis.program, &self.analysis.constants.objects);
         let index = match (datum, ty) {
             // A field that is not set, or an item that was put there under another type.
@@ -136,13 +146,17 @@ impl<'a> Executor<'a, '_> {
                     .flat_map(|(item, ty)| self.load(item, ty, name, loaded, heap).to_vec())
                     .collect();
             }
-            (Datum::Object(index), _) if let Some(object) = loaded.get(index) => return [*object].into(),
+            (Datum::Object(index), _) if let Some(object) = loaded.objects.get(index) => return [*object].into(),
             (Datum::Object(index), _) => *index,
             (Datum::Tuple(_) | Datum::Absent, _) => unreachable!("it was found to have the type"),
         };
-        let is_large = |count: usize, loaded: &FxHashMap<usize, Term>| count + loaded.len() > MAX_CONSTANT_ITEMS;
-        let object = self.allocate_arbitrary(heap, ty);
-        loaded.insert(index, object);
+        let is_large = |count: usize, loaded: &Loaded| count + loaded.objects.len() > MAX_CONSTANT_ITEMS;
+        let object = if loaded.is_exposed {
+            self.terms.int(-1 - loaded.objects.len() as i64)
+        } else {
+            self.allocate_arbitrary(heap, ty)
+        };
+        loaded.objects.insert(index, object);
         self.names.label(object, name);
         match (&objects.0[index], ty) {
             (Object::List(items), Type::List(item)) if !is_large(items.len(), loaded) => {
@@ -177,4 +191,27 @@ impl<'a> Executor<'a, '_> {
         let length = self.terms.int(length);
         self.set_length(heap, ty, object, length);
     }
+}
+
+/// Whether a caller could pass the constant, or a part of it, to where the function changes an object.
+fn may_be_changed_as_argument(analysis: &Analysis, function: FunctionId, global: GlobalId) -> bool {
+    let (program, writes) = (analysis.program, &analysis.footprint(function).writes);
+    let is_public =
+        !program[global].hidden && !program[global].name.rsplit('.').next().is_some_and(|it| it.starts_with('_'));
+    let is_written = |store: Store| writes.get(&store).is_some_and(|targets| targets.reaches_old_objects());
+    let given = LazyCell::new(|| types_within(program, program[function].parameters().iter().map(|it| &it.ty)));
+    is_public
+        && analysis.constants.values.contains_key(&global)
+        && types_within(program, [&program[global].ty])
+            .iter()
+            .any(|ty| Store::of_object(program, ty).into_iter().any(is_written) && given.contains(ty))
+}
+
+/// Whether some other function may have taken items out of `sys.argv`.
+fn may_shorten_command_line(analysis: &Analysis, function: FunctionId) -> bool {
+    let shape = Store::Shape(Type::List(Type::Str.into()));
+    analysis.program.function_ids().filter(|id| *id != function).any(|id| { let footprint = analysis.footprint(id);
+footprint.reads_arguments && footprint.writes.get(&shape).is_some_and(|targets| targets.reaches_old_objects())
+// A caller has that footprint only for calling it.
+&& !analysis.graph.callees(id).iter().any(|callee| analysis.footprint(*callee).reads_arguments && analysis.footprint(*callee).writes.contains_key(&shape)) })
 }

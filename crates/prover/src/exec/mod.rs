@@ -42,6 +42,8 @@ use crate::analysis::{Analysis, Footing, Site, Store, allocates};
 /// Bounds on one run, in statements and in terms.
 pub const FUEL: usize = 400_000;
 const MAX_TERMS: usize = 1_200_000;
+/// Work that is under way at the deadline gets this long to end by itself.
+pub const GRACE: std::time::Duration = std::time::Duration::from_millis(200);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Strategy {
@@ -183,6 +185,8 @@ pub struct Executor<'a, 'g> {
     pub given: Vec<Given>,
     /// The run starts before any global is set.
     is_top_level: bool,
+    /// The run asks whether two NaNs are one object, so each that it makes must be a new one.
+    tracks_nans: bool,
     /// For each family that has several classes, a map from objects to theirs.
     classes: FxHashMap<RecordId, Term>,
     /// The bools that outside code gave, and that no replay can make false.
@@ -226,10 +230,13 @@ enum Duty {
 
 impl<'a, 'g> Executor<'a, 'g> {
     pub fn new(analysis: &'a Analysis<'a>, settings: Settings<'a>, guide: Option<&'g dyn Guide>) -> Self {
+        let mut terms = Terms::default();
+        terms.meter.deadline = Some(settings.deadline + GRACE);
         Self {
             analysis,
             settings,
-            terms: Terms::default(),
+            terms,
+            tracks_nans: false,
             names: Names::default(),
             cells: Cells::default(),
             guide,

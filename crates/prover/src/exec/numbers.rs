@@ -25,7 +25,15 @@ impl Executor<'_, '_> {
         if let Some(result) = known.and_then(|(a, b)| silu_interp::int_op(op, a, b, MAX_CONSTANT_BITS)) {
             return self.terms.int(result);
         }
+        let sign = known.map(|(a, b)| a.sign() * b.sign());
         match op {
+            // Squaring doubles the size of a constant, so of a huge product only the sign is kept.
+            IntOp::Mul if sign == Some(num_bigint::Sign::Plus) => {
+                self.terms.fresh(Sort::Int, Interval::new(1 << 120, i128::MAX))
+            }
+            IntOp::Mul if sign == Some(num_bigint::Sign::Minus) => {
+                self.terms.fresh(Sort::Int, Interval::new(i128::MIN, -(1 << 120)))
+            }
             IntOp::Add => self.terms.add(a, b),
             IntOp::Sub => self.terms.sub(a, b),
             IntOp::Mul => self.terms.mul(a, b),

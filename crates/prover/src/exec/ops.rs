@@ -16,7 +16,10 @@ impl Executor<'_, '_> {
             Constant::Bool(value) => Term::from(*value),
             Constant::Int(value) => self.terms.int(*value),
             Constant::BigInt(value) => self.terms.int((**value).clone()),
-            Constant::Float(value) => self.terms.float(*value),
+            Constant::Float(value) => {
+                let value = self.terms.float(*value);
+                self.as_new_object(value)
+            }
             Constant::Str(text) => self.terms.literal(&Vec::from_iter(text.iter().map(|c| u32::from(*c)))),
             Constant::Bytes(bytes) => self.terms.literal(&Vec::from_iter(bytes.iter().map(|byte| u32::from(*byte)))),
             Constant::Class(record) => self.terms.int(record.0),
@@ -39,6 +42,11 @@ impl Executor<'_, '_> {
             Op::Compare(comparison) => self.compare(*comparison, arg(0), arg(1)),
             Op::Same => self.same(&types[0], &args[0], &args[1]),
 
+            Op::SameNan => {
+                let facts =
+                    [self.terms.is_nan(arg(0)), self.terms.is_nan(arg(1)), self.terms.float_same(arg(0), arg(1))];
+                self.terms.and(&facts)
+            }
             Op::Int(op) => self.int_op(*op, arg(0), arg(1)),
             Op::Fits(op) => {
                 let exact = self.int_op(*op, arg(0), arg(1));
@@ -129,7 +137,23 @@ impl Executor<'_, '_> {
                 text
             }
         };
-        [term].into()
+        [if matches!(op, Op::Float(_) | Op::Math(_) | Op::ParseFloat) { self.as_new_object(term) } else { term }].into()
+    }
+
+    /// A computed value. If it is NaN, nothing says which object it is.
+    pub(super) fn as_new_object(&mut self, value: Term) -> Term {
+        if !self.tracks_nans || self.terms.sort(value) != Sort::Float {
+            return value;
+        }
+        let is_nan = self.terms.is_nan(value);
+        if is_nan == Term::FALSE {
+            return value;
+        }
+        let other = self.terms.fresh(Sort::Float, Interval::ALL);
+        let other_is_nan = self.terms.is_nan(other);
+        self.terms.axiomatize(other, &[], other_is_nan);
+        self.names.label(other, "math.nan");
+        self.terms.ite(is_nan, other, value)
     }
 
     pub(super) fn effect(&mut self, effect: &Effect, args: &[Value], types: &[Type], state: &mut State) {

@@ -42,6 +42,8 @@ pub struct Likeness<'l, 'a, 'g> {
     unfollowed: BTreeSet<Type>,
     /// Every object that existed on entry is compared with itself, so a reference to one need not be followed.
     covers_old_objects: bool,
+    /// While it is present, each pair of references that is compared.
+    met: Option<Vec<(Type, [Term; 2], Scope)>>,
 }
 
 #[derive(Clone)]
@@ -53,7 +55,15 @@ struct Scope {
 
 impl<'l, 'a, 'g> Likeness<'l, 'a, 'g> {
     pub fn new(executor: &'l mut Executor<'a, 'g>, heaps: [&'l Heap; 2], purpose: Purpose<'l>) -> Self {
-        Self { executor, heaps, purpose, facts: Vec::new(), unfollowed: BTreeSet::new(), covers_old_objects: false }
+        Self {
+            executor,
+            heaps,
+            purpose,
+            facts: Vec::new(),
+            unfollowed: BTreeSet::new(),
+            covers_old_objects: false,
+            met: None,
+        }
     }
 
     fn scope(&self) -> Scope {
@@ -63,6 +73,26 @@ impl<'l, 'a, 'g> Likeness<'l, 'a, 'g> {
 
     pub fn values(&mut self, ty: &Type, values: [&[Term]; 2]) {
         self.compare(ty, values, &self.scope());
+    }
+
+    /// Of a goal: that two places in one value hold the same object just when they do in the other.
+    pub fn sharing(&mut self, ty: &Type, values: [&[Term]; 2]) {
+        let (facts, covers_old_objects) = (self.facts.clone(), std::mem::take(&mut self.covers_old_objects));
+        // Each walk has variables of its own.
+        let [first, second] = [(); 2].map(|()| {
+            (self.met, self.facts) = (Some(Vec::new()), Vec::new());
+            self.values(ty, values);
+            self.met.take().unwrap_or_default()
+        });
+        (self.facts, self.covers_old_objects) = (facts, covers_old_objects);
+        for (index, (ty, here, scope)) in first.iter().enumerate() {
+            for (_, there, other) in second[index..].iter().filter(|it| it.0 == *ty) {
+                let mut both = self.under(scope, other.guard);
+                both.variables.extend(&other.variables);
+                let are_one = [0, 1].map(|side| self.executor.terms.equal(here[side], there[side]));
+                self.equal(are_one, &both);
+            }
+        }
     }
 
     /// That the globals, and all objects that existed on entry, are alike in the two heaps.
@@ -175,6 +205,7 @@ impl<'l, 'a, 'g> Likeness<'l, 'a, 'g> {
     }
 
     fn references(&mut self, ty: &Type, objects: [Term; 2], scope: &Scope) {
+        self.met.iter_mut().for_each(|met| met.push((ty.clone(), objects, scope.clone())));
         // Each run numbers the objects that a loop makes in its own way, so only older ones count as the same.
         let terms = &mut self.executor.terms;
         let both = [terms.equal(objects[0], objects[1]), terms.within(objects[0], OLD)];

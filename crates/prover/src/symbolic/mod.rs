@@ -163,34 +163,38 @@ pub fn explore(
             seen: &mut seen,
             is_certain: true,
         });
-        let mut executor = Executor::new(analysis, settings, Some(&explorer));
-        let (inputs, mut state) = executor.enter(function);
-        executor.assume_receiver(function, &target.receivers, &inputs, &mut state);
-        let (path, ending) = match executor.run(function, &inputs, state) {
-            Ok(Some((state, result))) => (
-                Some(state.path),
-                Ending::Return(show_value(&mut executor, &state.heap, &analysis.program[function].result, &result)),
-            ),
-            Ok(None) => (None, Ending::Exit),
-            Err(Stop::Failed(site, path)) => (Some(path), Ending::Fail(site)),
-            Err(Stop::Halted(path)) => (Some(path), Ending::Exit),
-            Err(Stop::Abandoned(path)) => (Some(path), Ending::Cut),
-            Err(Stop::TooLarge | Stop::Impure) => (None, Ending::Cut),
-        };
-        let explorer = &mut *explorer.borrow_mut();
-        let found = path.map(|path| (find_example(&subject, &mut executor, &inputs, &path, &ending, explorer), path));
-        complete &=
-            explorer.is_certain && (!matches!(ending, Ending::Cut) || matches!(found, Some((Err(Infeasible), _))));
-        if let Some((Ok(example), path)) = found {
-            let condition = describe(&mut executor, &path, &[Source::Branch, Source::PassedCheck], usize::MAX);
-            let renderer = Renderer::new(&executor.names, analysis.program, &executor.terms);
-            paths.push(ExploredPath {
-                forks: explorer.forks.iter().map(|fork| renderer.term(*fork)).collect(),
-                condition,
-                ending,
-                example,
-            });
-        }
+        let explored = silu_smt::unless_overrun(|| {
+            let mut executor = Executor::new(analysis, settings, Some(&explorer));
+            let (inputs, mut state) = executor.enter(function);
+            executor.assume_receiver(function, &target.receivers, &inputs, &mut state);
+            let (path, ending) = match executor.run(function, &inputs, state) {
+                Ok(Some((state, result))) => (
+                    Some(state.path),
+                    Ending::Return(show_value(&mut executor, &state.heap, &analysis.program[function].result, &result)),
+                ),
+                Ok(None) => (None, Ending::Exit),
+                Err(Stop::Failed(site, path)) => (Some(path), Ending::Fail(site)),
+                Err(Stop::Halted(path)) => (Some(path), Ending::Exit),
+                Err(Stop::Abandoned(path)) => (Some(path), Ending::Cut),
+                Err(Stop::TooLarge | Stop::Impure) => (None, Ending::Cut),
+            };
+            let explorer = &mut *explorer.borrow_mut();
+            let found =
+                path.map(|path| (find_example(&subject, &mut executor, &inputs, &path, &ending, explorer), path));
+            complete &=
+                explorer.is_certain && (!matches!(ending, Ending::Cut) || matches!(found, Some((Err(Infeasible), _))));
+            if let Some((Ok(example), path)) = found {
+                let condition = describe(&mut executor, &path, &[Source::Branch, Source::PassedCheck], usize::MAX);
+                let renderer = Renderer::new(&executor.names, analysis.program, &executor.terms);
+                paths.push(ExploredPath {
+                    forks: explorer.forks.iter().map(|fork| renderer.term(*fork)).collect(),
+                    condition,
+                    ending,
+                    example,
+                });
+            }
+        });
+        complete &= explored.is_some();
     }
     let own = &analysis.program[function];
     let mut written = Vec::new();

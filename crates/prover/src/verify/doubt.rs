@@ -67,6 +67,7 @@ pub fn of_obstacle(analysis: &Analysis, site: &Site, obstacle: &Obstacle, beside
             format!("needs a state of `{}` that no calls were found to build", program[*class].name)
         }
         Obstacle::Type(ty) => format!("needs a `{}`, which a witness cannot write", program.type_name(ty)),
+        Obstacle::SetOrder => "depends on the order of a set".into(),
         Obstacle::Other => "depends on a value whose behaviour is not known".into(),
     };
     format!("{} ({}) {cause}", site.summary, analysis.place(site.span, beside))

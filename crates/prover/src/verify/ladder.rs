@@ -15,6 +15,7 @@ use crate::verify::encoding::{Encoding, Persistence, is_vacuous};
 use crate::verify::report::{Finding, Verdict};
 use crate::verify::search::Search;
 use crate::witness::{Effort, Obstacle};
+use silu_smt::unless_overrun;
 use std::collections::BTreeMap;
 
 const FIRST_LOOK: Effort = Effort { inputs: 48, size: 4, steps_each: 1_500, steps: 20_000 };
@@ -73,6 +74,14 @@ impl<'a, 's> Ladder<'a, 's> {
     }
 
     pub fn climb(&mut self) -> Verdict {
+        unless_overrun(|| self.take_steps()).unwrap_or_else(|| {
+            // What the cheapest step finds may still be in time.
+            self.fuzz(&FIRST_LOOK);
+            self.verdict(false)
+        })
+    }
+
+    fn take_steps(&mut self) -> Verdict {
         if let Some(verdict) = self.run_if_closed() {
             return verdict;
         }
@@ -150,7 +159,7 @@ impl<'a, 's> Ladder<'a, 's> {
         }
         let verdict = self.verdict(has_cuts);
         if let (Verdict::Ok, Some(proof), true) = (&verdict, &mut proof, self.options.explain && has_cuts) {
-            self.explain(proof);
+            unless_overrun(|| self.explain(proof));
         }
         verdict
     }
@@ -427,6 +436,7 @@ impl<'a, 's> Ladder<'a, 's> {
 
     fn explain(&mut self, proof: &mut Encoding) {
         self.session.renew(self.options.timeout);
+        proof.executor.terms.meter.deadline = Some(self.session.deadline() + crate::exec::GRACE);
         let goals = proof.goals_of(&proof.proved);
         let needed = proof.system.minimize(&mut proof.executor, &mut self.session, &proof.invariants, &goals);
         self.explanations = crate::invariants::explain(&mut proof.executor, &proof.system, &needed);

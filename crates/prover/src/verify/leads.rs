@@ -25,6 +25,7 @@ pub fn from_state(program: &Program, obstacle: &Obstacle) -> Option<String> {
         Obstacle::Global(global) if !program[*global].hidden => {
             Some(format!("if `{}` has been changed by then", program[*global].name))
         }
+        Obstacle::SetOrder => Some("if a set has a certain order".into()),
         Obstacle::Global(_) | Obstacle::Outside(_) | Obstacle::Type(_) | Obstacle::Other => None,
     }
 }

@@ -27,6 +27,7 @@ use crate::runtime_proofs;
 use crate::session::Session;
 use crate::symbolic::{self, Exploration};
 use crate::witness::{Subject, target_for};
+use silu_smt::unless_overrun;
 
 /// A callee with more statements than this, counting its own callees, is verified first. If it is proved, its callers
 /// start by relying on that, which keeps the cost of a long chain of calls linear.
@@ -140,7 +141,7 @@ impl<'p> Prover<'p> {
             // Running it tells exactly.
             true if id == analysis.program.main => return None,
             true => doubt::frugal(traits, settings)
-                .and_then(|it| reached_raises(analysis, target, it))
+                .and_then(|it| unless_overrun(|| reached_raises(analysis, target, it))?)
                 .unwrap_or_else(|| written_raises(analysis, id)),
         };
         Some(Report { raises: raises.into_iter().collect(), ..Report::new(Verdict::Ok) })
@@ -164,12 +165,15 @@ impl<'p> Prover<'p> {
         let (mut search, session) =
             (Search::new(&subject, &in_python, settings), Session::new(solver, options.timeout));
         let report = if is_raw {
-            Report::new(runtime_proofs::verify(settings, search, session))
+            Report::new(
+                unless_overrun(|| runtime_proofs::verify(settings, search, session))
+                    .unwrap_or(Verdict::Unknown("out of time".into(), Vec::new())),
+            )
         } else {
             search.accepts = self.accepts;
             let mut ladder = Ladder::new(options, settings, search, session);
             let (verdict, accepted) = (ladder.climb(), ladder.accepted());
-            let leads = ladder.leads(&verdict);
+            let leads = unless_overrun(|| ladder.leads(&verdict)).unwrap_or_default();
             raises.extend(ladder.raises);
             Report { accepted, leads, explanations: ladder.explanations, ..Report::new(verdict) }
         };
@@ -198,8 +202,9 @@ impl<'p> Prover<'p> {
         let settings = self.settings(&proved);
         let mut search = Search::new(&subject, &|| None, settings);
         search.accepts = self.accepts;
+        let mut ladder = Ladder::new(&self.options, settings, search, Session::new(solver, self.options.timeout));
         self.analysis.program[subject.function].dialect != Dialect::Raw
-            && Ladder::new(&self.options, settings, search, Session::new(solver, self.options.timeout)).proves_quickly()
+            && unless_overrun(|| ladder.proves_quickly()) == Some(true)
     }
 
     fn settings<'a>(&self, proved: &'a BTreeSet<FunctionId>) -> Settings<'a> {
@@ -227,8 +232,9 @@ impl<'p> Prover<'p> {
                 continue;
             }
             // A callee with a blind check is seldom proved, and may itself be costly to give up on.
-            let stands_alone =
-                graph.group_index(id) != graph.group_index(root) && traits[id.index()].blind_check.is_none();
+            let stands_alone = graph.group_index(id) != graph.group_index(root) && traits[id.index()].blind_check.is_none()
+// Its proof takes `sys.argv` as the program got it.
+&& !self.analysis.footprint(id).reads_arguments;
             match self.covering.get(&id).filter(|_| stands_alone).map(|target| self.verify(*target, solver)) {
                 Some(report @ Report { verdict: Verdict::Ok, .. }) if report.accepted.is_empty() => {
                     proved.insert(id);

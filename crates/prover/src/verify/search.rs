@@ -160,8 +160,10 @@ impl<'a> Search<'a> {
         let input = shrink(subject, input.clone(), still_fails);
         let run = subject.trace(&input, u64::MAX);
         assert_eq!(run.failure().as_ref(), Some(site), "a witness fails the same way each time");
-        let condition =
-            crate::symbolic::condition::of_run(subject.analysis, self.settings, subject.function, &run.decisions, site);
+        let condition = silu_smt::unless_overrun(|| {
+            crate::symbolic::condition::of_run(subject.analysis, self.settings, subject.function, &run.decisions, site)
+        })
+        .flatten();
         Finding {
             site: in_python.as_ref().unwrap_or(site).clone(),
             condition: condition.unwrap_or("...".into()),

@@ -30,6 +30,8 @@ impl Subject<'_> {
     /// Also sets the machine's globals.
     pub(super) fn build(&self, machine: &mut Machine, input: &Input) -> Result<Built, Obstacle> {
         let steps = self.plan(input)?.steps;
+        let named = self.analysis.traits[self.function.index()].compares_nans.then(|| with_named_nans(input.clone()));
+        let input = named.as_ref().unwrap_or(input);
         machine.globals = self.globals.fresh();
         machine.checks_loads = self.analysis.aliasing.has_casts || self.footing.has_partners();
         let live =
@@ -123,4 +125,23 @@ impl Builder<'_, '_> {
             (None, ..) => Ok(Value::record(class, arguments)),
         }
     }
+}
+
+/// Each `float("nan")` in a witness is an object of its own.
+fn with_named_nans(mut input: Input) -> Input {
+    let mut pending = Vec::from_iter(
+        input.objects.0.iter_mut().flat_map(Object::contents_mut).chain(input.values.iter_mut().flatten()),
+    );
+    let mut count = 0;
+    while let Some(datum) = pending.pop() {
+        match datum {
+            Datum::Scalar(silu_ir::Constant::Float(value)) if value.is_nan() => {
+                count += 1;
+                *value = silu_interp::named_nan(count);
+            }
+            Datum::Tuple(items) => pending.extend(items),
+            Datum::Scalar(_) | Datum::Object(_) | Datum::Absent => {}
+        }
+    }
+    input
 }

@@ -8,7 +8,6 @@ use num_bigint::BigInt;
 use silu_interp::{Action, ActionKind, Datum, Object, TableKind};
 use silu_ir::{Constant, Integers, MAX_INT_DIGITS, Operand, Passing, RecordId, Type};
 
-use super::globals::can_be_unset;
 use super::makers::{Slot, settle_fields, slots};
 use super::{Input, Root, Subject, text_datum};
 
@@ -112,9 +111,7 @@ impl<'a> Generator<'a> {
     fn root(&mut self, index: usize) -> Option<Datum> {
         let (root, ty) = &self.subject.roots[index];
         match root {
-            Root::Global(global) if can_be_unset(self.subject.analysis.program, *global) && self.rng.u8(..4) == 0 => {
-                None
-            }
+            Root::Global(global) if self.subject.globals.unsettable.contains(global) && self.rng.u8(..4) == 0 => None,
             Root::Stdin => {
                 let lines = (0..self.length(0)).flat_map(|_| {
                     [if self.rng.bool() { self.int().to_string().chars().collect() } else { self.text(1) }, vec!['\n']]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use silu_interp::{Console, Datum, Limits, Machine, Objects, Value};
-use silu_ir::{Constant, DefaultValue, FunctionId, GlobalId, Operand, Origin, Program, Reach, Type};
+use silu_ir::{Constant, DefaultValue, FunctionId, GlobalId, Operand, Origin, Reach, Type};
 
 use super::CALL_DEPTH;
 use super::makers::Makers;
@@ -14,6 +14,8 @@ const INITIALIZER_STEPS: u64 = 3_000_000;
 #[derive(Default)]
 pub struct Globals {
     pub assigned: Vec<GlobalId>,
+    /// Those among them that a witness may leave unset.
+    pub unsettable: BTreeSet<GlobalId>,
     /// One that the function reads, which is no constant and which a witness may not assign.
     pub first_fixed: Option<GlobalId>,
     /// The constants, which all runs share. Any other global is unknown, or not yet set in top-level code.
@@ -50,8 +52,14 @@ impl Globals {
             Some(DefaultValue::Global(global)) => Some(global),
             Some(DefaultValue::Constant(_)) | None => None,
         }));
-        let mut globals =
-            Self { assigned, first_fixed, start: vec![Some(Value::Unset); program.globals.len()], ..Self::default() };
+        let unsettable = unsettable(analysis, &assigned);
+        let mut globals = Self {
+            assigned,
+            unsettable,
+            first_fixed,
+            start: vec![Some(Value::Unset); program.globals.len()],
+            ..Self::default()
+        };
         if !needed.is_empty() {
             let live = analysis.constants.objects.instantiate();
             for (global, datum) in &analysis.constants.values {
@@ -81,7 +89,7 @@ impl Globals {
             }
         }
         for &global in analysis.constants.order.iter().filter(|global| needed.contains(global)) {
-            if let Some(Ok(value)) = initial_value_from(analysis, global).map(|id| machine.run(id, Vec::new())) {
+            if let Some(Ok(value)) = initial_value_from(analysis, global).map(|id| machine.evaluate(id)) {
                 machine.globals[global.index()] = Some(value);
             }
         }
@@ -90,8 +98,8 @@ impl Globals {
         };
         if needed.iter().any(is_unknown) && runs_alike_on_import(analysis) {
             let guessed = std::mem::replace(&mut machine.globals, vec![None; program.globals.len()]);
-            machine.limits = limits;
-            if machine.run(program.main, Vec::new()).is_err() {
+            (machine.limits, machine.has_walked_set) = (limits, false);
+            if machine.run(program.main, Vec::new()).is_err() || machine.has_walked_set {
                 machine.globals = guessed;
             } else {
                 let unseen = needed.iter().filter(|global| program[**global].changes_unseen);
@@ -134,10 +142,23 @@ fn is_assignable(analysis: &Analysis, makers: &Makers, id: GlobalId) -> bool {
         && makers.rank(&global.ty).is_some()
 }
 
-/// Whether a witness can delete the global. The namespace of a class cannot be changed as a dict.
-pub fn can_be_unset(program: &Program, global: GlobalId) -> bool {
-    let owner = program[global].name.rsplit_once('.').map(|parts| parts.0);
-    !program[global].stays_set && program.records.iter().all(|record| Some(record.spelling.as_str()) != owner)
+/// Unless states are arbitrary, only those that an import leaves unset. The namespace of a class cannot be changed as a
+/// dict.
+fn unsettable(analysis: &Analysis, globals: &[GlobalId]) -> BTreeSet<GlobalId> {
+    let program = analysis.program;
+    let mut found = BTreeSet::from_iter(globals.iter().copied().filter(|global| {
+        let owner = program[*global].name.rsplit_once('.').map(|parts| parts.0);
+        !program[*global].stays_set && program.records.iter().all(|record| Some(record.spelling.as_str()) != owner)
+    }));
+    if !found.is_empty() && analysis.objects == analysis::Objects::Constructed {
+        let (mut input, mut output) = (std::io::empty(), std::io::sink());
+        let limits = Limits { steps: INITIALIZER_STEPS, depth: CALL_DEPTH };
+        let mut machine = Machine::new(program, Console { input: &mut input, output: &mut output }, limits);
+        let has_run =
+            runs_alike_on_import(analysis) && machine.run(program.main, Vec::new()).is_ok() && machine.guess.is_none();
+        found.retain(|it| if has_run { machine.globals[it.index()].is_none() } else { !program[*it].is_set_on_import });
+    }
+    found
 }
 
 /// The initializer, if what it gives is what the global holds once its module has been imported.

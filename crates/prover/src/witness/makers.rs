@@ -1,5 +1,6 @@
 //! Which values a witness can write, and the ways in which it can make and change an instance of each class.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use silu_interp::{ActionKind, Datum, Object};
@@ -8,6 +9,7 @@ use silu_ir::{
     Stmt, Type,
 };
 
+use super::stores::stored_parameters;
 use crate::analysis::{Analysis, Objects, walk_running};
 
 /// A place for an argument.
@@ -39,6 +41,8 @@ pub struct Makers<'p> {
     ranks: BTreeMap<RecordId, usize>,
     /// The types that the function looks for in an `Any`.
     pub tested: Vec<Type>,
+    /// What `stored_parameters` gave for each function so far.
+    stored: RefCell<BTreeMap<FunctionId, Vec<(usize, usize)>>>,
 }
 
 impl<'p> Makers<'p> {
@@ -55,7 +59,8 @@ impl<'p> Makers<'p> {
         }
         // Behind `Any`, a witness would have the builtin container where the interpreter has the record.
         tested.retain(|ty| !matches!(ty, Type::Record(record) if program[*record].is_builtin()));
-        let mut makers = Self { analysis, ranks: BTreeMap::new(), tested: tested.into_iter().collect() };
+        let mut makers =
+            Self { analysis, ranks: BTreeMap::new(), tested: tested.into_iter().collect(), stored: RefCell::default() };
         let globals = analysis.footprint(id).globals.iter().map(|global| &program[*global].ty);
         let parameters = program[id].parameters().iter().map(|parameter| &parameter.ty);
         let mut classes = makers.classes_within(parameters.chain(globals).chain(&makers.tested).cloned().collect());
@@ -136,6 +141,18 @@ impl<'p> Makers<'p> {
     fn can_run(&self, function: FunctionId) -> bool {
         let footprint = self.analysis.footprint(function);
         self.program()[function].skip.is_none() && !footprint.reads_stdin && !footprint.reads_arguments
+    }
+
+    /// Each of the action's slots with a field that it may end up in.
+    pub fn destinations(&self, class: RecordId, kind: ActionKind) -> Vec<(usize, usize)> {
+        let (program, first) = (self.program(), usize::from(kind != ActionKind::Construct));
+        let Some(function) = self.function(class, kind) else {
+            return (0..program[class].fields.len()).map(|field| (field, field)).collect();
+        };
+        let mut known = self.stored.borrow_mut();
+        let stored =
+            known.entry(function).or_insert_with(|| stored_parameters(program, function, program[class].family));
+        stored.iter().filter_map(|&(parameter, field)| Some((parameter.checked_sub(first)?, field))).collect()
     }
 
     /// The changers that are worth calling.

@@ -12,6 +12,7 @@ mod plan;
 mod samples;
 mod shrink;
 mod source;
+mod stores;
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -27,6 +28,7 @@ pub use self::model::{Reading, from_model, small_model_conditions};
 pub use self::outcome::Outcome;
 pub use self::shrink::shrink;
 use crate::analysis::{Analysis, Footing, Site, types_within};
+use silu_interp::SetOrder;
 
 /// Below CPython's default limit of 1,000, so that a witness fails there as it does here.
 const CALL_DEPTH: usize = 450;
@@ -91,6 +93,7 @@ pub enum Obstacle {
     State(RecordId),
     /// No source is known for a value of the type.
     Type(Type),
+    SetOrder,
     /// Code that is not modelled, or a value whose class is not known.
     Other,
 }
@@ -192,6 +195,7 @@ impl<'a> Subject<'a> {
             Err(Stop::Unknown(Unknown::Outside(outside))) => Some(Obstacle::Outside(outside.clone())),
             Err(Stop::Unknown(Unknown::Global(global))) => Some(Obstacle::Global(*global)),
             Err(Stop::Unknown(Unknown::Field(class, _))) => Some(Obstacle::State(*class)),
+            Err(Stop::Unknown(Unknown::SetOrder)) => Some(Obstacle::SetOrder),
             Err(Stop::Unknown(Unknown::Code | Unknown::Value)) => Some(Obstacle::Other),
             Ok(_) | Err(Stop::Abort(_) | Stop::Exit(..) | Stop::Exhausted(..) | Stop::Io(_)) => None,
         };
@@ -219,11 +223,24 @@ impl<'a> Subject<'a> {
         self.run_with(input, steps, Some(Vec::new()))
     }
 
+    /// CPython has an order of its own for each set, so a failure counts only if it comes in every order that is tried.
     fn run_with(&self, input: &Input, steps: u64, decisions: Option<Vec<bool>>) -> Run {
+        let (mut run, has_walked_set) = self.run_in_order(input, steps, decisions, SetOrder::default());
+        if let Some(site) = run.failure().filter(|_| has_walked_set)
+            && SetOrder::others()
+                .any(|order| self.run_in_order(input, steps, None, order).0.failure().as_ref() != Some(&site))
+        {
+            run.result = Err(Stop::Unknown(Unknown::SetOrder));
+        }
+        run
+    }
+
+    fn run_in_order(&self, input: &Input, steps: u64, decisions: Option<Vec<bool>>, order: SetOrder) -> (Run, bool) {
         let (program, stdin, mut output) = (self.analysis.program, self.stdin(input), std::io::sink());
         let mut stdin = stdin.as_bytes();
         let console = Console { input: &mut stdin, output: &mut output };
         let mut machine = Machine::new(program, console, Limits { steps, depth: CALL_DEPTH });
+        machine.set_order = order;
         let (result, unbuilt) = match self.build(&mut machine, input) {
             Ok(built) => {
                 (machine.decisions, machine.guess, machine.met_blind_check) = (decisions, None, false);
@@ -233,7 +250,16 @@ impl<'a> Subject<'a> {
         };
         self.steps.set(self.steps.get() + (steps - machine.limits.steps) + 20 + input.objects.0.len() as u64);
         let met_blind_check = machine.met_blind_check && unbuilt.is_none();
-        Run { result, decisions: machine.decisions.unwrap_or_default(), unbuilt, guess: machine.guess, met_blind_check }
+        (
+            Run {
+                result,
+                decisions: machine.decisions.unwrap_or_default(),
+                unbuilt,
+                guess: machine.guess,
+                met_blind_check,
+            },
+            machine.has_walked_set,
+        )
     }
 }
 

@@ -7,6 +7,7 @@ use silu_ir::{CheckKind, Constant, Construction, FunctionId};
 
 use super::build::Built;
 use super::{CALL_DEPTH, Input, Root, Subject, repr};
+use silu_interp::SetOrder;
 
 /// Values are shown to this depth and length.
 const SHOWN_DEPTH: usize = 10;
@@ -16,6 +17,7 @@ pub struct Outcome {
     function: FunctionId,
     stop: Option<Stop>,
     printed: Vec<u8>,
+    has_walked_set: bool,
     objects: Objects,
     result: Datum,
     /// As they are afterwards: each root, then each object of the input.
@@ -24,12 +26,19 @@ pub struct Outcome {
 
 impl Subject<'_> {
     /// Runs any function that takes the subject's arguments. Nothing if the run is one that is left out: it is too
-    /// long, it overflows, or it stops where CPython would go on.
+    /// long, it overflows, it stops where CPython would go on, or it depends on the order of a set.
     pub fn outcome(&self, function: FunctionId, input: &Input, steps: u64) -> Option<Outcome> {
+        let first = self.outcome_in_order(function, input, steps, SetOrder::default())?;
+        let agrees = |order| self.outcome_in_order(function, input, steps, order).is_some_and(|it| it.is_like(&first));
+        (!first.has_walked_set || SetOrder::others().all(agrees)).then_some(first)
+    }
+
+    fn outcome_in_order(&self, function: FunctionId, input: &Input, steps: u64, order: SetOrder) -> Option<Outcome> {
         let (program, stdin, mut printed) = (self.analysis.program, self.stdin(input), Vec::new());
         let mut stdin = stdin.as_bytes();
         let console = Console { input: &mut stdin, output: &mut printed };
         let mut machine = Machine::new(program, console, Limits { steps, depth: CALL_DEPTH });
+        machine.set_order = order;
         let Built { live, arguments } = self.build(&mut machine, input).ok()?;
         let result = machine.run(function, arguments.clone());
         self.steps.set(self.steps.get() + (steps - machine.limits.steps) + 20 + 4 * live.len() as u64);
@@ -53,7 +62,8 @@ impl Subject<'_> {
         let (objects, mut data) = Objects::capture(&Vec::from_iter(values.iter().flatten().cloned().chain([result])));
         let (result, mut data) = (data.pop().expect("the result is last"), data.into_iter());
         let state = values.iter().map(|value| value.as_ref().and_then(|_| data.next())).collect();
-        Some(Outcome { function, stop, printed, objects, result, state })
+        let has_walked_set = machine.has_walked_set;
+        Some(Outcome { has_walked_set, function, stop, printed, objects, result, state })
     }
 
     /// How the run ends, and what else sets it apart from the other.
@@ -77,6 +87,14 @@ impl Subject<'_> {
             Some(Stop::Exit(status, None)) => format!("exits with status {status}"),
             Some(Stop::Exhausted(..) | Stop::Io(_) | Stop::Unknown(_)) => unreachable!("such a run has no outcome"),
         }];
+        if outcome.returns()
+            && other.returns()
+            && outcome.same(other, [&outcome.result, &other.result])
+            && !outcome.shares_like(other)
+        {
+            let count = outcome.places_in_result().into_iter().collect::<FxHashSet<_>>().len();
+            parts = vec![format!("returns {}, which is made of {count} distinct objects", show(&outcome.result))];
+        }
         if outcome.printed != other.printed {
             parts
                 .push(format!("prints {}", shortened(&str_literal(String::from_utf8_lossy(&outcome.printed).chars()))));
@@ -109,7 +127,7 @@ impl Outcome {
 
     pub fn is_like(&self, other: &Outcome) -> bool {
         let ends_alike = match (&self.stop, &other.stop) {
-            (None, None) => self.same(other, [&self.result, &other.result]),
+            (None, None) => self.same(other, [&self.result, &other.result]) && self.shares_like(other),
             (Some(Stop::Abort(a)), Some(Stop::Abort(b))) => {
                 a.kind == b.kind && (a.kind != CheckKind::Raise || a.class == b.class)
             }
@@ -129,6 +147,25 @@ impl Outcome {
             (Some(a), Some(b)) => self.same(other, [a, b]),
             (a, b) => a == b,
         }
+    }
+
+    /// For results with the same contents: whether the places that hold one object are the same in both.
+    fn shares_like(&self, other: &Outcome) -> bool {
+        self.places_in_result() == other.places_in_result()
+    }
+
+    /// For each place in the result that holds an object, the first place that holds that object.
+    fn places_in_result(&self) -> Vec<usize> {
+        let (mut first_places, mut places, mut pending) =
+            (rustc_hash::FxHashMap::default(), Vec::new(), super::objects_in([&self.result]));
+        while let Some(object) = pending.pop() {
+            let first = *first_places.entry(object).or_insert(places.len());
+            if first == places.len() {
+                pending.extend(super::objects_in(self.objects.0[object].contents()));
+            }
+            places.push(first);
+        }
+        places
     }
 
     fn same(&self, other: &Outcome, pair: [&Datum; 2]) -> bool {

@@ -159,6 +159,11 @@ impl<'s> Planner<'s> {
     /// An object must fit each type that it is held under.
     fn check(&mut self, datum: &Datum, ty: &'s Type) -> Result<(), Obstacle> {
         let member = self.objects.member_holding(datum, ty, self.subject.analysis.program);
+        // Such a type admits `None` whether or not the annotation does.
+        let program = self.subject.analysis.program;
+        let is_unmodelled =
+            |it: &Type| matches!(it, Type::Outside(id) if program[*id].name == silu_ir::OutsideType::UNMODELLED);
+        let member = member.filter(|_| *datum != Datum::NONE || !ty.members().iter().any(is_unmodelled));
         let member = &ty.members()[member.ok_or_else(|| Obstacle::Type(ty.clone()))?];
         match (datum, member) {
             (Datum::Tuple(items), Type::Tuple(types)) => {

@@ -15,13 +15,13 @@ pub fn samples(program: &Program, functions: &BTreeSet<FunctionId>, texts: &[Vec
         if function.is_library() && program[function.span.file].path.ends_with("paths.si") {
             samples.extend(PATHS.map(String::from));
         }
-        function.walk(&mut |stmt| match stmt {
-            Stmt::Assign { op: Op::Outside(outside), .. } => match &outside.replay {
+        function.walk(&mut |stmt| {
+            let Stmt::Assign { op: Op::Outside(outside), .. } = stmt else { return };
+            match &outside.replay {
                 Replay::Pure(Pure::Pattern(pattern, _)) if !patterns.contains(&pattern) => patterns.push(pattern),
                 Replay::Pure(Pure::IsJson) => samples.extend(json_texts(texts)),
                 _ => {}
-            },
-            _ => {}
+            }
         });
     }
     samples.extend(patterns.into_iter().flat_map(|pattern| pattern.samples()));

@@ -138,6 +138,7 @@ impl Module {
             ty,
             initializer,
             changes_unseen: false,
+            is_set_on_import: true,
             stays_set: true,
             hidden: false,
         });

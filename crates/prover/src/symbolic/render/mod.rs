@@ -171,6 +171,7 @@ impl<'a> Renderer<'a> {
             },
             Op::FloatNegate => (format!("-{}", self.at_least(args[0], Binding::Atom)), Binding::Product),
             Op::FloatAbs => call("abs"),
+            Op::FloatSame => self.joined(args, "is", Binding::Comparison, Binding::Sum),
             Op::FloatSqrt => call("math.sqrt"),
             Op::FloatFloor | Op::FloorToInt => call("math.floor"),
             Op::ToFloat => call("float"),

@@ -1,7 +1,6 @@
 //! Reads an input out of a model. What the model leaves open gets the plainest value that fits.
 
 mod objects;
-mod stores;
 
 use std::collections::BTreeMap;
 
@@ -11,7 +10,6 @@ use silu_interp::{Datum, Object, TableKind};
 use silu_ir::{Constant, Program, Type};
 use silu_smt::{Interval, Model, ModelValue, Node, Op, SymbolId, Term};
 
-use super::globals::can_be_unset;
 use super::{Input, Root, Subject, text_datum};
 use crate::analysis::Store;
 use crate::exec::heap::Part;
@@ -22,6 +20,7 @@ use crate::exec::{Executor, Inputs};
 const MAX_ITEMS: usize = 200_000;
 /// Nor is one whose objects lie deeper inside each other.
 const MAX_DEPTH: usize = 5_000;
+const ITEMS_PER_RECIPE: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Head {
@@ -94,7 +93,7 @@ pub fn from_model(
                     None => Some(reader.plain(ty)?),
                     Some((_, _, is_set))
                         if reader.leaf(*is_set) == Some(ModelValue::Bool(false))
-                            && can_be_unset(subject.analysis.program, *global) =>
+                            && subject.globals.unsettable.contains(global) =>
                     {
                         None
                     }
@@ -293,6 +292,7 @@ impl Reader<'_, '_, '_> {
         if self.unfinished.len() > MAX_DEPTH {
             return None;
         }
+        self.items_left = self.items_left.checked_sub(if is_recipe { ITEMS_PER_RECIPE } else { 1 })?;
         let (index, datum) = (self.input.objects.0.len(), self.input.objects.add(Object::List(Vec::new())));
         self.objects.insert(identity.clone(), datum.clone());
         self.unfinished.insert(index, is_recipe);

@@ -9,7 +9,6 @@ use silu_interp::{Action, ActionKind, Datum, Object};
 use silu_ir::{Constant, Construction, Passing, RecordId, Type};
 use silu_smt::{ModelValue, Sort};
 
-use super::stores::stored_parameters;
 use super::{Head, Leaves, Reader, Reading, small};
 use crate::analysis::Store;
 use crate::exec::layout::{Kind, Owner};
@@ -42,7 +41,8 @@ impl Reader<'_, '_, '_> {
     /// How many of the fields that the model speaks of can be given as arguments.
     fn settable_fields(&mut self, class: RecordId, object: Option<&ModelValue>) -> usize {
         let actions = self.subject.makers.changes(class).into_iter().chain([ActionKind::Construct]);
-        let fields = BTreeSet::from_iter(actions.flat_map(|kind| self.destinations(class, kind)).map(|it| it.1));
+        let fields =
+            BTreeSet::from_iter(actions.flat_map(|kind| self.subject.makers.destinations(class, kind)).map(|it| it.1));
         fields.into_iter().filter(|field| self.field_leaves(class, *field, object).iter().any(Option::is_some)).count()
     }
 
@@ -113,29 +113,16 @@ impl Reader<'_, '_, '_> {
         }
         let mut actions = vec![self.action(class, ActionKind::Construct, &mut wanted)?];
         for kind in makers.changes(class) {
-            if self.destinations(class, kind).iter().any(|(_, field)| wanted[*field].is_some()) {
+            if self.subject.makers.destinations(class, kind).iter().any(|(_, field)| wanted[*field].is_some()) {
                 actions.push(self.action(class, kind, &mut wanted)?);
             }
         }
         Some(Object::Recipe(class, [actions, ties].concat()))
     }
 
-    /// Each of the action's slots with a field that it may end up in.
-    fn destinations(&self, class: RecordId, kind: ActionKind) -> Vec<(usize, usize)> {
-        let program = self.subject.analysis.program;
-        match self.subject.makers.function(class, kind) {
-            None => (0..program[class].fields.len()).map(|field| (field, field)).collect(),
-            Some(function) => {
-                let stored = stored_parameters(program, function, program[class].family).into_iter();
-                let first = usize::from(kind != ActionKind::Construct);
-                stored.filter_map(|(parameter, field)| Some((parameter.checked_sub(first)?, field))).collect()
-            }
-        }
-    }
-
     /// Takes the values that it passes out of `wanted`.
     fn action(&mut self, class: RecordId, kind: ActionKind, wanted: &mut [Option<Datum>]) -> Option<Action> {
-        let (destinations, mut arguments) = (self.destinations(class, kind), Vec::new());
+        let (destinations, mut arguments) = (self.subject.makers.destinations(class, kind), Vec::new());
         for (index, slot) in self.subject.makers.slots(class, kind).iter().enumerate() {
             let mut fields = destinations.iter().filter(|it| it.0 == index).map(|it| it.1);
             let found = fields.find_map(|field| Some((field, self.adapted(wanted[field].as_ref()?, slot)?)));

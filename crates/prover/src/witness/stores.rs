@@ -24,6 +24,8 @@ struct Tracer<'p> {
 pub fn stored_parameters(program: &Program, function: FunctionId, family: RecordId) -> Vec<(usize, usize)> {
     let mut tracer = Tracer { program, family, found: Vec::new(), calls_left: MAX_CALLS };
     tracer.follow(function, (0..program[function].parameter_count).map(|index| Origins::from([index])).collect(), 0);
+    let mut seen = BTreeSet::new();
+    tracer.found.retain(|pair| seen.insert(*pair));
     tracer.found
 }
 

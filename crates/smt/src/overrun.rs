@@ -1,0 +1,46 @@
+//! Stops work on terms that has outlasted its time or outgrown its memory.
+//!
+//! Term builders recurse in dozens of places and cannot fail, so an arena that is past its limit unwinds instead. It
+//! does so before it changes, and stays usable.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::Instant;
+
+/// For one arena, by the estimate that it keeps.
+const MAX_BYTES: usize = 1 << 30;
+/// The clock is read once in this many bytes of work.
+const BYTES_PER_READING: usize = 1 << 16;
+
+struct Overrun;
+
+/// Nothing if the work met the limits of an arena.
+pub fn unless_overrun<T>(work: impl FnOnce() -> T) -> Option<T> {
+    match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(result) => Some(result),
+        Err(cause) if cause.is::<Overrun>() => None,
+        Err(cause) => resume_unwind(cause),
+    }
+}
+
+#[derive(Default)]
+pub struct Meter {
+    pub deadline: Option<Instant>,
+    kept: usize,
+    since_reading: usize,
+}
+
+impl Meter {
+    pub(crate) fn handle(&mut self, bytes: usize) {
+        self.since_reading += bytes;
+        if self.since_reading > BYTES_PER_READING {
+            self.since_reading = 0;
+            if self.kept > MAX_BYTES || self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
+                resume_unwind(Box::new(Overrun));
+            }
+        }
+    }
+
+    pub(crate) fn keep(&mut self, bytes: usize) {
+        self.kept += bytes;
+    }
+}
