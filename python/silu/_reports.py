@@ -48,7 +48,7 @@ class Abort(Check):
 class Explanation(Place):
     """Facts that a proof found to hold at one place."""
 
-    kind: Literal["invariant", "entry", "summary"]
+    kind: Literal["invariant", "entry", "summary", "class"]
     function: str
     facts: list[str]
 

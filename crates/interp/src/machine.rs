@@ -96,6 +96,8 @@ pub struct Machine<'a> {
     pub has_walked_set: bool,
     /// The classes and choices that were cast straight to `Any`, and so extend no builtin class.
     pub(crate) ordinary: FxHashSet<Type>,
+    /// The outside code that can be replayed only once, and has been.
+    pub(crate) visited: FxHashSet<Span>,
 }
 
 struct Frame<'a> {
@@ -128,6 +130,7 @@ impl<'a> Machine<'a> {
             set_order: SetOrder::default(),
             has_walked_set: false,
             ordinary: FxHashSet::default(),
+            visited: FxHashSet::default(),
         }
     }
 

@@ -24,6 +24,8 @@ pub struct Record {
     pub changers: Vec<(FunctionId, Invocation)>,
     /// Code that is not in the program may have handed an instance to outside code.
     pub is_exposed: bool,
+    /// Two instances may be one key.
+    pub compares_by_value: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +97,11 @@ impl Record {
             Construction::Wrapper { .. } | Construction::TypedDict(_) => true,
             Construction::Dataclass | Construction::Init(_) | Construction::Constructed => false,
         }
+    }
+
+    /// Whether source names it as a class, unlike a builtin container, a closure or a generator's frame.
+    pub fn is_class(&self) -> bool {
+        !self.is_builtin() && !self.spelling.is_empty()
     }
 
     /// Whether the field only says that another one is there.

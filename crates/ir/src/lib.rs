@@ -3,6 +3,7 @@
 //! Every operation that can fail is a [`Check`] followed by an operation that cannot, so the interpreter and the
 //! prover agree on where a program may abort.
 
+mod access;
 mod check;
 mod class;
 mod code;
@@ -18,6 +19,7 @@ mod types;
 pub mod unicode;
 mod validate;
 
+pub use self::access::{Access, Keepers, Private};
 pub use check::{Check, CheckKind, Detail};
 pub use class::{Choice, Construction, Field, Invocation, Record};
 pub use code::{Block, Constant, Label, LocalId, Operand, Stmt, walk, walk_mut};

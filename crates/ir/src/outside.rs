@@ -44,7 +44,12 @@ impl Outside {
     pub fn is_never_false(&self) -> bool {
         match self.replay {
             Replay::Unknown | Replay::Opaque | Replay::Text | Replay::Returns(Constant::Bool(true)) => true,
-            Replay::Returns(_) | Replay::Equal | Replay::Truth | Replay::Json | Replay::Pure(_) => false,
+            Replay::Returns(_)
+            | Replay::NotAtFirst
+            | Replay::Equal
+            | Replay::Truth
+            | Replay::Json
+            | Replay::Pure(_) => false,
         }
     }
 }
@@ -69,6 +74,8 @@ pub enum Replay {
     /// It stops, and the run shows nothing.
     Unknown,
     Returns(Constant),
+    /// `False` the first time that a run gets here. After that it stops.
+    NotAtFirst,
     /// The code is known to return, with a value about which nothing but its type is known. A run can carry that along,
     /// and stops where it would have to look into it.
     Opaque,

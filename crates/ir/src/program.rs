@@ -21,6 +21,7 @@ pub struct Program {
     pub main: FunctionId,
     /// What a report lists, in source order. Top-level code is not among them.
     pub targets: Vec<Target>,
+    pub access: crate::Access,
     pub integers: Integers,
     /// What a dynamic value can hold, in sorted order; empty when the program has none. No member is a union or
     /// dynamic, and every item of a tuple among them is dynamic.
@@ -217,6 +218,21 @@ impl Program {
 
     pub fn text(&self, span: Span) -> &str {
         &self[span.file].text[span.start as usize..span.end as usize]
+    }
+}
+
+impl Target {
+    /// The entry file's top-level code.
+    pub fn of_module(program: &Program) -> Self {
+        let (function, Function { name, span, .. }) = (program.main, &program[program.main]);
+        Self {
+            name: name.clone(),
+            span: *span,
+            function,
+            invocation: Invocation::Module,
+            usage: Usage::Call,
+            receivers: Vec::new(),
+        }
     }
 }
 

@@ -50,3 +50,9 @@ impl SourceFile {
         self.path.extension().is_some_and(|extension| extension == "py")
     }
 }
+
+impl Span {
+    pub fn contains(self, inner: Span) -> bool {
+        self.file == inner.file && self.start <= inner.start && inner.end <= self.end
+    }
+}

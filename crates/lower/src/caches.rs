@@ -1,12 +1,48 @@
-//! `functools.cache`. The prover leaves the cache out, which is right only where a call would give what it gave before.
+//! `functools.cache`. The prover leaves the cache out where a call would give what it gave before. Elsewhere any call
+//! may give some earlier result in place of running.
 
 use std::collections::BTreeSet;
 
-use silu_ir::{CallGraph, Effect, Function, FunctionId, Global, LocalId, Op, Record, Stmt, Type, walk};
+use silu_ir::{
+    CallGraph, Effect, Function, FunctionId, Global, Local, LocalId, Meaning, Op, Operand, Outside, Reach, Record,
+    Replay, Stmt, Type, walk,
+};
+use silu_semantic::{ClassKind, Member};
 
 use crate::fault::Fault;
+use crate::ty::Ty;
+use crate::wrappers::Wrapper;
 
 use crate::world::{Source, World};
+
+const MAX_KEY_DEPTH: usize = 5;
+
+pub enum Caching {
+    Shows,
+    Refused(Fault),
+}
+
+/// Lets each call return any value of the function's type at once.
+pub fn return_earlier_result(function: &mut Function) {
+    let (span, what) = (function.span, format!("the cache of '{}'", function.name));
+    let mut unknown = |ty: Type, replay| {
+        function.locals.push(Local { name: None, ty });
+        let dest = LocalId(function.locals.len() as u32 - 1);
+        let outside = Outside {
+            what: what.as_str().into(),
+            span,
+            reach: Reach::Nothing,
+            replay,
+            is_assumed: false,
+            meaning: Meaning::Ignorance,
+        };
+        (Stmt::Assign { dest, op: Op::Outside(outside.into()), args: Vec::new() }, Operand::Local(dest))
+    };
+    let ((ask, condition), (fetch, result)) =
+        (unknown(Type::Bool, Replay::NotAtFirst), unknown(function.result.clone(), Replay::Unknown));
+    let hit = Stmt::If { condition, then: vec![fetch, Stmt::Return(result)], otherwise: Vec::new(), span: None };
+    function.body.splice(..0, [ask, hit]);
+}
 
 pub struct Caches<'p> {
     pub functions: &'p [Function],
@@ -16,8 +52,8 @@ pub struct Caches<'p> {
 }
 
 impl Caches<'_> {
-    /// Why the function is cached, and cannot be taken for one that is not.
-    pub fn fault(&self, world: &World, id: FunctionId) -> Option<Fault> {
+    /// Nothing for a function that is not cached, or can be taken for one that is not.
+    pub fn effect(&self, world: &World, id: FunctionId) -> Option<Caching> {
         let (routine, function) = (world.routine(id), &self.functions[id.index()]);
         let is_cached = matches!(routine.source, Source::Def(def) if world.project.traits(def).is_cached);
         let signature = routine.signature.as_ref().ok().filter(|_| is_cached)?;
@@ -25,19 +61,45 @@ impl Caches<'_> {
         let mut watched = BTreeSet::new();
         captured.iter().for_each(|local| self.add_objects(&local.ty, &mut watched));
         let names = Vec::from_iter(captured.iter().map(|local| &local.name));
-        let reached = self.graph.reachable([id]);
-        let why = if !own.iter().all(|parameter| is_exact_key(&parameter.ty)) {
-            "takes a float or an object"
-        } else if function.result.holds_references() {
-            "returns an object"
-        } else if reached.iter().any(|it| self.uses_outside_state(*it) || self.changes(*it, &watched)) {
-            "has effects, or uses state that can change"
-        } else if routine.nesting.parent.is_some_and(|owner| self.changes_between_calls(owner, id, &names, &watched)) {
-            "reads something that changes between its calls"
-        } else {
-            return None;
-        };
-        Some(Fault::unsupported(function.span, format!("caching a function that {why}")))
+        let shows = !own.iter().all(|parameter| is_exact_key(&parameter.ty))
+            || function.result.holds_references()
+            || self.graph.reachable([id]).iter().any(|it| self.uses_outside_state(*it) || self.changes(*it, &watched))
+            || routine.nesting.parent.is_some_and(|owner| self.changes_between_calls(owner, id, &names, &watched));
+        match own.iter().find(|parameter| !self.has_plain_hash(world, &parameter.ty, 0)) {
+            Some(parameter) => {
+                let what = format!("caching by '{}', whose hash may fail,", parameter.name.as_deref().unwrap_or("_"));
+                Some(Caching::Refused(Fault::unsupported(function.span, what)))
+            }
+            None => shows.then_some(Caching::Shows),
+        }
+    }
+
+    /// Whether hashing and comparing such a value run none of the project's code, and cannot fail.
+    fn has_plain_hash(&self, world: &World, ty: &Type, depth: usize) -> bool {
+        let is_plain = |ty: &Type| depth < MAX_KEY_DEPTH && self.has_plain_hash(world, ty, depth + 1);
+        match (ty, world.restore(ty)) {
+            (Type::Tuple(parts) | Type::Union(parts), _) => parts.iter().all(is_plain),
+            (Type::Record(record), Ty::Wrapper(Wrapper::Tuple | Wrapper::FrozenSet, _)) => {
+                self.records[record.index()].fields[0].ty.item().is_some_and(is_plain)
+            }
+            (Type::Record(record), Ty::Object(declared, _)) => {
+                world.project.instances(declared).into_iter().all(|class| {
+                    let (project, fields) = (world.project, &self.records[record.index()].fields);
+                    let is_composite = match (project.member(class, "__eq__"), project[class].dataclass) {
+                        _ if project.member(class, "__hash__").is_some() => {
+                            return world.modelled_name(class).is_some();
+                        }
+                        (None, _) if project[class].kind != ClassKind::TypedDict => {
+                            project[class].kind == ClassKind::NamedTuple
+                        }
+                        (Some(Member::Derived(_)), Some(options)) if options.frozen => true,
+                        _ => return false,
+                    };
+                    !is_composite || fields.iter().all(|field| is_plain(&field.ty))
+                })
+            }
+            _ => !ty.is_reference() && !ty.is_opaque(),
+        }
     }
 
     fn add_objects(&self, ty: &Type, found: &mut BTreeSet<Type>) {
@@ -61,7 +123,7 @@ impl Caches<'_> {
                     let is_empty = |ty: &Type| matches!(ty, Type::Record(id) if self.records[id.index()].fields.iter().all(|it| it.is_stable && it.ty == Type::None));
 global.initializer.is_none() || (global.ty.holds_references() && !is_empty(&global.ty))
                 }
-                Stmt::Assign { op: Op::Outside(outside), .. } if matches!(outside.replay, silu_ir::Replay::Pure(_)) => false,
+                Stmt::Assign { op: Op::Outside(outside), .. } if matches!(outside.replay, Replay::Pure(_)) => false,
 Stmt::Assign { op, .. } => matches!(op, Op::ReadLine | Op::ReadAll | Op::Arguments | Op::Outside(_)),
                 Stmt::Effect { effect, .. } => {
                     matches!(effect, Effect::SetGlobal(_) | Effect::UnsetGlobal(_) | Effect::Write)

@@ -45,6 +45,10 @@ impl Fault {
         Self { kind: FaultKind::Refused, span, message: message.into() }
     }
 
+    pub fn bound_again(span: Span, name: &str) -> Self {
+        Self::outside(span, format!("'{name}' is bound more than once"))
+    }
+
     pub fn is_type_error(&self) -> bool {
         matches!(self.kind, FaultKind::Type | FaultKind::Inapplicable(_))
     }

@@ -25,7 +25,9 @@ pub struct Field {
     pub declared: Option<(ClassId, Hint)>,
     /// A slot that is empty for as long as no code is seen to store the field, so that a class's value stands alone.
     pub is_stored: Ty,
-    owners: Vec<ClassId>,
+    /// Neither reflection nor an outside base may set it.
+    pub is_in_sight: bool,
+    pub owners: Vec<ClassId>,
 }
 
 #[derive(Default)]
@@ -37,13 +39,33 @@ pub struct Fields {
     /// The attributes that code which is not understood may store to, and those whose containers it may fill.
     stored_unseen: FxHashMap<String, Ty>,
     filled_unseen: FxHashMap<String, Ty>,
+    /// By family. See [`World::is_added`].
+    added: FxHashMap<(ClassId, String), Ty>,
+    /// The attributes that are read on values of unknown type.
+    pub read_unseen: FxHashSet<String>,
     /// The classes that the program has as values.
     pub class_values: FxHashSet<ClassId>,
+}
+
+impl Fields {
+    pub fn is_stored_unseen(&self, name: &str) -> bool {
+        self.stored_unseen.contains_key(name)
+    }
+
+    pub fn is_used_unseen(&self, name: &str) -> bool {
+        self.filled_unseen.contains_key(name) || self.read_unseen.contains(name)
+    }
 }
 
 impl<'a> World<'a> {
     pub fn built(&mut self, class: ClassId) -> Rc<Built> {
         self.fields.built.entry(class).or_insert_with(|| self.project.built(class).into()).clone()
+    }
+
+    /// A slot that is empty for as long as no code is seen to give an object of the family an attribute that its class lacks.
+    pub fn is_added(&mut self, class: ClassId, name: &str) -> Ty {
+        let key = (self.project[class].family, name.into());
+        self.fields.added.entry(key).or_insert_with(|| self.slots.fresh_flag()).clone()
     }
 
     /// The field that an instance of exactly this class may have.
@@ -90,7 +112,7 @@ impl<'a> World<'a> {
             Access::Store(_) | Access::Delete => is_inferred || has_class_value,
             Access::Change => is_inferred,
             Access::Escape => is_inferred && matches!(it.owner, Owner::Instance(_)),
-            Access::Inspect => false,
+            Access::Inspect | Access::Import => false,
         };
         uses.iter().filter(decides).for_each(|it| self.demand_unit(it.unit));
         let in_constructor = |it: &Use| matches!((it.owner, it.unit), (Owner::Instance(_), Unit::Def(def)) if matches!(def.syntax.name.as_str(), "__init__" | "__post_init__"));
@@ -98,14 +120,24 @@ impl<'a> World<'a> {
         let starts_again =
             starts.any(|it| matches!(it.owner, Owner::Instance(_)) && concerns(&it) && !in_constructor(it));
         let is_stable = !is_unseen
+            && !classes.iter().any(|class| project.is_copied_into(*class))
             && !starts_again
             && project[family].kind != ClassKind::TypedDict
             && stores.iter().all(in_constructor);
         let needs_flag = !classes.iter().all(|class| self.built(*class).sure.contains(name));
         let fields = self.fields.of_family.get_mut(&family).expect("the family was entered");
         let (index, name) = (fields.len(), name.to_string());
-        let field =
-            Field { name, index, ty, flag: needs_flag.then_some(index + 1), is_stable, declared, is_stored, owners };
+        let field = Field {
+            name,
+            index,
+            ty,
+            flag: needs_flag.then_some(index + 1),
+            is_stable,
+            declared,
+            is_stored,
+            is_in_sight: !is_unseen,
+            owners,
+        };
         let flag = Field {
             name: format!("{} is set", field.name),
             index: index + 1,

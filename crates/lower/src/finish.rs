@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use silu_ir::{CallGraph, Construction, Function, FunctionId, Global, Op, Origin, Program, Reach, Skip, Stmt, Type};
-use silu_semantic::library;
+use silu_semantic::{Unit, library};
 
 use crate::body::{not_modelled, placeholder};
-use crate::caches::Caches;
+use crate::caches::{Caches, Caching, return_earlier_result};
 use crate::fault::{Fault, FaultKind};
 use crate::records::Namespace;
 use crate::world::{Source, World};
@@ -35,6 +35,7 @@ pub fn finish(mut world: World) -> Lowered {
     let graph = CallGraph::new(&functions);
     let direct_calls = world.is_dynamic().then(|| without_calls_by_builtins(&mut functions));
     let caches = Caches { functions: &functions, graph: &graph, records: &records, globals: &globals };
+    let mut cached = Vec::new();
     let late_faults = Vec::from_iter(roots.iter().filter_map(|id| match world.routine(*id).source {
         Source::Module(file) => {
             let in_file =
@@ -48,8 +49,15 @@ pub fn finish(mut world: World) -> Lowered {
                 )?,
             ))
         }
-        _ => Some((*id, caches.fault(&world, *id)?)),
+        _ => match caches.effect(&world, *id)? {
+            Caching::Refused(fault) => Some((*id, fault)),
+            Caching::Shows => {
+                cached.push(*id);
+                None
+            }
+        },
     }));
+    cached.into_iter().for_each(|id| return_earlier_result(&mut functions[id.index()]));
     for (id, fault) in late_faults {
         let function = &mut functions[id.index()];
         function.body = [not_modelled(function, fault.clone()), std::mem::take(&mut function.body)].concat();
@@ -70,6 +78,7 @@ pub fn finish(mut world: World) -> Lowered {
         functions,
         main: world.main,
         targets: std::mem::take(&mut world.targets),
+        access: std::mem::take(&mut world.access),
         integers: world.integers,
         dynamic_members: Vec::new(),
     };
@@ -204,7 +213,10 @@ fn globals(world: &mut World, namespace: &Namespace) -> Vec<Global> {
             entry.variable.iter().flat_map(|it| world.spell_variable(namespace, it)).collect::<Vec<_>>().into_iter();
         let is_named_unseen = |variable| {
             unseen.named_unseen.contains(&entry.name)
-                || world.project.uses_of(variable).iter().any(|it| unseen.named_unseen.contains(it.0))
+                || world.project.uses_of(variable).iter().any(|(name, it)| {
+                    unseen.named_unseen.contains(*name)
+                        || matches!(it.unit, Unit::Def(def) if world.project.is_class_hook(def))
+                })
         };
         let is_rebound =
             entry.variable.as_ref().is_some_and(|it| it.class.is_some() && unseen.rebound_unseen.contains(&it.name));
@@ -248,6 +260,7 @@ fn keep_only(program: &mut Program, kept: &BTreeSet<FunctionId>) {
     }
     program.globals.iter_mut().for_each(|global| global.initializer = global.initializer.and_then(moved));
     program.targets.retain(|target| kept.contains(&target.function));
-    program.targets.iter_mut().for_each(|target| renumber(&mut target.function));
+    program.access.entrances.retain(|target| kept.contains(&target.function));
+    program.targets.iter_mut().chain(&mut program.access.entrances).for_each(|target| renumber(&mut target.function));
     renumber(&mut program.main);
 }

@@ -161,6 +161,7 @@ impl<'a> World<'a> {
             Access::Store(_) | Access::Delete => initializer.is_none() && is_inferred,
             Access::Change | Access::Escape => true,
             Access::Inspect => !is_flat,
+            Access::Import => false,
         };
         let mut units = Vec::from_iter(
             self.project.uses_of(&variable).into_iter().filter(|it| matters(it.1.access)).map(|it| it.1.unit),

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::Ranged;
 use silu_ir::{Constant, FileId, Span};
-use silu_semantic::{ClassId, ClassKind, Context, Hint, Known, library};
+use silu_semantic::{ClassId, ClassKind, Context, Hint, Known, Member, library};
 use silu_syntax::span_in;
 
 use crate::Purpose;
@@ -292,6 +292,8 @@ impl<'a> World<'a> {
             None | Some(Ty::Int | Ty::Bool | Ty::Str) => true,
             Some(Ty::Dynamic) => self.is_dynamic(),
             Some(Ty::Any) => self.is_open(),
+            Some(Ty::Tuple(items)) if items.iter().any(|it| self.is_keyed_by_value(it)) => false,
+            Some(object @ Ty::Object(..)) if self.is_keyed_by_value(&object) => true,
             Some(Ty::Tuple(items)) => {
                 items.iter().try_for_each(|item| self.key_type(item, span).map(drop)).map(|()| true)?
             }
@@ -312,6 +314,39 @@ impl<'a> World<'a> {
         } else {
             Err(Fault::unsupported(span, format!("a key of type {}", self.type_name(key))))
         }
+    }
+
+    /// Whether the type is a named tuple or a frozen dataclass whose fields always have a hash.
+    pub fn is_keyed_by_value(&mut self, ty: &Ty) -> bool {
+        let (Some(Ty::Object(class, _)), project) = (self.slots.read(ty), self.project) else { return false };
+        let is_derived = match project[class].dataclass {
+            Some(options) => options.frozen && project.member(class, "__eq__") == Some(Member::Derived(class)),
+            None => project[class].kind == ClassKind::NamedTuple && project.member(class, "__eq__").is_none(),
+        };
+        let is_unhashable = |ty: &Ty| {
+            !matches!(
+                ty,
+                Ty::Bool
+                    | Ty::Int
+                    | Ty::Float
+                    | Ty::Str
+                    | Ty::Bytes
+                    | Ty::None
+                    | Ty::Literal(_)
+                    | Ty::Enum(_)
+                    | Ty::Tuple(_)
+                    | Ty::Union(_)
+            )
+        };
+        self.is_open()
+            && is_derived
+            && project[class].descendants.len() == 1
+            && project.member(class, "__hash__").is_none()
+            && project.data_fields(class).iter().all(|field| {
+                self.field(class, field.name)
+                    .and_then(|it| it.ty.ok())
+                    .is_some_and(|ty| !self.slots.any_part(&ty, is_unhashable))
+            })
     }
 
     fn is_hashed_by_identity(&self, class: ClassId) -> bool {

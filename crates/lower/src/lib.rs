@@ -4,6 +4,7 @@
 //! lowered becomes a check that leaves open the runs which reach it. For running, every function is lowered, and each
 //! such statement is a [`Problem`]. Static types are tried first, and dynamic values only if that leaves a problem.
 
+mod access;
 mod body;
 mod build;
 mod caches;

@@ -190,6 +190,7 @@ impl<'a> World<'a> {
                 constructor: None,
                 changers: Vec::new(),
                 is_exposed: false,
+                compares_by_value: false,
             };
             let held = |ty| Field { is_stable: true, ..Field::plain("contents", ty) };
             records.push(match kind {
@@ -226,6 +227,8 @@ impl<'a> World<'a> {
                         constructor: self.declared_as(Source::Constructor(class)),
                         changers: if self.is_open() { self.changers(class) } else { Vec::new() },
                         is_exposed: has_unseen_code || self.is_exposed(class),
+                        compares_by_value: project[class].kind == ClassKind::NamedTuple
+                            || project.member(class, "__eq__").is_some(),
                     }
                 }
             });

@@ -320,6 +320,15 @@ impl<'a> World<'a> {
         self.eager_variants.get(&id).copied()
     }
 
+    /// Whether a call is best lowered for exactly the arguments that it gives `*args` and `**kwargs`.
+    pub fn forwards_extras(&self, id: FunctionId) -> bool {
+        let Routine { source: Source::Def(def), origin: Origin::TopLevel | Origin::Method(_), .. } = *self.routine(id)
+        else {
+            return false;
+        };
+        self.is_open() && !self.project.traits(def).is_cached && silu_syntax::shapes::only_forwards(def.syntax)
+    }
+
     /// The function as CPython would run it on arguments of these types: it converts no number to fit an annotation,
     /// and an argument stays what it is under a vague one.
     pub fn variant(&mut self, id: FunctionId, signature: &Signature<'a>, arguments: &[&Ty]) -> Lowering<FunctionId> {
@@ -385,7 +394,13 @@ impl<'a> World<'a> {
             return is_closer.then(|| Ty::any_of(numbers().chain(absent).cloned().collect()));
         }
         let is_interface = |it: &Ty| matches!(it, Ty::Outside(_, hint) if matches!(**hint, Hint::Class(..)));
+        let is_stranger = |it: &Ty| {
+            let is_kin = |other: &Ty| self.slots.is_subclass(it, other) || self.slots.is_subclass(other, it);
+            matches!(it, Ty::Object(..))
+                && declared.members().iter().all(|other| matches!(other, Ty::Object(..) | Ty::None) && !is_kin(other))
+        };
         let is_wide = is_tracked
+            || self.is_python(def.file) && argument.members().iter().any(is_stranger)
             || is_vague(&parameter.hint)
             || declared.members().iter().any(is_interface)
             || crate::hints::is_unmodelled(&declared);

@@ -20,7 +20,10 @@ impl<'a> World<'a> {
         for def in files.iter().flat_map(|file| project.defs(*file)).map(|it| it.0) {
             match self.amendment {
                 Some(amendment) if amendment.function != def.span() => {}
-                _ if def.file == self.entry && !self.is_dynamic() => self.add_target(def),
+                _ if def.file == self.entry && !self.is_dynamic() => {
+                    let target = self.target_of(def, self.is_skipped(def));
+                    self.targets.push(target)
+                }
                 _ => self.demand_unit(Unit::Def(def)),
             }
         }
@@ -28,11 +31,16 @@ impl<'a> World<'a> {
         self.demand(self.main);
     }
 
-    fn add_target(&mut self, def: Def<'a>) {
-        let (project, kind) = (self.project, self.project.traits(def).kind);
-        let is_skipped = self.is_open()
+    pub fn is_skipped(&self, def: Def<'a>) -> bool {
+        let kind = self.project.traits(def).kind;
+        self.is_open()
             && !self.options.unannotated_is_int
-            && lacks_annotations(def.syntax, kind, self.is_python(def.file)).is_some();
+            && lacks_annotations(def.syntax, kind, self.is_python(def.file)).is_some()
+    }
+
+    /// Also demands its code.
+    pub fn target_of(&mut self, def: Def<'a>, is_skipped: bool) -> Target {
+        let (project, kind) = (self.project, self.project.traits(def).kind);
         let mut function = self.declare(if is_skipped { Source::Skipped(def) } else { Source::Def(def) });
         let usage = self.usage(function);
         let (mut invocation, mut receivers) = (self.invocation(def), self.receivers(def));
@@ -60,14 +68,7 @@ impl<'a> World<'a> {
             .map(|(class, is_direct)| Receiver { class: self.slots.catalog.class(class), is_direct });
         let receivers = receivers.collect();
         self.demand(function);
-        self.targets.push(Target {
-            name: project.name_of(def),
-            span: def.span(),
-            function,
-            invocation,
-            usage,
-            receivers,
-        });
+        Target { name: project.name_of(def), span: def.span(), function, invocation, usage, receivers }
     }
 
     pub fn why_skipped(&self, def: Def<'a>) -> silu_ir::Skip {
@@ -79,12 +80,24 @@ impl<'a> World<'a> {
         }
     }
 
-    /// The exceptions that are no failure of this function's own, since its protocol asks for them.
+    /// The exceptions that are no failure of this function's own, since its protocol or its docstring announces them.
     pub fn excuses(&self, def: Def<'a>) -> Vec<Class> {
-        Vec::from_iter(
-            (def.class.is_some() && def.syntax.name.as_str() == "__next__")
-                .then(|| Class::Outside("StopIteration".into())),
-        )
+        let of_protocol = match def.class.map(|_| def.syntax.name.as_str()) {
+            Some("__next__") => Some("StopIteration"),
+            Some("__getitem__" | "__delitem__") => Some("LookupError"),
+            Some("__getattr__") => Some("AttributeError"),
+            _ => None,
+        };
+        let documented = self.project.documented_exceptions(def).into_iter().filter_map(|it| match it {
+            Binding::Class(class) => Some(Class::Project(class)),
+            Binding::Outside(name) => {
+                silu_semantic::stubs::is_subclass(&name, "BaseException").then_some(Class::Outside(name))
+            }
+            _ => None,
+        });
+        let mut all = Vec::from_iter(of_protocol.map(|name| Class::Outside(name.into())).into_iter().chain(documented));
+        all.retain(|it| self.is_python(def.file) || *it == Class::Outside("StopIteration".into()));
+        all
     }
 
     /// Whether the method is verified by calling its class.

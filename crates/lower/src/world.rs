@@ -45,6 +45,7 @@ pub struct World<'a> {
     pub imports: ImportOrder,
     pub main: FunctionId,
     pub targets: Vec<Target>,
+    pub access: silu_ir::Access,
     pub slots: Slots<'a>,
     pub fields: Fields,
     pub globals: Globals<'a>,
@@ -137,6 +138,7 @@ impl<'a> World<'a> {
             imports: ImportOrder::from_entry(project, file),
             main: FunctionId(0),
             targets: Vec::new(),
+            access: Default::default(),
             slots: Slots::new(project, mode),
             fields: Fields::default(),
             globals: Globals::default(),
@@ -179,6 +181,7 @@ impl<'a> World<'a> {
                         || self.slots.default_all()
                         || self.give_up(|_| true)
                         || self.demand_constructors()
+                        || self.demand_entrances()
                 }
             };
             if !goes_on {

@@ -4,6 +4,7 @@
 //! reported as neither.
 
 mod analysis;
+mod classes;
 mod elide;
 mod equiv;
 mod exec;

@@ -8,6 +8,7 @@ use silu_ir::{FileId, Span};
 use silu_syntax::span_in;
 
 use crate::dataclass::Options;
+use crate::decorators::Hooks;
 use crate::scope::{Place, Scope};
 use crate::{Binding, Known, Project};
 
@@ -38,6 +39,10 @@ pub struct Class<'a> {
     pub enforces_abstract: bool,
     /// What may give the class, or one of its bases, any behaviour at all: a metaclass, a decorator, and so on.
     pub unmodelled: Option<String>,
+    /// Its own decorators, and the `__init_subclass__` of its bases.
+    pub hooks: Hooks<'a>,
+    /// A metaclass decides what `isinstance` says of it.
+    pub tests_instances: bool,
     pub(crate) scope: Scope<'a>,
     place: Place,
 }
@@ -95,6 +100,8 @@ impl<'a> Class<'a> {
             derives_ordering: false,
             enforces_abstract: false,
             unmodelled: (place == Place::InFunction).then(|| format!("the class '{}' inside a function", def.name)),
+            hooks: Hooks::default(),
+            tests_instances: false,
             scope: Scope::default(),
             place,
         }
@@ -209,6 +216,7 @@ impl<'a> Project<'a> {
                 (_, Some(Binding::Class(base))) if depth < MAX_DEPTH && base != id => {
                     self.link(base, depth + 1);
                     enforces_abstract |= self[base].enforces_abstract;
+                    self.classes[id.index()].tests_instances |= self[base].tests_instances;
                     unmodelled = unmodelled.or(self[base].unmodelled.clone());
                     kind = if matches!(self[base].kind, ClassKind::Plain | ClassKind::Protocol) {
                         kind
@@ -226,6 +234,12 @@ impl<'a> Project<'a> {
         for keyword in def.keywords() {
             match (keyword.arg.as_deref(), self.known(file, &keyword.value)) {
                 (Some("metaclass"), Some(Known::AbcMeta)) => enforces_abstract = true,
+                (Some("metaclass"), _)
+                    if let Some(is_abstract) = self.plain_metaclass(self.lookup_path(file, &keyword.value)) =>
+                {
+                    enforces_abstract |= is_abstract;
+                    self.classes[id.index()].tests_instances = true;
+                }
                 (Some("total"), _) if kind == ClassKind::TypedDict && keyword.value.is_boolean_literal_expr() => {}
                 _ => {
                     unmodelled =
@@ -244,9 +258,12 @@ impl<'a> Project<'a> {
 
     fn read_decorators(&mut self, id: ClassId) {
         let Class { def, file, kind, .. } = self[id];
+        let mut hooks = Hooks::default();
         for decorator in &def.decorator_list {
             let call = decorator.expression.as_call_expr();
-            let known = self.known(file, call.map_or(&decorator.expression, |call| &call.func));
+            let binding = self.lookup_path(file, call.map_or(&decorator.expression, |call| &call.func));
+            let (known, keeps_class) =
+                (binding.as_ref().and_then(Binding::known), self.decorator_keeps_class(binding, &mut hooks));
             let text = self.text(span_in(file, decorator.range)).split('(').next().unwrap_or("").to_string();
             let class = &mut self.classes[id.index()];
             match known {
@@ -254,13 +271,19 @@ impl<'a> Project<'a> {
                 Some(Known::Dataclass) if let Some(options) = Options::of(call) => class.dataclass = Some(options),
                 Some(Known::TotalOrdering) => class.derives_ordering = true,
                 Some(Known::FinalDecorator | Known::RuntimeCheckable | Known::Unique) => {}
+                _ if keeps_class => {}
                 _ => class.unmodelled = Some(format!("the decorator `{text}` on the class '{}'", def.name)),
             }
         }
         let defines = |name: &str| self.ancestors(id).find(|it| self[*it].scope.names.contains_key(name));
-        let hook = ["__getattribute__", "__init_subclass__"].into_iter().find_map(|name| {
-            Some(format!("`{}.{name}`", self[defines(name).filter(|it| *it != id || name == "__getattribute__")?].name))
-        });
+        let mut hook = defines("__getattribute__").map(|it| format!("`{}.__getattribute__`", self[it].name));
+        for base in self.ancestors(id).skip(1).filter(|it| self[*it].scope.names.contains_key("__init_subclass__")) {
+            let method = self.methods(base).find(|it| it.syntax.name.as_str() == "__init_subclass__");
+            hooks.defs.extend(method);
+            if !method.is_some_and(|def| self.only_adds_to(def, &[], &mut hooks)) {
+                hook = Some(format!("`{}.__init_subclass__`", self[base].name));
+            }
+        }
         // In a `.si` file a class with fields and no constructor is a dataclass.
         let is_implied = !self.is_python(file)
             && kind == ClassKind::Plain
@@ -268,6 +291,7 @@ impl<'a> Project<'a> {
             && defines("__init__").is_none();
         let class = &mut self.classes[id.index()];
         class.unmodelled = class.unmodelled.take().or(hook);
+        class.hooks = hooks;
         class.dataclass = class.dataclass.or(is_implied.then(Options::default));
     }
 

@@ -10,13 +10,17 @@ use ruff_python_ast::{self as ast, Expr, ExprContext, Stmt};
 use ruff_text_size::Ranged;
 use silu_ir::Span;
 use silu_syntax::names::{bound_in, mentioned_in};
-use silu_syntax::shapes::{displayed_items, first_parameter, is_name, mangled};
+use silu_syntax::shapes::{
+    displayed_items, first_parameter, forging, is_literal, is_name, is_placeholder, mangled, state_copy,
+};
 use silu_syntax::span_in;
 
-use crate::{Access, Binding, ClassId, ClassKind, Def, Known, Member, MethodKind, Owner, Project};
+use crate::{Access, Binding, ClassId, ClassKind, Def, Known, Member, MethodKind, Owner, Project, Unit, stubs};
 
 /// The most calls that are followed for one class. Beyond that `self` counts as let out.
 const MAX_CALLS: usize = 200;
+/// They only keep what they are given.
+const KEEPERS: &str = "atexit.register dict.__setitem__ functools.partial list.append weakref.proxy weakref.ref";
 
 pub struct Built {
     pub sure: BTreeSet<String>,
@@ -36,13 +40,15 @@ struct Follower<'p, 'a> {
     set: Set,
     read_early: BTreeSet<String>,
     escapes: Vec<(Span, BTreeSet<String>)>,
+    /// The variables and the fields, the latter after a dot, through which `self` can be reached again.
+    holders: BTreeSet<String>,
+    /// The variable that stands for `self` in code that makes an object with `__new__`, and what a finished one has.
+    forged: Option<(&'a str, &'p BTreeSet<String>)>,
 }
 
 impl<'a> Project<'a> {
     pub fn built(&self, class: ClassId) -> Built {
-        let (stack, read_early, escapes) = Default::default();
-        let mut follower =
-            Follower { project: self, class, stack, calls: 0, set: Some(BTreeSet::new()), read_early, escapes };
+        let mut follower = Follower::new(self, class);
         match self[class].kind {
             ClassKind::NamedTuple | ClassKind::TypedDict => {
                 let fields = self.data_fields(class).into_iter().filter(|it| !it.is_optional);
@@ -62,7 +68,30 @@ impl<'a> Project<'a> {
         };
         let mut sure = set.unwrap_or_default();
         sure.retain(|name| !read_early.contains(name) && !is_deleted(name));
+        let forged = Vec::from_iter(self.forgeries(class).map(|(def, name, code)| {
+            let mut follower = Follower { forged: Some((name, &sure)), ..Follower::new(self, class) };
+            follower.stack.push((def, None));
+            follower.body(code);
+            let seen = follower.escapes.into_iter().map(|it| Some(it.1)).chain([follower.stack.remove(0).1]);
+            seen.fold(follower.set, meet).map(|set| &set - &follower.read_early)
+        }));
+        sure.retain(|name| forged.iter().flatten().all(|set| set.contains(name)));
         Built { early_use: escapes.into_iter().find(|(_, set)| !sure.is_subset(set)).map(|it| it.0), sure }
+    }
+
+    /// Each function that may make an instance with `__new__`, with the variable that gets it and the code that follows.
+    fn forgeries(&self, class: ClassId) -> impl Iterator<Item = (Def<'a>, &'a str, &'a [Stmt])> {
+        let defs =
+            self.uses("__new__").iter().filter_map(|it| if let Unit::Def(def) = it.unit { Some(def) } else { None });
+        let blocks = defs.flat_map(|def| mentioned_in(&def.syntax.body).blocks.into_iter().map(move |it| (def, it)));
+        blocks.flat_map(move |(def, block)| {
+            (0..block.len()).filter_map(move |at| {
+                let (name, _, made) = forging(&block[at])?;
+                let (named, may_be_subclass) = self.class_named(Unit::Def(def), made)?;
+                (named == class || may_be_subclass && self.is_subclass(class, named))
+                    .then(|| (def, name, &block[at + 1..]))
+            })
+        })
     }
 }
 
@@ -73,13 +102,99 @@ fn meet(first: Set, second: Set) -> Set {
     }
 }
 
-impl<'a> Follower<'_, 'a> {
+impl<'p, 'a> Follower<'p, 'a> {
+    fn new(project: &'p Project<'a>, class: ClassId) -> Self {
+        let (stack, read_early, escapes, holders) = Default::default();
+        Self { project, class, stack, calls: 0, set: Some(BTreeSet::new()), read_early, escapes, holders, forged: None }
+    }
+
+    fn own_name(&self) -> Option<&'a str> {
+        self.forged.filter(|_| self.stack.len() == 1).map(|it| it.0).or(first_parameter(self.def().syntax))
+    }
+
+    fn holder(&self, place: &Expr) -> Option<String> {
+        match place {
+            Expr::Name(name) => Some(name.id.to_string()),
+            Expr::Attribute(field) if self.is_self(&field.value) => Some(format!(".{}", self.name(field))),
+            _ => None,
+        }
+    }
+
+    fn assign(&mut self, targets: &'a [Expr], value: &'a Expr) {
+        match targets.iter().map(|it| self.holder(it)).collect::<Option<Vec<_>>>() {
+            Some(holders) if self.forged.is_none() => {
+                let is_kept = self.keeps_self(value);
+                self.holders.extend(holders.into_iter().filter(|_| is_kept));
+            }
+            _ => self.visit_expr(value),
+        }
+        targets.iter().for_each(|target| self.store(target));
+    }
+
+    /// Visits the expression, in which `self` may be stored for later. True if it is.
+    fn keeps_self(&mut self, expr: &'a Expr) -> bool {
+        let parts: Vec<&Expr> = match expr {
+            _ if self.is_self(expr) => return true,
+            Expr::Lambda(lambda)
+                if lambda.parameters.iter().flat_map(|it| it.iter()).all(|it| it.default().is_none()) =>
+            {
+                return true;
+            }
+            Expr::Attribute(method)
+                if self.is_self(&method.value)
+                    && matches!(self.project.member(self.class, &self.name(method)), Some(Member::Method(_))) =>
+            {
+                return true;
+            }
+            Expr::Dict(dict) => {
+                dict.iter_keys().flatten().for_each(|key| self.visit_expr(key));
+                dict.iter_values().collect()
+            }
+            Expr::Call(call) if self.only_stores(call) => {
+                call.arguments.args.iter().chain(call.arguments.keywords.iter().map(|it| &it.value)).collect()
+            }
+            _ if let Some(items) = displayed_items(expr) => items.iter().collect(),
+            _ => {
+                self.visit_expr(expr);
+                Vec::new()
+            }
+        };
+        parts.into_iter().filter(|part| self.keeps_self(part)).count() > 0
+    }
+
+    /// Whether the call runs none of the project's code on its arguments.
+    fn only_stores(&self, call: &ast::ExprCall) -> bool {
+        match self.project.lookup_path(self.def().file, &call.func) {
+            Some(Binding::Outside(name)) => {
+                let is_eager = name.starts_with("collections.") || name.starts_with("itertools.");
+                KEEPERS.split_whitespace().any(|it| it == name)
+                    || name.contains('.') && !is_eager && stubs::entity(&name) == Some(stubs::Entity::Class)
+            }
+            Some(Binding::Class(class)) if let Some(Member::Method(init)) = self.project.member(class, "__init__") => {
+                let is_store = |stmt: &Stmt| {
+                    let (target, value) = match stmt {
+                        Stmt::Assign(assign) if let [target] = &assign.targets[..] => (target, Some(&*assign.value)),
+                        Stmt::AnnAssign(assign) => (&*assign.target, assign.value.as_deref()),
+                        _ => return is_placeholder(std::slice::from_ref(stmt)),
+                    };
+                    let is_plain = |it: &Expr| {
+                        it.is_name_expr() || is_literal(it) || displayed_items(it).is_some_and(<[_]>::is_empty)
+                    };
+                    target.as_attribute_expr().is_some_and(|it| self.project.member(class, &it.attr).is_none())
+                        && value.is_none_or(is_plain)
+                };
+                init.syntax.body.iter().all(is_store) && self.project.member(class, "__setattr__").is_none()
+            }
+            _ => false,
+        }
+    }
+
     fn def(&self) -> Def<'a> {
         self.stack.last().expect("a method is under way").0
     }
 
     fn is_self(&self, expr: &Expr) -> bool {
-        first_parameter(self.def().syntax).is_some_and(|name| is_name(expr, name))
+        self.own_name().is_some_and(|name| is_name(expr, name))
     }
 
     fn name(&self, attribute: &ast::ExprAttribute) -> String {
@@ -144,14 +259,16 @@ impl<'a> Follower<'_, 'a> {
 
     fn stmt(&mut self, stmt: &'a Stmt) {
         match stmt {
-            Stmt::Assign(assign) => {
-                self.visit_expr(&assign.value);
-                assign.targets.iter().for_each(|target| self.store(target));
+            _ if let (Some(copy), Some((_, all))) = (state_copy(stmt), self.forged)
+                && self.is_self(copy.target) =>
+            {
+                all.iter().for_each(|name| self.note_set(name.clone()))
             }
-            Stmt::AnnAssign(assign) => assign.value.iter().for_each(|value| {
-                self.visit_expr(value);
-                self.store(&assign.target);
-            }),
+            Stmt::Assign(assign) => self.assign(&assign.targets, &assign.value),
+            Stmt::AnnAssign(assign) => {
+                assign.value.iter().for_each(|value| self.assign(std::slice::from_ref(&assign.target), value))
+            }
+            Stmt::Expr(expr) if self.forged.is_none() => drop(self.keeps_self(&expr.value)),
             Stmt::If(branching) => {
                 let others = branching.elif_else_clauses.iter().map(|it| (it.test.as_ref(), &it.body));
                 let mut after = None;
@@ -192,7 +309,7 @@ impl<'a> Follower<'_, 'a> {
             }
             Stmt::FunctionDef(_) | Stmt::ClassDef(_) => {
                 let names = mentioned_in(std::slice::from_ref(stmt)).names;
-                if first_parameter(self.def().syntax).is_some_and(|it| names.contains(it)) {
+                if self.own_name().is_some_and(|it| names.contains(it)) {
                     self.escape(span_in(self.def().file, stmt.range()));
                 }
             }
@@ -219,6 +336,7 @@ impl<'a> Follower<'_, 'a> {
                 }
             }
             _ if let Some(targets) = displayed_items(target) => targets.iter().for_each(|it| self.store(it)),
+            Expr::Name(_) if !self.is_self(target) => {}
             _ => self.visit_expr(target),
         }
     }
@@ -257,7 +375,9 @@ impl<'a> Visitor<'a> for Follower<'_, 'a> {
     fn visit_expr(&mut self, expr: &'a Expr) {
         let (file, span) = (self.def().file, span_in(self.def().file, expr.range()));
         match expr {
-            _ if self.is_self(expr) => self.escape(span),
+            _ if self.is_self(expr) || self.holder(expr).is_some_and(|it| self.holders.contains(&it)) => {
+                self.escape(span)
+            }
             Expr::Call(call) if let Some((member, arguments)) = self.on_self(call) => {
                 arguments
                     .iter()

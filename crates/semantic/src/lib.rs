@@ -4,15 +4,19 @@
 //! A name is taken for a function, a class or a constant only when every place that could bind it has been seen.
 
 mod annotation;
+mod callers;
 mod class;
 mod construction;
 mod dataclass;
+mod decorators;
+mod docstrings;
 mod function;
 mod hint;
 mod known;
 pub mod library;
 mod member;
 mod names;
+mod reflection;
 mod scope;
 mod sources;
 pub mod stubs;
@@ -23,9 +27,11 @@ use rustc_hash::FxHashMap;
 use silu_ir::{FileId, SourceFile, Span};
 
 pub use self::annotation::Context;
+pub use self::callers::Entrances;
 pub use self::class::{Base, Class, ClassId, ClassKind};
 pub use self::construction::Built;
 pub use self::dataclass::{DataField, FieldDefault};
+pub use self::decorators::Hooks;
 pub use self::function::{Def, MethodKind, Traits};
 pub use self::hint::Hint;
 pub use self::known::Known;

@@ -47,6 +47,10 @@ impl<'a> Project<'a> {
             return Some(Member::Unmodelled(what.clone()));
         }
         let found = self[class].mro[first..].iter().find_map(|base| match base {
+            Base::Project(base) if self[*base].hooks.assigned.contains(&name) => Some(Member::Unmodelled(format!(
+                "`{}.{name}`, which is set when the class is created,",
+                self[*base].name
+            ))),
             Base::Project(base) => self.own_member(*base, name),
             Base::Outside(base) => Self::outside_has(base, name).then(|| Member::Outside(base.clone())),
         });

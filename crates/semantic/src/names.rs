@@ -16,6 +16,8 @@ const MAX_STEPS: usize = 24;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Binding<'a> {
     Function(Def<'a>),
+    /// Any one of these, as when each platform has its own.
+    Functions(Vec<Def<'a>>),
     Class(ClassId),
     Variable(Variable),
     /// A type alias: the file that defines it, its type, and its type parameters where those are spelled out.
@@ -85,7 +87,15 @@ impl Query {
     }
 }
 
-impl Binding<'_> {
+impl<'a> Binding<'a> {
+    fn functions(&self) -> Option<Vec<Def<'a>>> {
+        match self {
+            Binding::Function(def) => Some(vec![*def]),
+            Binding::Functions(defs) => Some(defs.clone()),
+            _ => None,
+        }
+    }
+
     pub fn known(&self) -> Option<Known> {
         if let Binding::Outside(name) = self { Known::named(name) } else { None }
     }
@@ -140,6 +150,7 @@ impl<'a> Project<'a> {
             stubs::canonical(name)
         };
         match self.uses.patched.contains(&name) {
+            true if matches!(stubs::entity(&name), Some(Entity::Value(_))) => Binding::Anything,
             true => Binding::Refused(format!("the project assigns to `{name}`")),
             false => Binding::Outside(name),
         }
@@ -186,7 +197,12 @@ impl<'a> Project<'a> {
     fn own_name(&self, file: FileId, name: &str, query: Query) -> Option<Binding<'a>> {
         let (scope, variable) =
             (self.scope(file), || Binding::Variable(Variable { file, class: None, name: name.into() }));
-        let own = Self::live(scope.definitions(name), query.phase);
+        let mut own = Self::live(scope.definitions(name), query.phase);
+        // A script may import its own definition from the module that it also is.
+        own.retain(|it| {
+            !matches!(it.kind, Kind::ImportFrom(import, alias) if it.place == Place::InMain && alias.name.as_str() == name
+                && matches!(self.source_module(file, import), Binding::Module(source) if self.file_of(source) == Some(file)))
+        });
         let stars = scope.stars.iter().filter(|(_, place)| *place < Place::Typing || query.phase == Phase::Typing);
         let mut meanings: Vec<Binding> = Vec::new();
         for (star, place) in stars {
@@ -221,6 +237,11 @@ impl<'a> Project<'a> {
                 && own.iter().all(|it| is_stand_in(it) && it.place != Place::InFunction) =>
             {
                 Binding::Anything
+            }
+            all if let Some(defs) = all.iter().map(Binding::functions).collect::<Option<Vec<_>>>()
+                && own.iter().all(|it| it.place <= Place::Sometimes) =>
+            {
+                Binding::Functions(defs.concat())
             }
             _ => Binding::Refused(format!("'{name}' is bound more than once")),
         })

@@ -240,7 +240,16 @@ pub fn sides_of(test: &Expr) -> [Place; 2] {
         Expr::Compare(compare) if let ([op], [right]) = (&*compare.ops, &*compare.comparators) => {
             let is_main = |expr: &Expr| expr.as_string_literal_expr().is_some_and(|it| it.value.to_str() == "__main__");
             let sides = [&*compare.left, right];
-            match version_test(*op, right).filter(|_| is_member(&compare.left, "sys", "version_info")) {
+            let is_version = match &*compare.left {
+                // Under the other operators, the start of the version differs from the whole.
+                Expr::Subscript(start) => {
+                    is_member(&start.value, "sys", "version_info")
+                        && is_first_two(&start.slice)
+                        && matches!(op, CmpOp::GtE | CmpOp::Lt)
+                }
+                whole => is_member(whole, "sys", "version_info"),
+            };
+            match version_test(*op, right).filter(|_| is_version) {
                 Some(true) => [Place::Always, Place::Never],
                 Some(false) => [Place::Never, Place::Always],
                 None if *op == CmpOp::Eq
@@ -266,6 +275,13 @@ fn version_test(op: CmpOp, version: &Expr) -> Option<bool> {
         CmpOp::Lt | CmpOp::LtE => Some(!is_later),
         _ => None,
     }
+}
+
+fn is_first_two(index: &Expr) -> bool {
+    let is_two = |bound: &Expr| bound.as_number_literal_expr().and_then(|it| it.value.as_int()?.as_u64()) == Some(2);
+    index
+        .as_slice_expr()
+        .is_some_and(|it| it.lower.is_none() && it.step.is_none() && it.upper.as_deref().is_some_and(is_two))
 }
 
 /// Whether every run of the statements that gets to their end has bound the name.

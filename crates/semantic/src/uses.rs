@@ -5,7 +5,7 @@ use ruff_python_ast::visitor::{Visitor, walk_expr, walk_stmt};
 use ruff_python_ast::{self as ast, Expr, ExprContext, Stmt};
 use rustc_hash::{FxHashMap, FxHashSet};
 use silu_ir::FileId;
-use silu_syntax::shapes::{first_parameter, is_name, mangled};
+use silu_syntax::shapes::{StateCopy, first_parameter, is_name, mangled, state_copy};
 
 use crate::{Binding, ClassId, Def, Known, MethodKind, Project, Variable};
 
@@ -13,6 +13,9 @@ use crate::{Binding, ClassId, Def, Known, MethodKind, Project, Variable};
 const READING_METHODS: &str = "copy count get index items keys values issubset issuperset isdisjoint";
 const READING_BUILTINS: &str =
     "all any dict enumerate frozenset isinstance len list max min repr reversed set sorted str sum tuple zip";
+
+/// These are done with a generator or a `key` by the time that they return.
+const EAGER_CONSUMERS: &str = "all any dict extend frozenset join list max min next set sort sorted sum tuple update";
 
 /// Code that is lowered as a whole. What is nested in a function belongs to it, and a class body to its module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +29,8 @@ pub struct Use<'a> {
     pub unit: Unit<'a>,
     pub access: Access<'a>,
     pub owner: Owner<'a>,
+    /// It stands in a nested function, a lambda or a generator expression, which may run after the unit has returned.
+    pub is_deferred: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,6 +44,8 @@ pub enum Access<'a> {
     Inspect,
     /// It is passed on.
     Escape,
+    /// `from m import name`
+    Import,
 }
 
 /// What stands before the dot.
@@ -58,14 +65,18 @@ pub(crate) struct Uses<'a> {
     /// By the name of the variable or the attribute, which is mangled.
     by_name: FxHashMap<String, Vec<Use<'a>>>,
     /// For a name, the others that `import ... as` gives it.
-    aliases: FxHashMap<&'a str, Vec<&'a str>>,
+    pub aliases: FxHashMap<&'a str, Vec<&'a str>>,
     /// Stores under names that are computed.
-    reflections: Vec<Use<'a>>,
+    pub reflections: Vec<Use<'a>>,
+    /// Each with its target as the owner, and its source.
+    pub state_copies: Vec<(Use<'a>, Owner<'a>, StateCopy<'a>)>,
     /// What `module.name = ...` binds in the project's files.
     pub rebound: FxHashSet<(FileId, String)>,
     /// And in outside modules.
     pub patched: FxHashSet<String>,
-    reflected_files: FxHashSet<FileId>,
+    pub reflected_files: FxHashSet<FileId>,
+    /// The files that read an attribute or a global under a computed name.
+    pub looks_up_names: FxHashSet<FileId>,
     /// The attributes that are assigned on some module that is looked up while the program runs.
     pub set_on_any_module: FxHashSet<String>,
     /// The attributes that a method assigns through `cls` or `type(self)`, with the method's class.
@@ -76,7 +87,7 @@ pub(crate) struct Uses<'a> {
 
 impl<'a> Uses<'a> {
     /// All that a name or a dotted name may mean somewhere in the file.
-    fn meanings(&self, project: &Project<'a>, file: FileId, path: &Expr) -> Vec<Binding<'a>> {
+    pub fn meanings(&self, project: &Project<'a>, file: FileId, path: &Expr) -> Vec<Binding<'a>> {
         match path {
             Expr::Name(name) => self.meanings_of_name(project, file, &name.id),
             Expr::Attribute(member) => {
@@ -197,16 +208,6 @@ impl<'a> Project<'a> {
         })
     }
 
-    /// Whether an instance's attributes may be set under computed names. On an object other than `self`, that is taken
-    /// to concern the classes that the file names.
-    pub fn is_reflected(&self, class: ClassId) -> bool {
-        self.uses.reflections.iter().any(|it| match it.owner {
-            Owner::Instance(owner) => self.are_related(owner, class),
-            Owner::Other(_) => self.names_family(it.unit.file(), class),
-            Owner::Class(_) | Owner::None => false,
-        })
-    }
-
     /// Whether the file defines or names the class or one of its bases.
     pub fn names_family(&self, file: FileId, class: ClassId) -> bool {
         self.ancestors(class)
@@ -226,6 +227,7 @@ impl<'a> Project<'a> {
                 class: None,
                 receiver: None,
                 access: Access::Escape,
+                is_deferred: false,
             };
             walker.visit_body(self.body(file));
         }
@@ -233,7 +235,8 @@ impl<'a> Project<'a> {
             .by_name
             .iter()
             .flat_map(|(name, all)| all.iter().filter(|it| it.access.binds()).map(move |it| (Some(name), it)));
-        for (name, it) in stores.chain(uses.reflections.iter().map(|it| (None, it))) {
+        let computed = uses.reflections.iter().chain(uses.state_copies.iter().map(|it| &it.0));
+        for (name, it) in stores.chain(computed.map(|it| (None, it))) {
             let Owner::Other(owner) = it.owner else { continue };
             let is_loaded_module = self.is_looked_up_module(&uses, it.unit.file(), owner);
             for meaning in uses.meanings(self, it.unit.file(), owner) {
@@ -292,13 +295,19 @@ struct Walker<'p, 'a> {
     class: Option<(ClassId, bool)>,
     /// The first parameter of the method, and what it holds.
     receiver: Option<(&'a str, Owner<'a>)>,
+    is_deferred: bool,
     /// Of the expression that is visited next.
     access: Access<'a>,
 }
 
 impl<'a> Walker<'_, 'a> {
     fn note(&mut self, name: &str, access: Access<'a>, owner: Owner<'a>) {
-        self.uses.by_name.entry(name.into()).or_default().push(Use { unit: self.unit, access, owner });
+        self.uses.by_name.entry(name.into()).or_default().push(Use {
+            unit: self.unit,
+            access,
+            owner,
+            is_deferred: self.is_deferred,
+        });
     }
 
     fn expr(&mut self, expr: &'a Expr, access: Access<'a>) {
@@ -348,7 +357,7 @@ impl<'a> Walker<'_, 'a> {
         }
         match name.and_then(Expr::as_string_literal_expr) {
             Some(name) => self.note(name.value.to_str(), access, owner),
-            None => self.uses.reflections.push(Use { unit: self.unit, access, owner }),
+            None => self.uses.reflections.push(Use { unit: self.unit, access, owner, is_deferred: self.is_deferred }),
         }
     }
 
@@ -367,8 +376,15 @@ impl<'a> Walker<'_, 'a> {
             (Some(Known::Vars), _, [object]) if access != Access::Inspect => {
                 self.reflect(object, None, Access::Store(None))
             }
-            (Some(Known::Globals), ..) if access == Access::Inspect => {}
-            (Some(Known::Globals | Known::Exec), ..) => drop(self.uses.reflected_files.insert(self.unit.file())),
+            (Some(Known::GetAttr), _, [object, Expr::StringLiteral(name), ..]) => {
+                let owner = self.owner(object);
+                self.note(name.value.to_str(), Access::Escape, owner)
+            }
+            (Some(Known::GetAttr), ..) => _ = self.uses.looks_up_names.insert(self.unit.file()),
+            (Some(Known::Globals), ..) if access == Access::Inspect => {
+                _ = self.uses.looks_up_names.insert(self.unit.file())
+            }
+            (Some(Known::Globals | Known::Exec), ..) => _ = self.uses.reflected_files.insert(self.unit.file()),
             _ => {}
         }
         match method {
@@ -387,8 +403,26 @@ impl<'a> Walker<'_, 'a> {
             READING_BUILTINS.split(' ').any(|it| it == name)
                 && !self.project.scope(self.unit.file()).names.contains_key(name)
         });
-        arguments.iter().for_each(|it| self.expr(it, if only_reads { Access::Inspect } else { Access::Escape }));
-        call.arguments.keywords.iter().for_each(|it| self.expr(&it.value, Access::Escape));
+        let consumer = builtin
+            .filter(|name| !self.project.scope(self.unit.file()).names.contains_key(*name))
+            .or(method.map(|it| it.attr.as_str()));
+        let is_eager = consumer.is_some_and(|name| EAGER_CONSUMERS.split(' ').any(|it| it == name));
+        for argument in arguments {
+            match argument {
+                Expr::Generator(_) if is_eager => walk_expr(self, argument),
+                _ => self.expr(argument, if only_reads { Access::Inspect } else { Access::Escape }),
+            }
+        }
+        for keyword in &call.arguments.keywords {
+            let is_key = is_eager && keyword.arg.as_deref() == Some("key");
+            match &keyword.value {
+                Expr::Lambda(_) if is_key => walk_expr(self, &keyword.value),
+                state @ Expr::Attribute(name) if keyword.arg.is_none() && name.attr.as_str() == "__dict__" => {
+                    self.expr(state, Access::Inspect)
+                }
+                value => self.expr(value, if is_key { Access::Inspect } else { Access::Escape }),
+            }
+        }
     }
 
     fn attribute(&mut self, attribute: &'a ast::ExprAttribute, access: Access<'a>) {
@@ -409,13 +443,21 @@ impl<'a> Walker<'_, 'a> {
 
 impl<'a> Visitor<'a> for Walker<'_, 'a> {
     fn visit_stmt(&mut self, stmt: &'a Stmt) {
-        let outer = (self.unit, self.class, self.receiver);
+        let outer = (self.unit, self.class, self.receiver, self.is_deferred);
         if let (Unit::Def(Def { file, .. }), Stmt::Import(_) | Stmt::ImportFrom(_)) = (self.unit, stmt) {
             for imported in self.project.imported_by(file, stmt) {
                 self.uses.local_imports.entry((file, imported.name)).or_default().push(imported.source);
             }
         }
         match stmt {
+            _ if let Some(copy) = state_copy(stmt) => {
+                let (unit, owner, is_deferred) = (self.unit, self.changed_owner(copy.target), self.is_deferred);
+                let target = Use { unit, access: Access::Store(None), owner, is_deferred };
+                let source = self.owner(copy.source);
+                self.uses.state_copies.push((target, source, copy));
+                self.expr(copy.target, Access::Change);
+                self.expr(copy.source, Access::Escape);
+            }
             Stmt::FunctionDef(syntax) => {
                 syntax.decorator_list.iter().for_each(|it| self.visit_decorator(it));
                 self.visit_parameters(&syntax.parameters);
@@ -426,6 +468,7 @@ impl<'a> Visitor<'a> for Walker<'_, 'a> {
                     (Some((class, name)), kind) if kind != MethodKind::Static => Some((name, Owner::Instance(class))),
                     _ => self.receiver.filter(|(name, _)| !syntax.parameters.includes(name)),
                 };
+                self.is_deferred = matches!(self.unit, Unit::Def(_));
                 self.unit = if let Unit::Module(_) = self.unit { Unit::Def(def) } else { self.unit };
                 self.class = self.class.map(|(class, _)| (class, false));
                 self.visit_body(&syntax.body);
@@ -455,13 +498,13 @@ impl<'a> Visitor<'a> for Walker<'_, 'a> {
             }
             Stmt::ImportFrom(import) => {
                 for alias in &import.names {
-                    self.note(&alias.name, Access::Inspect, Owner::None);
+                    self.note(&alias.name, Access::Import, Owner::None);
                     self.uses.aliases.entry(&alias.name).or_default().extend(alias.asname.as_deref());
                 }
             }
             _ => walk_stmt(self, stmt),
         }
-        (self.unit, self.class, self.receiver) = outer;
+        (self.unit, self.class, self.receiver, self.is_deferred) = outer;
     }
 
     fn visit_comprehension(&mut self, comprehension: &'a ast::Comprehension) {
@@ -490,6 +533,11 @@ impl<'a> Visitor<'a> for Walker<'_, 'a> {
                 self.expr(&subscript.slice, Access::Escape);
             }
             Expr::Call(call) => self.call(call, given),
+            Expr::Lambda(_) | Expr::Generator(_) => {
+                let outer = std::mem::replace(&mut self.is_deferred, true);
+                walk_expr(self, expr);
+                self.is_deferred = outer;
+            }
             Expr::Compare(compare)
                 if !compare.ops.iter().any(|op| matches!(op, ast::CmpOp::Is | ast::CmpOp::IsNot)) =>
             {

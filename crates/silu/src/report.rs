@@ -113,9 +113,10 @@ pub struct Abort {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// `invariant` at the head of a loop; `entry` or `summary` on entering or leaving a recursive function.
+    /// `invariant` at the head of a loop; `entry` or `summary` on entering or leaving a recursive function;
+    /// `class` for what each object of a class keeps between calls.
     pub kind: &'static str,
-    /// The function that has the loop, or that is recursive.
+    /// The function that has the loop, or that is recursive, or the class.
     pub function: String,
     /// Of the loop or the function.
     #[serde(flatten)]
@@ -262,6 +263,7 @@ impl FunctionReport {
                 Role::LoopInvariant => "invariant",
                 Role::OnEntry => "entry",
                 Role::Summary => "summary",
+                Role::ClassInvariant => "class",
             },
             function: it.function.clone(),
             location: Location::new(&program[it.span.file], it.span),

@@ -15,6 +15,8 @@ use crate::text::CODE_POINTS;
 
 const INFINITY_RANK: i64 = f64::INFINITY.to_bits() as i64;
 const NAN_RANK: i64 = INFINITY_RANK + 1;
+/// By its size as a tree.
+const LONG_CHOICE: u32 = 1_000;
 
 /// -0.0 is just below 0.0. Each rank from `NAN_RANK` on is a NaN object of its own.
 fn rank(value: f64) -> i64 {
@@ -196,9 +198,17 @@ impl Printer {
     /// Asserts what the term's sort and range promise, where the solver cannot see it from the term's parts.
     pub fn constrain(&self, terms: &Terms, term: Term, out: &mut String) {
         let is_opaque = match terms.node(term) {
-            Node::Op(op, _) => {
-                !matches!(op, Op::Ite | Op::Char | Op::FloatNegate | Op::FloatAbs | Op::FloorDiv | Op::FloorMod)
+            // To bound a long chain of choices by itself, the solver would try every way through.
+            Node::Op(Op::Ite, _) => {
+                terms.sort(term) == Sort::Int
+                    && (terms.weight(term) > LONG_CHOICE
+                        || terms
+                            .range(term)
+                            .lower()
+                            .zip(terms.range(term).upper())
+                            .is_some_and(|(low, high)| high - low == 1))
             }
+            Node::Op(op, _) => !matches!(op, Op::Char | Op::FloatNegate | Op::FloatAbs | Op::FloorDiv | Op::FloorMod),
             Node::Apply(..) => true,
             _ => false,
         };

@@ -144,6 +144,8 @@ pub struct Mentions<'a> {
     pub definitions: Vec<&'a Stmt>,
     pub imports: Vec<&'a Stmt>,
     pub annotations: Vec<&'a ast::StmtAnnAssign>,
+    /// Each run of statements.
+    pub blocks: Vec<&'a [Stmt]>,
 }
 
 pub fn mentioned_in(body: &[Stmt]) -> Mentions<'_> {
@@ -159,6 +161,11 @@ pub fn mentioned_by(expr: &Expr) -> Mentions<'_> {
 }
 
 impl<'a> Visitor<'a> for Mentions<'a> {
+    fn visit_body(&mut self, body: &'a [Stmt]) {
+        self.blocks.push(body);
+        body.iter().for_each(|stmt| self.visit_stmt(stmt));
+    }
+
     fn visit_stmt(&mut self, stmt: &'a Stmt) {
         match stmt {
             Stmt::FunctionDef(_) | Stmt::ClassDef(_) => self.definitions.push(stmt),

@@ -84,3 +84,58 @@ pub fn accepts(def: &StmtFunctionDef, positional: usize, keywords: &[&str]) -> b
         && (positions == 0 || def.parameters.vararg.is_some())
         && (unused == 0 || def.parameters.kwarg.is_some())
 }
+
+/// `target.__dict__ = source.__dict__.copy()`, or a statement to that effect.
+#[derive(Clone, Copy)]
+pub struct StateCopy<'a> {
+    pub target: &'a Expr,
+    pub source: &'a Expr,
+    /// The two objects get one and the same dict.
+    pub is_shared: bool,
+    /// The target keeps the attributes that the source lacks.
+    pub is_merged: bool,
+}
+
+pub fn state_copy(stmt: &Stmt) -> Option<StateCopy<'_>> {
+    fn before<'a>(expr: &'a Expr, name: &str) -> Option<&'a Expr> {
+        expr.as_attribute_expr().filter(|it| it.attr.as_str() == name).map(|it| &*it.value)
+    }
+    let (target, source, is_shared, is_merged) = match stmt {
+        Stmt::Assign(assign) if let [target] = &assign.targets[..] => match &*assign.value {
+            Expr::Call(call) if call.arguments.is_empty() => (target, before(&call.func, "copy")?, false, false),
+            source => (target, source, true, false),
+        },
+        Stmt::Expr(expr) => {
+            let call = expr.value.as_call_expr().filter(|it| it.arguments.len() == 1)?;
+            (before(&call.func, "update")?, call.arguments.args.first()?, false, true)
+        }
+        _ => return None,
+    };
+    Some(StateCopy { target: before(target, "__dict__")?, source: before(source, "__dict__")?, is_shared, is_merged })
+}
+
+/// `name = owner.__new__(class)`, as those three.
+pub fn forging(stmt: &Stmt) -> Option<(&str, &Expr, &Expr)> {
+    let (target, value) = match stmt {
+        Stmt::Assign(assign) if let [target] = &assign.targets[..] => (target, &*assign.value),
+        Stmt::AnnAssign(assign) => (&*assign.target, assign.value.as_deref()?),
+        _ => return None,
+    };
+    let call = value.as_call_expr().filter(|it| it.arguments.len() == 1)?;
+    let method = call.func.as_attribute_expr().filter(|it| it.attr.as_str() == "__new__")?;
+    Some((&target.as_name_expr()?.id, &method.value, call.arguments.args.first()?))
+}
+
+/// Whether the function mentions its `*args` or `**kwargs`, and only to pass them on as they are.
+pub fn only_forwards(def: &StmtFunctionDef) -> bool {
+    let mentions = crate::names::mentioned_in(&def.body);
+    let is_extra = |name: &str| def.parameters.vararg.iter().chain(&def.parameters.kwarg).any(|it| it.name() == name);
+    let spread = mentions.calls.iter().flat_map(|call| {
+        let starred = call.arguments.args.iter().filter_map(|it| Some(&*it.as_starred_expr()?.value));
+        starred.chain(call.arguments.keywords.iter().filter(|it| it.arg.is_none()).map(|it| &it.value))
+    });
+    let count = spread.filter_map(Expr::as_name_expr).filter(|it| is_extra(&it.id)).count();
+    count > 0
+        && mentions.definitions.is_empty()
+        && count == mentions.places.iter().filter(|it| is_extra(&it.id)).count()
+}

@@ -124,6 +124,10 @@ impl Body<'_, '_> {
             {
                 self.dynamic_binary(&left, op, &right)
             }
+            (Ty::Tuple(_), Operator::Mult, Ty::Int) if self.world.is_open() => {
+                let items = self.tuple_as_list(&left).and_then(|items| self.repeated(&items, right))?;
+                Ok(self.enclose(crate::wrappers::Wrapper::Tuple, &items))
+            }
             (Ty::Tuple(_), Operator::Mult, _) | (_, Operator::Mult, Ty::Tuple(_)) => {
                 self.unsupported("repeating a tuple")
             }

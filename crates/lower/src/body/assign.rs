@@ -87,6 +87,9 @@ impl<'a> Body<'_, 'a> {
                     let global = body.world.global(&variable);
                     body.store_global(global, value)
                 }
+                Binding::Anything => {
+                    body.outside(&[value], Ty::None, silu_ir::Reach::Shared, silu_ir::Replay::Unknown).map(drop)
+                }
                 Binding::Refused(reason) => Err(Fault::outside(body.span, reason)),
                 _ => body.unsupported("assigning to this attribute"),
             },

@@ -68,11 +68,12 @@ impl<'a> Body<'_, 'a> {
                 |world, class| world.find_attribute(class, name),
                 |body, found, object| body.read(&object, name, found),
             ),
-            Ty::Class(_) => body.by_class(
+            Ty::Class(_) if name != "__class__" => body.by_class(
                 &owner,
                 |world, class| world.class_key(class, name),
                 |body, (member, _), class| body.read_on_class(&class, name, member.as_ref()),
             ),
+            _ if name == "__class__" && body.world.is_open() && !owner.ty.is_opaque() => body.type_of(&owner),
             Ty::Enum(class) => body.enum_attribute(class, &owner, name),
             Ty::Wrapper(crate::wrappers::Wrapper::Deque, _) if name == "maxlen" => body.maxlen_of(&owner),
             Ty::Any | Ty::Outside(..) => body.opaque_attribute(&owner, name),
@@ -126,6 +127,10 @@ impl<'a> Body<'_, 'a> {
             .any(|it| is_builtin(*it) || (self.world.is_open() && self.world.project.is_abstract(*it)))
         {
             return self.unsupported(format!("`{}.{name}`", self.world.class_name(&class)));
+        }
+        let is_added = self.world.is_added(self.classes_of(object)[0], name);
+        if self.world.slots.read(&is_added).is_some() {
+            return self.unsupported(format!("'{name}', which is added to an object from outside its class,"));
         }
         match self.no_attribute::<Value>(&class, name) {
             // With no other class to go on with, this is a crash and not just a case that is refused.
@@ -245,7 +250,9 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn read_on_class(&mut self, class: &Value, name: &str, member: Option<&Member<'a>>) -> Lowering<Value> {
         let (first, is_exact) = (self.classes_of(class)[0], self.classes_of(class).len() == 1);
         match member {
-            _ if matches!(self.world.project[first].kind, ClassKind::Enum(_)) => self.enum_member(first, name),
+            _ if matches!(self.world.project[first].kind, ClassKind::Enum(_)) && name != "__name__" => {
+                self.enum_member(first, name)
+            }
             Some(member @ (Member::Variable(_) | Member::Class(_) | Member::Unmodelled(_))) => {
                 self.read_member(class, name, member)
             }
@@ -257,6 +264,7 @@ impl<'a> Body<'_, 'a> {
             None if matches!(name, "__name__" | "__qualname__" | "__module__") => {
                 self.outside_value(&Hint::named("str"))
             }
+            None if name == "__doc__" => self.outside_value(&Hint::union([Hint::named("str"), Hint::None])),
             _ => self.unsupported(format!("`{}.{name}` as a value", self.world.project[first].name)),
         }
     }
@@ -321,6 +329,11 @@ impl<'a> Body<'_, 'a> {
                     (None, None) if !body.world.is_python(body.span.file) && !body.is_outlined() => body.type_error(
                         format!("'{}' object has no attribute '{name}'", body.world.project[class].def.name),
                     ),
+                    (None, None) if body.world.is_open() => {
+                        let is_added = body.world.is_added(class, name);
+                        body.world.slots.widen(&is_added, &Ty::None);
+                        body.store_outside(&object, name, &value)
+                    }
                     _ => body.unsupported(format!("adding the attribute '{name}' to an object from outside its class")),
                 }
             }),

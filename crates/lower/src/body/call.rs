@@ -91,7 +91,10 @@ impl<'a> Body<'_, 'a> {
             return self.construct(class, call, &hint);
         }
         let binding = self.top_level(callee);
-        if matches!(binding, Some(Binding::Function(_) | Binding::Class(_) | Binding::Outside(_))) {
+        if matches!(
+            binding,
+            Some(Binding::Function(_) | Binding::Functions(_) | Binding::Class(_) | Binding::Outside(_))
+        ) {
             self.require_defined(callee)?;
         }
         match (binding, callee) {
@@ -177,7 +180,8 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn call_function(&mut self, callee: FunctionId, call: &Call<'a>) -> Lowering<Value> {
         let (name, signature) = (self.world.routine(callee).name.clone(), self.signature_of(callee)?);
         let is_nested = self.world.is_open() && self.world.routine(callee).nesting.parent.is_some();
-        let values = self.arguments_for(&name, &signature.parameters, call, is_nested.then_some((callee, &[])))?;
+        let is_exact = is_nested || self.world.forwards_extras(callee);
+        let values = self.arguments_for(&name, &signature.parameters, call, is_exact.then_some((callee, &[])))?;
         self.call_with(callee, values)
     }
 

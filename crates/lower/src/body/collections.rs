@@ -5,6 +5,7 @@ use std::rc::Rc;
 use ruff_python_ast::{DictItem, Expr};
 use ruff_text_size::Ranged;
 use silu_ir::{Effect, Op};
+use silu_semantic::{Hint, stubs};
 
 use super::Body;
 use super::call::Arg;
@@ -234,7 +235,9 @@ impl<'a> Body<'_, 'a> {
                         if self.needs_cases(&source)
                             && !matches!(source.ty, Ty::Generator(..) | Ty::Tracked(..) | Ty::Wrapper(..)) =>
                     {
-                        return self.unsupported("a dict filled from such a value");
+                        return self
+                            .dispatch(&source, |body, source| body.fill_dict(container, source).map(|()| Value::none()))
+                            .map(drop);
                     }
                     _ => self.iterable(&source)?,
                 };
@@ -259,6 +262,29 @@ impl<'a> Body<'_, 'a> {
             }
         };
         self.for_each(&iteration, &mut |body, item| body.add(container, item))
+    }
+
+    /// From one member of a union.
+    fn fill_dict(&mut self, dict: &Value, source: Value) -> Lowering<()> {
+        if source.ty == Ty::None {
+            return self.iterable(&source).map(drop);
+        }
+        if !self.needs_cases(&source) {
+            return self.extend(dict, &Arg::Value(source));
+        }
+        if !source.ty.is_opaque() {
+            return self.unsupported("a dict filled from such a value");
+        }
+        self.refuse_unmodelled(&source)?;
+        let pair = match self.world.hint_of(&source.ty) {
+            Hint::Outside(class, parts) if stubs::is_subclass(&class, "typing.Mapping") => parts,
+            _ => {
+                self.unknown_check(silu_ir::CheckKind::Type, "filling a dict");
+                Vec::new()
+            }
+        };
+        let pair = self.world.open_ty(&Hint::Tuple(if pair.len() == 2 { pair } else { vec![Hint::Any; 2] }));
+        self.for_each(&Iteration::Outside(source, pair), &mut |body, item| body.add(dict, item))
     }
 
     /// What the iterable yields, in a list that the caller will not change. It may be the iterable itself.

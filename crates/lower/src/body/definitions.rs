@@ -41,7 +41,7 @@ impl<'a> Body<'_, 'a> {
                         variable.file == file
                             && project.bindings(variable, file == self.world.entry).only_value.is_some()
                     }
-                    Binding::Refused(_) => false,
+                    Binding::Refused(_) | Binding::Functions(_) => false,
                     _ => true,
                 };
                 if bindings.is_empty() || !bindings.iter().all(is_fixed) {
@@ -74,10 +74,10 @@ impl<'a> Body<'_, 'a> {
             .decorator_fault(def)
             .filter(|_| self.world.project.defs(def.file).any(|it| it.0 == def))
             .map_or(Ok(()), Err)?;
-        if let (None, false, Binding::Refused(why)) =
-            (def.class, self.world.is_open(), self.world.project.lookup(def.file, &def.syntax.name))
-        {
-            return Err(Fault::outside(self.span, why));
+        match (def.class, self.world.is_open(), self.world.project.lookup(def.file, &def.syntax.name)) {
+            (None, false, Binding::Refused(why)) => return Err(Fault::outside(self.span, why)),
+            (None, false, Binding::Functions(_)) => return Err(Fault::bound_again(self.span, &def.syntax.name)),
+            _ => {}
         }
         if self.world.is_wrapped(def) {
             self.define_defaults(Source::Def(def))?;
@@ -109,6 +109,9 @@ impl<'a> Body<'_, 'a> {
     fn define_class(&mut self, class: ClassId) -> Lowering<()> {
         let (project, info) = (self.world.project, &self.world.project[class]);
         info.unmodelled.as_ref().map_or(Ok(()), |what| self.unsupported(what))?;
+        if let Some(hook) = info.hooks.defs.first() {
+            return self.unsupported(format!("running '{}' on the class '{}'", hook.syntax.name, info.name));
+        }
         if let (None, false, Binding::Refused(why)) =
             (info.outer, self.world.is_open(), project.lookup(info.file, &info.def.name))
         {
@@ -227,18 +230,19 @@ impl<'a> Body<'_, 'a> {
             {
                 return Ok(());
             }
-            None => return self.unsupported("an import of a file inside another statement"),
+            None => {
+                self.stop_following(Fault::unsupported(self.span, "an import of a file inside another statement"))?
+            }
             Some(Err(running)) => {
                 let name = &project.module_of(running).expect("it was imported").name;
-                return Err(Fault::outside(
-                    self.span,
-                    format!("the import of '{name}' is circular; move what both files need into a third"),
-                ));
+                let why = format!("the import of '{name}' is circular; move what both files need into a third");
+                self.stop_following(Fault::outside(self.span, why))?
             }
             Some(Ok(files))
                 if self.world.is_open() && !files.is_empty() && self.world.imports.files.len() > MAX_FOLLOWED_FILES =>
             {
-                return self.unsupported(format!("top-level code that imports more than {MAX_FOLLOWED_FILES} files"));
+                let what = format!("top-level code that imports more than {MAX_FOLLOWED_FILES} files");
+                self.stop_following(Fault::unsupported(self.span, what))?
             }
             Some(Ok(files)) => {
                 for imported in files {
@@ -248,6 +252,16 @@ impl<'a> Body<'_, 'a> {
             }
         }
         imported.into_iter().try_for_each(|imported| self.copy_imported(imported))
+    }
+
+    /// The prover's runs end here, but what the import binds keeps the type that it has in its own file.
+    fn stop_following(&mut self, fault: Fault) -> Lowering<()> {
+        if !self.world.is_open() {
+            return Err(fault);
+        }
+        self.record_fault(fault);
+        self.faults.pop();
+        Ok(())
     }
 
     /// `from m import x` gives the importer a variable of its own, which starts with the value that `m.x` has then.

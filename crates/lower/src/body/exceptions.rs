@@ -85,6 +85,12 @@ impl<'w, 'a> Body<'w, 'a> {
                 for (handler, classes) in &handlers {
                     let matches = match classes {
                         Ok(classes) => body.test_exception(Mark::Matches, exception, classes),
+                        Err(fault)
+                            if let Some(listed) = handler.type_.as_deref().filter(|_| body.is_computed(fault)) =>
+                        {
+                            let caught = body.track(Tracked::Exception("BaseException".into()), exception);
+                            body.expr(listed).and_then(|classes| body.is_of_computed(&caught, &classes))?
+                        }
                         Err(fault) => {
                             body.record_fault(fault.clone());
                             body.temporary(Ty::Bool)
@@ -96,7 +102,8 @@ impl<'w, 'a> Body<'w, 'a> {
                         Ok(())
                     })?;
                 }
-                body.reraise(exception, Passing::Others, &all);
+                let named = handlers.iter().filter_map(|it| it.1.as_ref().ok()).flatten();
+                body.reraise(exception, Passing::Others, &Vec::from_iter(named.cloned()));
                 Ok(())
             })?;
             body.stmts(&attempt.orelse);

@@ -8,7 +8,7 @@ use super::Body;
 use super::call::{Arg, Call};
 use super::emit::Value;
 use super::variables::Meaning;
-use crate::fault::Lowering;
+use crate::fault::{Fault, Lowering};
 use crate::tracked::Tracked;
 use crate::ty::Ty;
 use crate::world::Source;
@@ -33,6 +33,18 @@ impl<'a> Body<'_, 'a> {
                 self.unsupported(format!("what the decorators make of '{}'", def.syntax.name))
             }
             _ => self.load_global(global),
+        }
+    }
+
+    /// What a name holds that several `def`s may bind.
+    pub(super) fn one_of_functions(&mut self, defs: &[Def<'a>]) -> Lowering<Value> {
+        match defs {
+            _ if !self.world.is_open() => Err(Fault::bound_again(self.span, &defs[0].syntax.name)),
+            [first, rest @ ..] if !rest.is_empty() => {
+                let is_first = self.undecided_test()?;
+                self.choose(&is_first, |body| body.function_value(*first), |body| body.one_of_functions(rest))
+            }
+            _ => self.function_value(defs[0]),
         }
     }
 

@@ -213,6 +213,9 @@ impl<'a> Body<'_, 'a> {
             "class_name" => return self.class_name_of(&values[0]),
             "tuple_member" => return Ok(self.tuple_member(values)),
             "item" => return self.item_at(&values[0], &values[1]),
+            "lookup" if self.world.is_keyed_by_value(&values[1].ty) => {
+                return self.get_item(&values[0], &super::subscript::Index::Item(values[1].clone()));
+            }
             "lookup" => return self.lookup(&values[0], &values[1]),
             "equal" => return self.equal_items(&values[0], &values[1]),
             "slice" => return Ok(self.op(Op::Slice, &operands, values[0].ty.clone())),

@@ -14,8 +14,9 @@ use super::Body;
 use super::dynamic::Outline;
 use super::emit::Failure;
 use super::emit::Value;
-use crate::fault::{Fault, Lowering};
+use crate::fault::{Fault, FaultKind, Lowering};
 use crate::hints::is_builtin_class;
+use crate::tracked::Tracked;
 use crate::ty::Ty;
 use crate::wrappers::{Interface, Wrapper};
 
@@ -46,8 +47,33 @@ impl<'a> Body<'_, 'a> {
             );
             return Ok(is_earlier);
         }
-        self.classes_in(classes, &mut found, 0)?;
-        self.is_of_class(value, found)
+        match self.classes_in(classes, &mut found, 0) {
+            Err(fault) if self.is_computed(&fault) => self.expr(classes).and_then(|it| self.is_of_computed(value, &it)),
+            listed => listed.and_then(|()| self.is_of_class(value, found)),
+        }
+    }
+
+    /// For the fault that [`Self::classes_in`] gave.
+    pub(super) fn is_computed(&self, fault: &Fault) -> bool {
+        self.world.is_open() && fault.kind == FaultKind::Unsupported
+    }
+
+    pub(super) fn is_of_computed(&mut self, value: &Value, classes: &Value) -> Lowering<Value> {
+        self.dispatch(classes, |body, classes| match (&classes.ty, body.world.tracked(&classes.ty)) {
+            (_, Some(Tracked::Outside(name))) if stubs::entity(&name) == Some(stubs::Entity::Class) => {
+                body.is_of_class(value, vec![Class::Outside(name)])
+            }
+            (Ty::Tuple(_), _) => body.tuple_items(&classes)?.iter().try_fold(Value::bool(false), |so_far, class| {
+                body.or(&so_far, |body| body.is_of_computed(value, class))
+            }),
+            (ty, _) => {
+                body.refuse_unmodelled(&classes)?;
+                if !names_classes(&body.world.hint_of(ty)) {
+                    body.unknown_check(silu_ir::CheckKind::Type, "a test for a class");
+                }
+                body.undecided_test()
+            }
+        })
     }
 
     pub(super) fn is_of_class(&mut self, value: &Value, classes: Vec<Class>) -> Lowering<Value> {
@@ -237,6 +263,9 @@ impl<'a> Body<'_, 'a> {
             {
                 return self.classes_elsewhere(variable.file, listed, found, depth);
             }
+            (_, Some(Binding::Class(class))) if self.world.project[class].tests_instances => {
+                return Err(Fault::outside(self.span, "a metaclass decides this test, which is not modelled"));
+            }
             (_, Some(Binding::Class(class))) if self.world.project[class].kind != ClassKind::TypedDict => {
                 Class::Project(class)
             }
@@ -372,5 +401,14 @@ fn inherits(class: &str, base: &str) -> Option<bool> {
             None
         }
         _ => (is_builtin(class) || stubs::entity(class).is_some()).then_some(false),
+    }
+}
+
+fn names_classes(hint: &Hint) -> bool {
+    match hint {
+        Hint::Outside(name, items) if name == "tuple" => !items.is_empty() && items.iter().all(names_classes),
+        Hint::Outside(name, _) => name == "type",
+        Hint::Tuple(parts) | Hint::Union(parts) => parts.iter().all(names_classes),
+        _ => matches!(hint, Hint::Type(_)),
     }
 }

@@ -234,8 +234,11 @@ impl<'w, 'a> Body<'w, 'a> {
             Known::Zip if let ([Arg::Expr(Expr::Starred(rows))], []) = (&call.positional[..], &call.keywords[..]) => {
                 let rows = self.gathered(&rows.value)?;
                 let ty = self.world.resolve(&rows.ty, self.span, "these rows")?;
+                if matches!(&ty, Type::List(row) if matches!(**row, Type::Tuple(_))) {
+                    return self.columns_of_tuples(&rows).and_then(|it| self.open_value(&it)).map(Some);
+                }
                 if !matches!(&ty, Type::List(row) if matches!(**row, Type::List(_))) {
-                    return self.unsupported("`zip(*rows)` of anything but a list of lists");
+                    return self.unsupported("`zip(*rows)` of anything but a list of lists or tuples");
                 }
                 let columns = self.library("columns", &[Value { ty: self.world.restore(&ty), ..rows }])?;
                 self.open_value(&columns)?
@@ -329,6 +332,26 @@ impl<'w, 'a> Body<'w, 'a> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// `zip(*rows)`, as a list. The columns share one type, since that list has them all.
+    fn columns_of_tuples(&mut self, rows: &Value) -> Lowering<Value> {
+        let row = self.known(rows.ty.parts()[0], "these rows")?;
+        let item = row.parts().into_iter().cloned().reduce(|left, right| self.world.slots.join(&left, &right));
+        let column = Ty::list(item.unwrap_or(Ty::Int));
+        let (columns, has_rows) =
+            (self.op(Op::NewList, &[], Ty::list(Wrapper::Tuple.of(column.clone()))), self.truth(rows)?);
+        self.when(&has_rows, |body| {
+            (0..row.parts().len()).try_for_each(|index| {
+                let (items, source) = (body.op(Op::NewList, &[], column.clone()), body.open_value(rows)?);
+                body.for_each(&source, &mut |body, row| {
+                    body.tuple_item(&row, index).and_then(|it| body.add(&items, it))
+                })?;
+                let column = body.enclose(Wrapper::Tuple, &items);
+                body.add(&columns, column)
+            })
+        })?;
+        Ok(columns)
     }
 
     /// Whether the value has to be walked one case at a time, where `iterable` would make one value of them.

@@ -14,6 +14,7 @@ mod collections;
 mod compare;
 mod comprehension;
 mod convert;
+mod copies;
 mod coroutines;
 mod definitions;
 mod deques;
@@ -218,7 +219,14 @@ impl<'a> Body<'_, 'a> {
             Source::Constructor(class) => self.constructor(class, &arguments)?,
             Source::ConstructorOfAny(class) => {
                 self.world.initializer_of(class)?.map_or(Ok(()), |init| self.adopt_preconditions(init, &arguments))?;
-                self.constructor_of_any(class, &arguments)?
+                let written =
+                    ["__init__", "__post_init__"].iter().filter_map(|it| self.world.project.own_member(class, it));
+                let excuses = written.flat_map(|it| {
+                    if let silu_semantic::Member::Method(def) = it { self.world.excuses(def) } else { Vec::new() }
+                });
+                let run = &mut |body: &mut Self| body.constructor_of_any(class, &arguments).map(drop);
+                self.passing_on(crate::marks::Passing::Excused, &Vec::from_iter(excuses), run)
+                    .map(|()| Value::none())?
             }
             Source::Use(function) => self.use_as_caller(function, &arguments)?,
             Source::Decorated(def) => self.decorated(def)?,

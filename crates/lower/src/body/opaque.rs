@@ -122,6 +122,7 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn opaque_attribute(&mut self, owner: &Value, name: &str) -> Lowering<Value> {
         self.refuse_unmodelled(owner)?;
         let (project, stub) = (self.world.project, self.stub_of(owner));
+        self.world.fields.read_unseen.extend(stub.is_none().then(|| name.into()));
         let (hint, reach) = match (self.world.hint_of(&owner.ty), stub.as_ref().map(|it| stubs::attribute(&it.1, name)))
         {
             (_, Some(Some(Attribute::Value(hint)))) => (hint, Reach::Nothing),

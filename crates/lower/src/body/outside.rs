@@ -48,7 +48,7 @@ const CONDUCTS: [(Conduct, &str); 4] = [
     ),
     (
         Conduct::Inert,
-        "ascii base64 fnmatch gettext hashlib html logging open os.environ.get os.fspath os.getenv os.path \
+        "ascii base64 fnmatch operator.is_ operator.is_not gettext hashlib html logging open os.environ.get os.fspath os.getenv os.path \
          pathlib platform re shlex string sys.getsizeof textwrap time unicodedata urllib.parse uuid \
          datetime.timezone json.dumps \
          str.casefold str.expandtabs str.isidentifier str.isnumeric str.translate bytes.startswith bytes.endswith \
@@ -59,11 +59,35 @@ const CONDUCTS: [(Conduct, &str); 4] = [
         "bisect calendar cmath collections datetime decimal fractions functools heapq itertools json.loads math operator \
          random re.Match statistics struct os.path.commonpath typing.Generator typing.Iterator",
     ),
-    (Conduct::Unknown, "json.dump collections.OrderedDict.__init__"),
+    (Conduct::Unknown, "dir functools.update_wrapper json.dump collections.OrderedDict.__init__"),
 ];
 
 /// The methods of paths that fail for some arguments, whatever the disk holds.
 const FALLIBLE_ON_PATHS: [&str; 6] = ["relative_to", "with_name", "with_stem", "with_suffix", "as_uri", "match"];
+
+/// The methods of builtin classes that fail for no arguments of their types. They run as outside code where there is no
+/// model, as on a subclass.
+const TOTAL_METHODS: [(&str, &str); 5] = [
+    (
+        "dict list set frozenset tuple str bytes bytearray range int float",
+        "__bool__ __contains__ __eq__ __iter__ __len__ __ne__ __repr__ __reversed__ __str__ clear copy",
+    ),
+    ("dict", "__init__ __or__ __setitem__ get items keys setdefault update values"),
+    (
+        "list tuple set frozenset",
+        "__add__ __and__ __iadd__ __init__ __or__ __sub__ add append count difference discard extend insert intersection \
+         isdisjoint issubset issuperset reverse union update",
+    ),
+    (
+        "str bytes bytearray",
+        "__add__ __iadd__ __ge__ __gt__ __le__ __lt__ capitalize endswith isalnum isalpha isascii isdigit islower isspace istitle \
+         isupper lower lstrip removeprefix removesuffix replace rstrip splitlines startswith strip swapcase title upper",
+    ),
+    (
+        "int",
+        "__abs__ __add__ __and__ __ge__ __gt__ __index__ __int__ __le__ __lt__ __mul__ __neg__ __or__ __sub__ bit_length",
+    ),
+];
 
 /// The classes whose `__init__` is harmless when it is given no arguments.
 const PLAIN_BASES: &str = "logging.Filter logging.Formatter logging.Handler logging.NullHandler threading.Thread \
@@ -82,9 +106,17 @@ pub fn conduct(name: &str) -> Conduct {
         }
         Some((conduct, _)) => conduct,
         None if stubs::is_subclass(name.trim_end_matches(".__init__"), "BaseException") => Conduct::Harmless,
+        None if name.split_once('.').is_some_and(|(class, method)| is_total(class, method)) => Conduct::Unknown,
+
         None if !stubs::has_module(head) && stubs::entity(head).is_some() => Conduct::Unmodelled,
         None => Conduct::Unknown,
     }
+}
+
+fn is_total(class: &str, method: &str) -> bool {
+    let has = |names: &str, name: &str| names.split_whitespace().any(|it| it == name);
+    TOTAL_METHODS.iter().any(|(classes, methods)| has(classes, class) && has(methods, method))
+        || stubs::is_subclass(class, "BaseException")
 }
 
 /// Code that ends the runs which reach it, and leaves them open. For a function that has been lowered already.

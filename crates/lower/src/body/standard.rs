@@ -90,7 +90,7 @@ impl<'a> Body<'_, 'a> {
         if is_unknown { self.hand_over(value, &wanted) } else { Ok(value) }
     }
 
-    fn type_of(&mut self, value: &Value) -> Lowering<Value> {
+    pub(super) fn type_of(&mut self, value: &Value) -> Lowering<Value> {
         if value.is_dynamic() {
             return self.unsupported("`type` of a value whose class is not known");
         }

@@ -55,6 +55,9 @@ impl<'a> Body<'_, 'a> {
         if self.proof_stmt(stmt)? {
             return Ok(());
         }
+        if let Some(done) = self.copying_stmt(stmt) {
+            return done;
+        }
         match stmt {
             Stmt::Expr(expr) if is_literal(&expr.value) => {}
             Stmt::Expr(expr) if matches!(*expr.value, Expr::Yield(_) | Expr::YieldFrom(_)) => {
@@ -104,7 +107,7 @@ impl<'a> Body<'_, 'a> {
             Stmt::Try(attempt) => self.try_stmt(attempt)?,
             Stmt::With(with) => self.with_stmt(with)?,
             Stmt::ClassDef(_) => return self.unsupported("a class inside another statement"),
-            Stmt::Import(_) | Stmt::ImportFrom(_) => self.import(stmt).map(|()| self.mark_imported(stmt))?,
+            Stmt::Import(_) | Stmt::ImportFrom(_) => self.import(stmt).and_then(|()| self.mark_imported(stmt))?,
             Stmt::TypeAlias(_) | Stmt::IpyEscapeCommand(_) => return self.unsupported("this statement"),
         }
         Ok(())

@@ -239,7 +239,7 @@ impl<'a> Body<'_, 'a> {
         let key = match key_type? {
             Ty::Dynamic => self.dynamic_key(key)?,
             Ty::Any => self.any_key(key)?,
-            key_type => self.hand_over(key, &key_type).and_then(|key| self.canonical_key(key, true))?,
+            key_type => self.hand_over(key, &key_type).and_then(|key| self.canonical_key(table, key, true))?,
         };
         let mut operands = vec![table.clone(), key];
         operands.extend(value.map(|value| self.hand_over(value, types[1])).transpose()?);
@@ -247,9 +247,27 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    /// The IR compares keys by their bits, where `0.0 == -0.0` and a NaN equals only its own object.
-    fn canonical_key(&mut self, key: Value, is_stored: bool) -> Lowering<Value> {
+    /// The IR compares keys by their bits, where `0.0 == -0.0`, a NaN equals only its own object, and an object may equal
+    /// another that the table has.
+    fn canonical_key(&mut self, table: &Value, key: Value, is_stored: bool) -> Lowering<Value> {
         match &key.ty {
+            ty if self.world.is_keyed_by_value(ty) => {
+                let (is_present, found) = (self.has_key(table, &key), self.copy(&key));
+                let is_other = self.not(&is_present);
+                self.when(&is_other, |body| {
+                    let keys = body.open_value(table)?;
+                    body.search(&keys, &mut |body, candidate| {
+                        let is_equal = body.equal(&candidate, &key)?;
+                        body.when(&is_equal, |body| {
+                            body.op_into(&found, Op::Copy, &[&candidate]);
+                            Ok(())
+                        })
+                        .map(|()| is_equal)
+                    })
+                    .map(drop)
+                })?;
+                Ok(found)
+            }
             Ty::Float => {
                 if is_stored {
                     let is_number = self.test(&key, silu_ir::Comparison::Equal, &key);
@@ -267,7 +285,7 @@ impl<'a> Body<'_, 'a> {
                 let items = self
                     .tuple_items(&key)?
                     .into_iter()
-                    .map(|item| self.canonical_key(item, is_stored))
+                    .map(|item| self.canonical_key(table, item, is_stored))
                     .collect::<Lowering<Vec<_>>>()?;
                 let tuple = self.new_tuple(&items);
                 self.hand_over(tuple, &key.ty)
@@ -356,7 +374,7 @@ impl<'a> Body<'_, 'a> {
             _ => match body.arm(|body| body.hand_over(key.clone(), &key_type)) {
                 Ok(converted) if converted.flow.is_reachable() => {
                     let key = body.place(converted);
-                    body.canonical_key(key, false).and_then(|key| valid(body, key))
+                    body.canonical_key(table, key, false).and_then(|key| valid(body, key))
                 }
                 Err(fault) if fault.kind == FaultKind::Undecided => Err(fault),
                 _ => {

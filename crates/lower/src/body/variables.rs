@@ -4,7 +4,7 @@ use ruff_python_ast::{self as ast, Expr};
 use ruff_text_size::{Ranged, TextRange};
 use rustc_hash::FxHashMap;
 use silu_ir::{Block, CheckKind, Effect, FunctionId, GlobalId, LocalId, Op, Operand};
-use silu_semantic::{Context, Known};
+use silu_semantic::{Context, Known, stubs};
 
 use super::Body;
 use super::emit::{Failure, Value};
@@ -93,22 +93,34 @@ impl<'a> Body<'_, 'a> {
         parameters.map(|(local, (_, ty, _))| Value { operand: Operand::Local(local), ty: ty.clone() }).collect()
     }
 
-    /// What the name is imported as, if the function binds it in no other way.
-    fn imported_as(&self, binds: &[Bind<'a>], code: &'a [ast::Stmt]) -> Option<Binding<'a>> {
+    /// What each binding imports, if it is an import.
+    fn import_sources(&self, binds: &[Bind<'a>], code: &'a [ast::Stmt]) -> Vec<Option<Binding<'a>>> {
         let imports = silu_syntax::names::mentioned_in(code).imports;
         let meaning = |bind: &Bind| {
             let stmt = imports.iter().find(|it| it.range().contains_range(bind.range))?;
-            self.world
-                .project
-                .imported_by(self.span.file, stmt)
-                .into_iter()
-                .find(|it| it.name == bind.name)
-                .map(|it| it.source)
+            let imported = self.world.project.imported_by(self.span.file, stmt);
+            imported.into_iter().find(|it| it.name == bind.name).map(|it| it.source)
         };
-        let first = meaning(&binds[0]).filter(|_| matches!(binds[0].how, How::Declare))?;
+        binds.iter().map(meaning).collect()
+    }
+
+    /// Whether imports bind the name to several functions, which makes it a variable like any other.
+    fn imports_functions(&self, binds: &[Bind<'a>], code: &'a [ast::Stmt]) -> bool {
+        let is_function = |source: &Option<Binding>| match source {
+            Some(Binding::Outside(name)) => stubs::entity(name) == Some(stubs::Entity::Function),
+            source => matches!(source, Some(Binding::Function(_))),
+        };
+        let sources = self.import_sources(binds, code);
+        self.world.is_open() && sources.iter().all(is_function) && sources.iter().any(|it| *it != sources[0])
+    }
+
+    /// What the name is imported as, if the function binds it in no other way.
+    fn imported_as(&self, binds: &[Bind<'a>], code: &'a [ast::Stmt]) -> Option<Binding<'a>> {
+        let sources = self.import_sources(binds, code);
+        let first = sources[0].clone().filter(|_| matches!(binds[0].how, How::Declare))?;
         let is_variable =
             matches!(&first, Binding::Variable(it) if self.world.project.bindings(it, false).only_value.is_none());
-        let is_uniform = !is_variable && binds.iter().all(|bind| meaning(bind).as_ref() == Some(&first));
+        let is_uniform = !is_variable && sources.iter().all(|it| *it == sources[0]);
         Some(if is_uniform {
             first
         } else {
@@ -145,7 +157,9 @@ impl<'a> Body<'_, 'a> {
             if def.parameters.includes(bind.name) || binds.iter().any(is_repeated) {
                 self.world.routine_mut(self.id).nesting.reassigned.insert(bind.name);
             }
-            match is_declared.then(|| self.imported_as(&binds, &def.body)) {
+            match (is_declared && !self.imports_functions(&binds, &def.body))
+                .then(|| self.imported_as(&binds, &def.body))
+            {
                 Some(Some(binding)) => {
                     let tracker = self.add_variable(bind.name, bind.range, Ty::None);
                     self.variables.imported.insert(bind.name, tracker);
@@ -172,12 +186,17 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Notes that an import statement of this function has run.
-    pub(super) fn mark_imported(&mut self, stmt: &'a ast::Stmt) {
-        let trackers = bound_in(std::slice::from_ref(stmt))
-            .bindings
-            .into_iter()
-            .filter_map(|it| self.variables.imported.get(it.name).copied());
-        Vec::from_iter(trackers).into_iter().for_each(|tracker| self.flow.assign(tracker));
+    pub(super) fn mark_imported(&mut self, stmt: &'a ast::Stmt) -> Lowering<()> {
+        for bind in bound_in(std::slice::from_ref(stmt)).bindings {
+            if let Some(tracker) = self.variables.imported.get(bind.name) {
+                self.flow.assign(*tracker);
+            } else if let Meaning::Variable(index) = self.meaning(bind.name)
+                && let [Some(source)] = &self.import_sources(&[bind], std::slice::from_ref(stmt))[..]
+            {
+                self.load_top_level(source.clone(), bind.name).and_then(|it| self.store_variable(index, it))?;
+            }
+        }
+        Ok(())
     }
 
     fn declare_variable(&mut self, binds: &[Bind<'a>], code: &[ast::Stmt], is_nonlocal: bool) -> Lowering<()> {
@@ -480,6 +499,7 @@ impl<'a> Body<'_, 'a> {
             Binding::Class(class) => self.class_value(class),
             Binding::Anything => self.outside_value(&silu_semantic::Hint::Any),
             Binding::Function(def) => self.function_value(def),
+            Binding::Functions(defs) => self.one_of_functions(&defs),
             Binding::Alias(..) | Binding::TypeVariable(..) | Binding::NewType(..) | Binding::Module(_) => {
                 self.unsupported(format!("using '{name}' as a value"))
             }

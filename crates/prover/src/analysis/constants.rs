@@ -9,6 +9,8 @@ use silu_ir::{DefaultValue, Effect, FunctionId, GlobalId, LocalId, Op, Operand, 
 use super::Footprint;
 
 const LIMITS: Limits = Limits { steps: 3_000_000, depth: 900 };
+/// What all of a program's initializers together may take beyond that.
+const SPARE_STEPS: u64 = 150_000_000;
 
 #[derive(Default)]
 pub struct Constants {
@@ -33,6 +35,7 @@ impl Constants {
             });
         let defaults: BTreeSet<GlobalId> = defaults.collect();
         let (mut constants, mut harmless, mut from_outside) = (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
+        let mut spare = SPARE_STEPS;
         for &global in &order {
             let initializer = program[global].initializer.expect("only those are ordered");
             let footprint = &footprints[initializer.index()];
@@ -43,8 +46,10 @@ impl Constants {
             if !is_closed || program[initializer].skip.is_some() {
                 continue;
             }
-            (machine.limits, machine.guess) = (LIMITS, None);
-            let value = match machine.evaluate(initializer) {
+            (machine.limits, machine.guess) = (Limits { steps: LIMITS.steps + spare, ..LIMITS }, None);
+            let outcome = machine.evaluate(initializer);
+            spare = spare.min(machine.limits.steps);
+            let value = match outcome {
                 Ok(value) if machine.guess.is_none() => value,
                 Ok(_) | Err(Stop::Unknown(_)) => {
                     harmless.insert(global);

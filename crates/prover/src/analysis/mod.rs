@@ -2,18 +2,22 @@
 
 mod aliasing;
 mod constants;
+mod focus;
 mod footprint;
+mod ownership;
 mod traits;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use silu_ir::{CallGraph, FunctionId, Label, Origin, Program, RecordId, Span, Stmt, Type};
+use silu_ir::{CallGraph, FunctionId, Label, Origin, Program, RecordId, Span, Stmt, Target, Type};
 
 use self::aliasing::Aliasing;
 pub use self::aliasing::Footing;
 pub use self::constants::Constants;
+pub use self::focus::Focus;
 pub use self::footprint::{Footprint, Place, Root, Store, allocates};
+pub use self::ownership::is_owned;
 pub use self::traits::{Site, Traits, walk_running};
 
 pub struct Analysis<'p> {
@@ -56,6 +60,13 @@ impl<'p> Analysis<'p> {
 
     pub fn with_objects(self, objects: Objects) -> Self {
         Self { objects, ..self }
+    }
+
+    /// The target that [`silu_ir::Access`] knows by this span.
+    pub fn entrance(&self, span: Span) -> Option<Target> {
+        let program = self.program;
+        let found = program.access.entrances.iter().chain(&program.targets).find(|it| it.span == span).cloned();
+        found.or_else(|| (span == program[program.main].span).then(|| Target::of_module(program)))
     }
 
     /// Such as `line 12`, with the file's name unless `beside` is in that file too.

@@ -23,6 +23,8 @@ impl Executor<'_, '_> {
             self.write_all(&mut state.heap, &Store::field(program, class, flag), &[object], &[Term::FALSE]);
         }
         self.set_class(object, class);
+        let (path, built_at) = (state.path.condition(), None);
+        self.made.iter_mut().for_each(|made| made.push(super::Made { class, object, path, built_at }));
         object
     }
 

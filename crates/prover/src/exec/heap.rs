@@ -42,7 +42,7 @@ pub enum Part {
 }
 
 /// The maps that differ from their initial ones.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Heap(Vec<Option<Term>>);
 
 #[derive(Default)]

@@ -5,6 +5,7 @@
 
 mod calls;
 mod casts;
+pub mod claims;
 mod classes;
 mod containers;
 mod entry;
@@ -37,7 +38,7 @@ use self::names::Names;
 pub use self::outside::Given;
 pub use self::paired::{Call, Side};
 use self::state::{Path, Source, State};
-use crate::analysis::{Analysis, Footing, Site, Store, allocates};
+use crate::analysis::{Analysis, Focus, Footing, Site, Store, allocates};
 
 /// Bounds on one run, in statements and in terms.
 pub const FUEL: usize = 400_000;
@@ -88,10 +89,19 @@ pub struct Obligation {
     pub violation: Term,
     /// The same for the path's outline, so it follows from `violation`.
     pub outline: Term,
-    /// Kept when runs are paired.
+    /// Kept when runs are paired, and when a class invariant is checked.
     pub heap: Option<Heap>,
     /// Only other checks stand between the entry and here.
     pub is_unconditional: bool,
+}
+
+/// An object that the run makes.
+pub struct Made {
+    pub class: RecordId,
+    pub object: Term,
+    pub path: Term,
+    /// How many obligations there were when its `__init__` returned.
+    pub built_at: Option<usize>,
 }
 
 /// Where a cut stands for a loop's head or for a recursive function's entry or return. Together the cuts of a run
@@ -181,6 +191,13 @@ pub struct Executor<'a, 'g> {
     /// The checks at these places only ask a question: the run goes on whatever the answer.
     pub probes: FxHashSet<Span>,
     pub footing: Footing,
+    /// Only these checks are obligations.
+    pub focus: Option<&'a Focus>,
+    invariance: claims::Invariance,
+    /// Present when a class invariant is checked. Each way for outside code to get control is then an obligation too.
+    pub made: Option<Vec<Made>>,
+    /// How many assumptions of a model are being evaluated.
+    assuming: usize,
     /// What outside code gave, in the order of the run.
     pub given: Vec<Given>,
     /// The run starts before any global is set.
@@ -249,6 +266,10 @@ impl<'a, 'g> Executor<'a, 'g> {
             calls: None,
             probes: FxHashSet::default(),
             footing: Footing::default(),
+            focus: None,
+            invariance: Default::default(),
+            made: None,
+            assuming: 0,
             given: Vec::new(),
             is_top_level: false,
             classes: FxHashMap::default(),
@@ -302,6 +323,10 @@ impl<'a, 'g> Executor<'a, 'g> {
                 else {
                     return Ok(None);
                 };
+                let first = args.first().and_then(|it| it.first());
+                for made in self.made.iter_mut().flatten().filter(|it| Some(&it.object) == first) {
+                    made.built_at.get_or_insert(self.obligations.len());
+                }
                 state = State { locals, ..after };
                 state.locals[dest.index()] = Some(result);
             }
@@ -314,7 +339,9 @@ impl<'a, 'g> Executor<'a, 'g> {
             Stmt::Block { label: Label::ASSUMPTION, .. } if self.guide.is_some() => {}
             Stmt::Block { label, body } => {
                 frame.exits.push((*label, Vec::new()));
+                self.assuming += usize::from(*label == Label::ASSUMPTION);
                 let fallen = self.block(body, state, frame);
+                self.assuming -= usize::from(*label == Label::ASSUMPTION);
                 let (_, mut arrived) = frame.exits.pop().expect("blocks nest");
                 arrived.extend(fallen?);
                 return Ok(self.merge_all(arrived));
@@ -334,7 +361,10 @@ impl<'a, 'g> Executor<'a, 'g> {
                 return Ok(None);
             }
             Stmt::Halt(_) if self.guide.is_some() => return Err(Stop::Halted(state.path)),
-            Stmt::Halt(_) => return Ok(None),
+            Stmt::Halt(_) => {
+                self.hand_over_control(frame.function.span, &state);
+                return Ok(None);
+            }
         }
         Ok(Some(state))
     }
@@ -385,7 +415,8 @@ impl<'a, 'g> Executor<'a, 'g> {
         let span = frame.call_site.filter(|_| blames_call).unwrap_or(check.span);
         let site = Site::new(check, span, tests_outside_code);
         let is_own_precondition = check.kind == CheckKind::Precondition && frame.call_site.is_none();
-        let is_wanted = self.settings.checks(check.kind) && !is_own_precondition;
+        let is_wanted =
+            self.settings.checks(check.kind) && !is_own_precondition && self.focus.is_none_or(|it| it.covers(&site));
         if check.kind == CheckKind::Raise {
             self.raises.insert(site.clone());
         }
@@ -398,7 +429,7 @@ impl<'a, 'g> Executor<'a, 'g> {
                     condition,
                     violation: self.terms.and(&[state.path.condition(), broken]),
                     outline: self.terms.and(&[state.path.outline(), broken]),
-                    heap: self.calls.is_some().then(|| state.heap.clone()),
+                    heap: (self.calls.is_some() || self.made.is_some()).then(|| state.heap.clone()),
                     is_unconditional: state
                         .path
                         .steps
@@ -423,6 +454,24 @@ impl<'a, 'g> Executor<'a, 'g> {
             state.path.push(&mut self.terms, condition, Source::PassedCheck);
         }
         Ok((condition != Term::FALSE).then_some(state))
+    }
+
+    /// Outside code gets to see the objects in this state.
+    fn hand_over_control(&mut self, span: Span, state: &State) {
+        if self.made.is_some() && self.assuming == 0 {
+            let (kind, path) = (CheckKind::Raise, state.path.condition());
+            let site = Site { span, kind, silu_only: false, summary: kind.summary().into(), is_blind: false };
+            let heap = Some(state.heap.clone());
+            self.obligations.push(Obligation {
+                site,
+                path,
+                condition: Term::FALSE,
+                violation: path,
+                outline: path,
+                heap,
+                is_unconditional: false,
+            });
+        }
     }
 
     fn assume_limit(&mut self, within_limit: Term, state: &mut State) {

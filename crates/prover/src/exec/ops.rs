@@ -111,6 +111,7 @@ impl Executor<'_, '_> {
 
             Op::NewRecord => self.new_record(record_of(result), args, state),
             Op::Field(field) => {
+                self.assume_invariants_of(record_of(&types[0]), arg(0), *field, state);
                 let store = Store::field(self.analysis.program, record_of(&types[0]), *field);
                 return self.read_all(&state.heap, &store, &args[0]);
             }

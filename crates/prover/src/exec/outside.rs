@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use silu_ir::{Outside, Pure, Replay, Type};
+use silu_ir::{Outside, Pure, Reach, Replay, Type};
 use silu_smt::{Symbol, SymbolId, Term};
 
 use super::Executor;
@@ -32,10 +32,17 @@ impl Executor<'_, '_> {
         result: &Type,
         state: &mut State,
     ) -> Value {
+        // Even code that can reach nothing may raise.
+        if (outside.is_assumed && outside.replay == Replay::Unknown) || outside.reach != Reach::Nothing {
+            self.hand_over_control(outside.span, state);
+        }
         let changes = self.changes(&Footprint::of_outside(outside, result), state, &[]);
         let first_symbol = self.terms.next_symbol();
         self.forget(&mut state.heap, &changes);
         let changes = first_symbol..self.terms.next_symbol();
+        if outside.reach == Reach::Shared {
+            self.assume_invariants_of_given(state);
+        }
         let value = match &outside.replay {
             Replay::Pure(function) => self.result_of(function, &outside.what, &args.concat(), result),
             _ => self.arbitrary(result, &outside.what),

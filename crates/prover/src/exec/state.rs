@@ -9,6 +9,7 @@ use super::layout::Value;
 /// How many of the latest facts are searched for one that settles a condition without the solver.
 const LOOKBACK: usize = 96;
 const HEAVY_FACT: u32 = 80;
+const HEAVY_COUNTER: u32 = 1_000;
 
 #[derive(Clone, Default)]
 pub struct State {
@@ -135,7 +136,7 @@ impl Executor<'_, '_> {
         for (kept, other) in first.locals.iter_mut().zip(second.locals) {
             *kept = match (kept.take(), other) {
                 (Some(a), Some(b)) if a != b => {
-                    Some(a.iter().zip(b.iter()).map(|(a, b)| terms.ite(selector, *a, *b)).collect())
+                    Some(a.iter().zip(b.iter()).map(|(a, b)| joined(terms, selector, *a, *b)).collect())
                 }
                 (a, b) => a.or(b),
             };
@@ -143,4 +144,21 @@ impl Executor<'_, '_> {
         self.merge_heaps(selector, &mut first.heap, &second.heap);
         first
     }
+}
+
+/// A counter that many branches step becomes its start plus a count, of which the range is known.
+fn joined(terms: &mut Terms, selector: Term, first: Term, second: Term) -> Term {
+    let whole = terms.ite(selector, first, second);
+    if terms.sort(whole) != silu_smt::Sort::Int
+        || terms.weight(second) < HEAVY_COUNTER
+        || terms.range(whole).upper().is_some()
+    {
+        return whole;
+    }
+    let (step, zero) = (terms.sub(first, second), terms.int(0));
+    if terms.as_int(step).is_none() {
+        return whole;
+    }
+    let taken = terms.ite(selector, step, zero);
+    terms.add(second, taken)
 }

@@ -250,6 +250,8 @@ impl Proposer<'_, '_, '_> {
             }
         }
         region.formulas.extend(demands.iter().filter(|demand| self.is_changing(**demand)));
+        let kept = self.executor.plain_invariants(&self.heap);
+        region.formulas.extend(kept.into_iter().filter(|formula| self.is_changing(*formula)));
         self.add_formulas(&mut region, features, false);
         self.add_versions(&mut region);
         if self.tier == Tier::Wide {

@@ -24,6 +24,8 @@ pub enum Role {
     OnEntry,
     /// Holds whenever it returns.
     Summary,
+    /// Holds of each object of a class between calls.
+    ClassInvariant,
 }
 
 pub fn explain(executor: &mut Executor, system: &System, invariants: &Invariants) -> Vec<Explanation> {

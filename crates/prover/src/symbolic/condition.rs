@@ -16,6 +16,10 @@ use crate::symbolic::render::{self, Renderer};
 const MAX_DECISIONS: usize = 25_000;
 const RETRACE_TIME: Duration = Duration::from_secs(2);
 const MAX_PARTS: usize = 8;
+const MAX_LENGTH: usize = 100;
+/// A part with one of these in it is left out.
+const NOT_PYTHON: [&str; 7] =
+    ["is_int(", "is_float(", "first_difference(", "<new object>", "<temporary>", "<world>", "?"];
 
 /// Repeats the branches that the interpreter took.
 struct Retrace<'a> {
@@ -65,13 +69,29 @@ pub fn of_run(
     let mut executor = Executor::new(analysis, settings, Some(&guide));
     let (inputs, state) = executor.enter(function);
     let Err(Stop::Failed(_, path)) = executor.run(function, &inputs, state) else { return None };
-    Some(describe(&mut executor, &path, &[Source::Branch], MAX_PARTS))
+    let facts = facts_of(&mut executor, &path, &[Source::Branch]);
+    let renderer = Renderer::new(&executor.names, analysis.program, &executor.terms);
+    let spell = |fact: &Term| if facts.len() == 1 { renderer.term(*fact) } else { renderer.conjunct(*fact) };
+    let (mut parts, mut room) = (Vec::new(), MAX_LENGTH);
+    for part in facts.iter().rev().take(MAX_PARTS).map(spell) {
+        let length = part.chars().count() + " and ".len();
+        if length <= room && !NOT_PYTHON.iter().any(|it| part.contains(it)) {
+            parts.insert(0, part);
+            room -= length;
+        }
+    }
+    parts.splice(..0, (parts.len() < facts.len()).then(|| "...".into()));
+    Some(if parts.is_empty() { "True".into() } else { parts.join(" and ") })
+}
+
+fn facts_of(executor: &mut Executor, path: &Path, sources: &[Source]) -> Vec<Term> {
+    let facts = path.steps.iter().filter(|step| sources.contains(&step.source)).map(|step| step.fact).collect();
+    simplify(&mut executor.terms, facts)
 }
 
 /// The steps of the path that have one of these sources, joined by `and`.
 pub fn describe(executor: &mut Executor, path: &Path, sources: &[Source], max_parts: usize) -> String {
-    let facts = path.steps.iter().filter(|step| sources.contains(&step.source)).map(|step| step.fact).collect();
-    let facts = simplify(&mut executor.terms, facts);
+    let facts = facts_of(executor, path, sources);
     let renderer = Renderer::new(&executor.names, executor.analysis.program, &executor.terms);
     let mut parts: Vec<String> =
         facts.iter().rev().take(max_parts).rev().map(|fact| renderer.conjunct(*fact)).collect();

@@ -15,6 +15,8 @@ pub enum Assumption {
     Subclasses(String),
     Constructed,
     Constants(Vec<String>),
+    /// The function is private, and these are the public ones that lead to it.
+    Callers(Vec<String>),
 }
 
 impl Assumption {
@@ -24,6 +26,7 @@ impl Assumption {
             Self::OutsideCall(code) => format!("`{code}` returns its declared type and changes only what it can reach"),
             Self::Subclasses(class) => format!("only the project's subclasses of {class} exist"),
             Self::Constructed => "objects are made by their constructors and changed only through their methods".into(),
+            Self::Callers(names) => format!("it is called only by way of {}", names.join(", ")),
             Self::Constants(names) => format!("constants keep their initial values: {}", names.join(", ")),
         }
     }
@@ -35,6 +38,7 @@ impl Assumption {
             Self::OutsideCall(code) => Some(format!("outside `{code}`")),
             Self::Subclasses(class) => Some(format!("known subclasses of {class}")),
             Self::Constructed => Some("constructed objects".into()),
+            Self::Callers(_) => Some("the project's own calls".into()),
             Self::Constants(names) => Some(format!("constant {}", names.join(", "))),
         }
     }

@@ -54,6 +54,9 @@ impl<'a> Encoding<'a> {
         let mut executor = Executor::new(search.subject.analysis, settings, None);
         let (inputs, mut state) = executor.enter(search.subject.function);
         executor.assume_receiver(search.subject.function, &search.subject.target.receivers, &inputs, &mut state);
+        let parameters = search.subject.analysis.program[search.subject.function].parameters().iter().map(|it| &it.ty);
+        executor.rely_on(search.invariants.clone(), &Vec::from_iter(parameters.zip(&inputs.arguments)), &mut state);
+        executor.focus = search.focus;
         let returned = executor.run(search.subject.function, &inputs, state).ok()?;
         let mut goals: BTreeMap<Site, Vec<Term>> = BTreeMap::new();
         for obligation in executor.obligations.iter().filter(|obligation| obligation.violation != Term::FALSE) {

@@ -52,6 +52,8 @@ pub struct Ladder<'a, 's> {
     strays: BTreeSet<Site>,
     /// The blind checks that are not proved, of which the first is taken to be reached. `open` has none.
     blind: Vec<Site>,
+    /// Class invariants can be had, but are worth their cost only if the cheap steps decide nothing.
+    pub awaits_invariants: bool,
     pub raises: BTreeSet<Site>,
     pub explanations: Vec<Explanation>,
 }
@@ -68,26 +70,31 @@ impl<'a, 's> Ladder<'a, 's> {
             depth: None,
             strays: BTreeSet::new(),
             blind: Vec::new(),
+            awaits_invariants: false,
             raises: BTreeSet::new(),
             explanations: Vec::new(),
         }
     }
 
-    pub fn climb(&mut self) -> Verdict {
+    /// Nothing if it gave way to class invariants.
+    pub fn climb(&mut self) -> Option<Verdict> {
         unless_overrun(|| self.take_steps()).unwrap_or_else(|| {
             // What the cheapest step finds may still be in time.
             self.fuzz(&FIRST_LOOK);
-            self.verdict(false)
+            Some(self.verdict(false))
         })
     }
 
-    fn take_steps(&mut self) -> Verdict {
+    fn take_steps(&mut self) -> Option<Verdict> {
         if let Some(verdict) = self.run_if_closed() {
-            return verdict;
+            return Some(verdict);
         }
         let subject = self.search.subject;
         let traits = &subject.analysis.traits[subject.function.index()];
-        let written = traits.blind_check.as_ref().filter(|site| self.settings.checks(site.kind));
+        let written = traits
+            .blind_check
+            .as_ref()
+            .filter(|site| self.settings.checks(site.kind) && self.search.focus.is_none_or(|it| it.covers(site)));
         let settings = if written.is_some() { doubt::frugal(traits, self.settings) } else { Some(self.settings) };
         let mut proof = settings.and_then(|settings| self.encode(settings));
         self.fuzz(&FIRST_LOOK);
@@ -98,7 +105,7 @@ impl<'a, 's> Ladder<'a, 's> {
         let blind = Vec::from_iter(self.open.iter_mut().flat_map(|open| open.extract_if(.., |site| site.is_blind)));
         if let Some(reached) = reached {
             self.blind = std::iter::once(reached).chain(blind).collect();
-            return self.look_for_failures(proof);
+            return Some(self.look_for_failures(proof));
         }
         if self.search.is_slow {
             self.fuzz(&PATIENT_LOOK);
@@ -113,6 +120,9 @@ impl<'a, 's> Ladder<'a, 's> {
         self.fuzz(&SECOND_LOOK);
         if let Some(proof) = &mut proof {
             self.infer(proof, Method::Templates(Tier::Scalars), 0.15);
+            if self.awaits_invariants && !self.is_finished() && !self.search.has_finding() {
+                return None;
+            }
             if std::mem::take(&mut proof.ignores_universals) && !self.is_finished() {
                 self.decide(proof, QUICK);
             }
@@ -131,7 +141,7 @@ impl<'a, 's> Ladder<'a, 's> {
                 if may_be_built {
                     self.fuzz(&THIRD_LOOK);
                 }
-                return self.verdict(has_cuts);
+                return Some(self.verdict(has_cuts));
             }
         }
         // Once the verdict is known, the rest only looks for further failures, and proofs would add nothing to it.
@@ -161,7 +171,7 @@ impl<'a, 's> Ladder<'a, 's> {
         if let (Verdict::Ok, Some(proof), true) = (&verdict, &mut proof, self.options.explain && has_cuts) {
             unless_overrun(|| self.explain(proof));
         }
-        verdict
+        Some(verdict)
     }
 
     /// For a function that reaches a blind check, and so is `unknown` at best.

@@ -5,28 +5,31 @@ mod doubt;
 pub mod encoding;
 mod ladder;
 mod leads;
+mod private;
 pub mod report;
 pub mod search;
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use silu_ir::proof::Dialect;
-use silu_ir::{CheckKind, FunctionId, Origin, Program, Stmt, Target, Type};
+use silu_ir::{CheckKind, FunctionId, Invocation, Origin, Program, RecordId, Stmt, Target, Type};
 use silu_smt::Solver;
 
 pub use self::assumptions::Assumption;
 use self::ladder::Ladder;
 use self::report::{Report, Verdict};
 use self::search::{Search, Sites};
-use crate::analysis::{Analysis, Objects, Site, walk_running};
+use crate::analysis::{Analysis, Focus, Footing, Objects, Site, Store, walk_running};
+use crate::exec::claims::ClassInvariant;
 use crate::exec::{Executor, FUEL, Settings, Strategy};
-use crate::runtime_proofs;
+use crate::invariants::{Explanation, Role};
 use crate::session::Session;
 use crate::symbolic::{self, Exploration};
 use crate::witness::{Subject, target_for};
+use crate::{classes, runtime_proofs};
 use silu_smt::unless_overrun;
 
 /// A callee with more statements than this, counting its own callees, is verified first. If it is proved, its callers
@@ -56,7 +59,12 @@ pub struct Prover<'p> {
     options: Options,
     accepts: Sites<'p>,
     targets: Vec<Target>,
+    /// Of each target, for all its arguments.
     reports: Vec<OnceLock<Report>>,
+    /// Of a private target, for the calls that the project makes.
+    private_reports: Vec<OnceLock<Report>>,
+    /// By class.
+    invariants: Vec<OnceLock<Arc<ClassInvariant>>>,
     /// For a function, a target whose proof covers every call of it.
     covering: BTreeMap<FunctionId, usize>,
     /// By function, for those that have no such target.
@@ -78,6 +86,8 @@ impl<'p> Prover<'p> {
             options,
             accepts: &|_| false,
             reports: vec![OnceLock::new(); targets.len()],
+            private_reports: vec![OnceLock::new(); targets.len()],
+            invariants: vec![OnceLock::new(); program.records.len()],
             covering: covering.map(|(index, target)| (target.function, index)).collect(),
             other_reports: vec![OnceLock::new(); program.functions.len()],
             targets,
@@ -101,13 +111,23 @@ impl<'p> Prover<'p> {
     }
 
     pub fn verify(&self, target: usize, solver: &mut Solver) -> &Report {
+        let (alone, private) =
+            (self.verify_alone(target, solver), self.analysis.program.access.private.get(&self.targets[target].span));
+        match private.filter(|_| self.analysis.objects == Objects::Constructed) {
+            Some(private) => self.private_reports[target]
+                .get_or_init(|| self.through_callers(&self.targets[target], private, alone, solver)),
+            None => alone,
+        }
+    }
+
+    fn verify_alone(&self, target: usize, solver: &mut Solver) -> &Report {
         self.reports[target].get_or_init(|| self.report(&self.targets[target], solver))
     }
 
     /// For all arguments of its types, whether or not it is a target.
     pub fn verify_function(&self, function: FunctionId, solver: &mut Solver) -> &Report {
         match self.covering.get(&function) {
-            Some(target) => self.verify(*target, solver),
+            Some(target) => self.verify_alone(*target, solver),
             None => self.other_reports[function.index()]
                 .get_or_init(|| self.report(&target_for(self.analysis.program, function), solver)),
         }
@@ -119,7 +139,7 @@ impl<'p> Prover<'p> {
         if let Some(skip) = &function.skip {
             return Report::new(Verdict::Skipped(skip.reason.clone(), skip.span));
         }
-        let mut report = self.without_checks(target).unwrap_or_else(|| self.decide(target, solver));
+        let mut report = self.without_checks(target).unwrap_or_else(|| self.decide(target, None, solver));
         report.raises.retain(|_| !self.options.checks_raise);
         report.overflow_unchecked = !self.options.checks_overflow && traits.may_overflow;
         if matches!(report.verdict, Verdict::Ok) && report.accepted.is_empty() {
@@ -147,8 +167,8 @@ impl<'p> Prover<'p> {
         Some(Report { raises: raises.into_iter().collect(), ..Report::new(Verdict::Ok) })
     }
 
-    fn decide(&self, target: &Target, solver: &mut Solver) -> Report {
-        let (id, options) = (target.function, &self.options);
+    fn decide(&self, target: &Target, focus: Option<&Focus>, solver: &mut Solver) -> Report {
+        let id = target.function;
         let is_raw = self.analysis.program[id].dialect == Dialect::Raw;
         if let Some(reason) = is_raw.then(|| self.unproved_callee(id, solver)).flatten() {
             return Report::new(Verdict::Unknown(reason, Vec::new()));
@@ -156,30 +176,80 @@ impl<'p> Prover<'p> {
         let (proved, mut raises) = if is_raw { Default::default() } else { self.proved_callees(id, solver) };
         let (started, _span) = (Instant::now(), tracing::info_span!("verify", function = target.name).entered());
         let subject = Subject::new(&self.analysis, target.clone());
+        let classes = if self.starts_between_calls(target) {
+            classes::classes_read_by(&self.analysis, target)
+        } else {
+            Vec::new()
+        };
+        let first = classes.is_empty().then(Vec::new);
+        let report = self.climb(&subject, &proved, focus, first, solver).unwrap_or_else(|| {
+            let mut invariants = Vec::from_iter(classes.iter().map(|class| self.invariant(*class, solver)));
+            invariants.retain(|it| !it.claims.is_empty());
+            self.climb(&subject, &proved, focus, Some(invariants), solver).expect("there is nothing more to wait for")
+        });
+        tracing::info!(time = ?started.elapsed(), "done");
+        raises.extend(report.raises.iter().cloned());
+        let transcript = solver.transcript.as_mut().map(std::mem::take);
+        Report { raises: raises.into_iter().collect(), time: started.elapsed(), transcript, ..report }
+    }
+
+    /// Without class invariants, it gives nothing unless the cheap steps decide the function.
+    fn climb(
+        &self,
+        subject: &Subject,
+        proved: &BTreeSet<FunctionId>,
+        focus: Option<&Focus>,
+        invariants: Option<Vec<Arc<ClassInvariant>>>,
+        solver: &mut Solver,
+    ) -> Option<Report> {
         let moved = LazyCell::new(|| {
             let analyse = || Some(Analysis::new((self.as_python)()?).with_objects(self.analysis.objects));
             subject.moved_to(self.analysis_as_python.get_or_init(analyse).as_ref()?)
         });
-        let in_python = || moved.as_ref();
-        let settings = self.settings(&proved);
+        let (in_python, settings) = (|| moved.as_ref(), self.settings(proved));
         let (mut search, session) =
-            (Search::new(&subject, &in_python, settings), Session::new(solver, options.timeout));
-        let report = if is_raw {
-            Report::new(
-                unless_overrun(|| runtime_proofs::verify(settings, search, session))
-                    .unwrap_or(Verdict::Unknown("out of time".into(), Vec::new())),
-            )
-        } else {
-            search.accepts = self.accepts;
-            let mut ladder = Ladder::new(options, settings, search, session);
-            let (verdict, accepted) = (ladder.climb(), ladder.accepted());
-            let leads = unless_overrun(|| ladder.leads(&verdict)).unwrap_or_default();
-            raises.extend(ladder.raises);
-            Report { accepted, leads, explanations: ladder.explanations, ..Report::new(verdict) }
+            (Search::new(subject, &in_python, settings), Session::new(solver, self.options.timeout));
+        if self.analysis.program[subject.function].dialect == Dialect::Raw {
+            let verdict = unless_overrun(|| runtime_proofs::verify(settings, search, session));
+            return Some(Report::new(verdict.unwrap_or(Verdict::Unknown("out of time".into(), Vec::new()))));
+        }
+        (search.accepts, search.focus, search.invariants) =
+            (self.accepts, focus, invariants.clone().unwrap_or_default());
+        let mut ladder = Ladder::new(&self.options, settings, search, session);
+        ladder.awaits_invariants = invariants.is_none();
+        let (verdict, accepted, invariants) = (ladder.climb()?, ladder.accepted(), invariants.unwrap_or_default());
+        let leads = unless_overrun(|| ladder.leads(&verdict)).unwrap_or_default();
+        let mut explanations = ladder.explanations;
+        if self.options.explain && matches!(verdict, Verdict::Ok) {
+            explanations.splice(..0, invariants.iter().filter_map(|it| self.explained(it, subject.function)));
+        }
+        let (raises, rests_on_invariants) = (ladder.raises.into_iter().collect(), !invariants.is_empty());
+        Some(Report { accepted, leads, explanations, raises, rests_on_invariants, ..Report::new(verdict) })
+    }
+
+    /// A private function may be called while an object is half changed, and so may one that builds the object.
+    fn starts_between_calls(&self, target: &Target) -> bool {
+        let name = target.name.trim_end_matches(".setter").rsplit('.').next().unwrap_or("");
+        let builds = ["__init__", "__post_init__", "__setstate__", "__del__"].contains(&name)
+            && target.invocation != Invocation::Construct;
+        self.analysis.objects == Objects::Constructed && !builds && (!name.starts_with('_') || name.ends_with("__"))
+    }
+
+    fn invariant(&self, class: RecordId, solver: &mut Solver) -> Arc<ClassInvariant> {
+        let infer = || {
+            let (proved, mut session) = (BTreeSet::new(), Session::new(solver, self.options.timeout));
+            Arc::new(classes::infer(&self.analysis, class, self.settings(&proved), &mut session))
         };
-        tracing::info!(time = ?started.elapsed(), "done");
-        let transcript = solver.transcript.as_mut().map(std::mem::take);
-        Report { raises: raises.into_iter().collect(), time: started.elapsed(), transcript, ..report }
+        self.invariants[class.index()].get_or_init(infer).clone()
+    }
+
+    fn explained(&self, invariant: &ClassInvariant, function: FunctionId) -> Option<Explanation> {
+        let (program, read) = (self.analysis.program, Footing::new(&self.analysis, function).stores);
+        let facts =
+            classes::spell(program, invariant, |field| read.contains(&Store::field(program, invariant.class, field)));
+        let (record, role) = (&program[invariant.class], Role::ClassInvariant);
+        let span = program[record.constructor?].span;
+        (!facts.is_empty()).then(|| Explanation { role, function: record.name.clone(), span, facts })
     }
 
     /// Why the proof of a function in the runtime's dialect cannot rest on its callees' proofs.
@@ -235,8 +305,10 @@ impl<'p> Prover<'p> {
             let stands_alone = graph.group_index(id) != graph.group_index(root) && traits[id.index()].blind_check.is_none()
 // Its proof takes `sys.argv` as the program got it.
 && !self.analysis.footprint(id).reads_arguments;
-            match self.covering.get(&id).filter(|_| stands_alone).map(|target| self.verify(*target, solver)) {
-                Some(report @ Report { verdict: Verdict::Ok, .. }) if report.accepted.is_empty() => {
+            match self.covering.get(&id).filter(|_| stands_alone).map(|target| self.verify_alone(*target, solver)) {
+                Some(report @ Report { verdict: Verdict::Ok, .. })
+                    if report.accepted.is_empty() && !report.rests_on_invariants =>
+                {
                     proved.insert(id);
                     raises.extend(report.raises.iter().cloned());
                 }

@@ -21,6 +21,8 @@ pub struct Report {
     pub explanations: Vec<Explanation>,
     /// For `Ok`, what the proof takes for granted.
     pub assumes: Vec<super::Assumption>,
+    /// The proof holds only between calls, so a caller cannot rely on it.
+    pub rests_on_invariants: bool,
     pub time: Duration,
     pub transcript: Option<String>,
 }
@@ -36,6 +38,7 @@ impl Report {
             overflow_unchecked: false,
             explanations,
             assumes,
+            rests_on_invariants: false,
             time: Duration::ZERO,
             transcript: None,
         }

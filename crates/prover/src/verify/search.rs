@@ -6,8 +6,9 @@ use std::sync::Arc;
 use silu_interp::Stop;
 use silu_ir::CheckKind;
 
-use crate::analysis::Site;
+use crate::analysis::{Focus, Site};
 use crate::exec::Settings;
+use crate::exec::claims::ClassInvariant;
 use crate::verify::report::Finding;
 use crate::witness::{Effort, Generator, Input, Obstacle, REPLAY_STEPS, Run, Subject, shrink};
 
@@ -37,6 +38,10 @@ pub struct Search<'a> {
     pub obstacles: BTreeMap<Site, Obstacle>,
     /// The checks whose failure is no reason to stop proving the others.
     pub accepts: Sites<'a>,
+    /// Only these checks count.
+    pub focus: Option<&'a Focus>,
+    /// What the objects that the function is given keep.
+    pub invariants: Vec<Arc<ClassInvariant>>,
     pub failures: BTreeMap<Site, Failure>,
 }
 
@@ -66,6 +71,8 @@ impl<'a> Search<'a> {
             met_blind_check: false,
             obstacles: BTreeMap::new(),
             accepts: &|_| false,
+            focus: None,
+            invariants: Vec::new(),
             failures: BTreeMap::new(),
         }
     }
@@ -80,7 +87,7 @@ impl<'a> Search<'a> {
         self.has_returned |= run.result.is_ok();
         self.is_admitted |= matches!(run.result, Ok(_) | Err(Stop::Exit(..)))
             || failure.as_ref().is_some_and(|site| site.kind == CheckKind::Raise);
-        match failure.filter(|site| self.settings.checks(site.kind)) {
+        match failure.filter(|site| self.settings.checks(site.kind) && self.focus.is_none_or(|it| it.covers(site))) {
             Some(site) if self.is_confirmed(&site) => {}
             Some(site) => {
                 let (in_python, later_class) = self.python_failure(&site, &input, steps).unzip();

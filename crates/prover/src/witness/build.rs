@@ -23,7 +23,7 @@ struct Builder<'b, 'm> {
 
 /// Whether a root is set before any constructor runs. Any other needs the objects first.
 pub fn comes_first(root: Root, datum: Option<&Datum>) -> bool {
-    matches!(root, Root::Global(_)) && objects_in(datum).is_empty()
+    matches!(root, Root::Global(_) | Root::Call(_)) && objects_in(datum).is_empty()
 }
 
 impl Subject<'_> {
@@ -57,7 +57,12 @@ impl Builder<'_, '_> {
             Root::CommandLine => {
                 self.machine.arguments = datum.map(|it| self.value(it)).transpose()?.unwrap_or_default()
             }
-            Root::Parameter(_) | Root::Stdin => {}
+            Root::Call(target) if let Some(Datum::Tuple(arguments)) = datum => {
+                let function = self.subject.analysis.program.targets[target].function;
+                let arguments = arguments.iter().map(|it| it.to_value(&[])).collect();
+                self.machine.run(function, arguments).map_err(|_| Obstacle::Other)?;
+            }
+            Root::Call(_) | Root::Parameter(_) | Root::Stdin => {}
         }
         Ok(())
     }

@@ -50,7 +50,10 @@ impl<'a> Generator<'a> {
             Constant::Str(text) if text.len() <= 64 => drop(texts.insert(text.to_vec())),
             _ => {}
         };
-        let reached = analysis.graph.reachable(subject.makers.functions(false).into_iter().chain([subject.function]));
+        let earlier = subject.globals.changers.iter().map(|it| analysis.program.targets[*it].function);
+        let reached = analysis
+            .graph
+            .reachable(subject.makers.functions(false).into_iter().chain(earlier).chain([subject.function]));
         for &id in reached.iter().filter(|id| !analysis.program[**id].is_library()) {
             analysis.program[id].walk(&mut |stmt| {
                 stmt.operands()
@@ -131,6 +134,7 @@ impl<'a> Generator<'a> {
                 Some(self.argument(&slots(&self.subject.analysis.program[self.subject.function])[*index], 0))
             }
             Root::Global(_) => Some(self.datum(ty, 0)),
+            Root::Call(_) => (self.rng.u8(..5) < 2).then(|| self.datum(ty, 0)),
         }
     }
 

@@ -3,19 +3,22 @@
 use std::collections::BTreeSet;
 
 use silu_interp::{Console, Datum, Limits, Machine, Objects, Value};
-use silu_ir::{Constant, DefaultValue, FunctionId, GlobalId, Operand, Origin, Reach, Type};
+use silu_ir::{Constant, DefaultValue, FunctionId, GlobalId, Invocation, Operand, Origin, Reach, Target, Type, Usage};
 
 use super::CALL_DEPTH;
 use super::makers::Makers;
 use crate::analysis::{self, Analysis, Store, types_within};
 
 const INITIALIZER_STEPS: u64 = 3_000_000;
+const MAX_CHANGERS: usize = 3;
 
 #[derive(Default)]
 pub struct Globals {
     pub assigned: Vec<GlobalId>,
     /// Those among them that a witness may leave unset.
     pub unsettable: BTreeSet<GlobalId>,
+    /// The targets that a witness may call first, to change what it may not assign.
+    pub changers: Vec<usize>,
     /// One that the function reads, which is no constant and which a witness may not assign.
     pub first_fixed: Option<GlobalId>,
     /// The constants, which all runs share. Any other global is unknown, or not yet set in top-level code.
@@ -46,8 +49,13 @@ impl Globals {
             Vec::from_iter(read_by(makers.functions(false)).into_iter().filter(is_wanted).filter(can_assign));
         let first_fixed = own.iter().copied().find(|global| is_variable(global) && !can_assign(global));
 
-        let mut needed = read_by(makers.functions(true));
-        let signatures = makers.functions(true).into_iter().chain([function]).flat_map(|id| &program[id].signature);
+        let changers =
+            changers(analysis, &Vec::from_iter(own.iter().copied().filter(|it| is_variable(it) && !can_assign(it))));
+        let called = Vec::from_iter(
+            makers.functions(true).into_iter().chain(changers.iter().map(|it| program.targets[*it].function)),
+        );
+        let mut needed = read_by(called.clone());
+        let signatures = called.into_iter().chain([function]).flat_map(|id| &program[id].signature);
         needed.extend(signatures.filter_map(|parameter| match parameter.default {
             Some(DefaultValue::Global(global)) => Some(global),
             Some(DefaultValue::Constant(_)) | None => None,
@@ -56,6 +64,7 @@ impl Globals {
         let mut globals = Self {
             assigned,
             unsettable,
+            changers,
             first_fixed,
             start: vec![Some(Value::Unset); program.globals.len()],
             ..Self::default()
@@ -135,11 +144,33 @@ fn is_assignable(analysis: &Analysis, makers: &Makers, id: GlobalId) -> bool {
     let (owner, name) = global.name.rsplit_once('.').unwrap_or(("", &global.name));
     let is_constant = name.chars().any(char::is_uppercase) && !name.chars().any(char::is_lowercase);
     let is_fixed = global.initializer.is_some() && !global.ty.holds_references();
-    let is_off_limits = is_constant || is_fixed || (!owner.is_empty() && name.starts_with('_'));
+    let is_off_limits = is_constant || is_fixed || (name.starts_with('_') && (!owner.is_empty() || global.stays_set));
     !global.hidden
         && (analysis.objects == analysis::Objects::Arbitrary || !is_off_limits)
         && !matches!(global.ty, Type::Outside(_))
         && makers.rank(&global.ty).is_some()
+}
+
+/// The public functions that take only plain values, and may change one of the globals.
+fn changers(analysis: &Analysis, globals: &[GlobalId]) -> Vec<usize> {
+    let program = analysis.program;
+    let may_change = |target: &Target| {
+        let (function, footprint) = (&program[target.function], analysis.footprint(target.function));
+        let changes = |global: &GlobalId| {
+            footprint.writes.contains_key(&Store::Global(*global))
+                || footprint.globals.contains(global)
+                    && program[*global].ty.holds_references()
+                    && footprint.writes.values().any(|it| it.reaches_old_objects())
+        };
+        matches!(&target.invocation, Invocation::Function(path) if !path.starts_with('_'))
+            && target.usage == Usage::Call
+            && function.skip.is_none()
+            && function.parameters().iter().all(|it| !it.ty.holds_references())
+            && !footprint.reads_stdin
+            && !footprint.reads_arguments
+            && globals.iter().any(changes)
+    };
+    (0..program.targets.len()).filter(|index| may_change(&program.targets[*index])).take(MAX_CHANGERS).collect()
 }
 
 /// Unless states are arbitrary, only those that an import leaves unset. The namespace of a class cannot be changed as a

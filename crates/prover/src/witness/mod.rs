@@ -43,7 +43,7 @@ pub struct Effort {
     pub steps: u64,
 }
 
-/// One value for each of the [`Subject`]'s roots. Only a global can have none.
+/// One value for each of the [`Subject`]'s roots. Only a global and a call can have none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
     pub objects: Objects,
@@ -54,6 +54,8 @@ pub struct Input {
 pub enum Root {
     Parameter(usize),
     Global(GlobalId),
+    /// The arguments for an earlier call of this target, if there is one.
+    Call(usize),
     CommandLine,
     Stdin,
 }
@@ -128,7 +130,7 @@ pub fn target_for(program: &Program, function: FunctionId) -> Target {
     let listed = program.targets.iter().find(|target| target.function == function);
     let (name, span) = (program[function].name.clone(), program[function].span);
     let invocation = match listed {
-        _ if function == program.main => Invocation::Module,
+        _ if function == program.main => return Target::of_module(program),
         Some(target) => target.invocation.clone(),
         None => Invocation::Function(name.clone()),
     };
@@ -151,6 +153,11 @@ impl<'a> Subject<'a> {
             Vec::from_iter(parameters.map(|(index, parameter)| (Root::Parameter(index), parameter.ty.clone())));
         let globals = Globals::new(analysis, function, &makers);
         roots.extend(globals.assigned.iter().map(|global| (Root::Global(*global), program[*global].ty.clone())));
+        // Twice, since it may take more than one call to empty or fill something.
+        roots.extend(globals.changers.repeat(2).into_iter().map(|target| {
+            let parameters = program[program.targets[target].function].parameters().iter();
+            (Root::Call(target), Type::Tuple(parameters.map(|it| it.ty.clone()).collect()))
+        }));
         roots.extend(footprint.reads_arguments.then(|| (Root::CommandLine, Type::List(Type::Str.into()))));
         roots.extend(footprint.reads_stdin.then_some((Root::Stdin, Type::Str)));
         let footing = Footing::new(analysis, function);

@@ -56,7 +56,7 @@ impl Subject<'_> {
             Root::Parameter(index) => Some(arguments[*index].clone()),
             Root::Global(global) => machine.globals[global.index()].clone(),
             Root::CommandLine => Some(machine.arguments.clone()),
-            Root::Stdin => None,
+            Root::Call(_) | Root::Stdin => None,
         });
         let values: Vec<Option<Value>> = roots.chain(live.into_iter().map(Some)).collect();
         let (objects, mut data) = Objects::capture(&Vec::from_iter(values.iter().flatten().cloned().chain([result])));
@@ -103,7 +103,7 @@ impl Subject<'_> {
             let name = match root {
                 Root::Parameter(index) => function.locals[*index].name.as_deref().unwrap_or("_"),
                 Root::Global(global) => &program[*global].name,
-                Root::CommandLine | Root::Stdin => "sys.argv",
+                Root::Call(_) | Root::CommandLine | Root::Stdin => "sys.argv",
             };
             let value = outcome.state[index].as_ref().map_or("unset".into(), |datum| format!("as {}", show(datum)));
             parts.push(format!("leaves {name} {value}"));

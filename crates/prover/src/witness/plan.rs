@@ -192,6 +192,14 @@ impl<'s> Planner<'s> {
             Object::Table(_, entries) if !entries.iter().all(|entry| self.is_key(&entry.0, ty.item())) => {
                 return Err(Obstacle::Other);
             }
+            Object::Table(_, entries)
+                if entries.len() > 1
+                    && entries
+                        .iter()
+                        .any(|it| self.class_of(&it.0).is_some_and(|class| program[class].compares_by_value)) =>
+            {
+                return Err(Obstacle::Other);
+            }
             Object::Record(..) => true,
             Object::List(_) | Object::Table(..) | Object::Outside(_) => false,
         };

@@ -33,6 +33,9 @@ struct Shrinker<'s, F> {
 /// `still_fails` may also answer false to end the search, once it has cost enough.
 pub fn shrink(subject: &Subject, input: Input, still_fails: impl FnMut(&Input) -> bool) -> Input {
     let mut shrinker = Shrinker { subject, input, still_fails, tries_left: MAX_TRIES };
+    for index in (0..subject.roots.len()).filter(|index| matches!(subject.roots[*index].0, Root::Call(_))) {
+        shrinker.attempt(|input| input.values[index] = None);
+    }
     for _ in 0..4 {
         let before = shrinker.input.clone();
         // Each change can reshape what lies beyond it, so the places are listed afresh.

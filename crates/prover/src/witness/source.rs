@@ -44,9 +44,18 @@ impl Subject<'_> {
                 (Root::CommandLine, Some(datum)) => {
                     format!("__import__(\"sys\").argv[:] = {}", writer.expression(datum))
                 }
-                (Root::CommandLine | Root::Parameter(_) | Root::Stdin, _) => continue,
+                (Root::Call(target), Some(Datum::Tuple(arguments))) => {
+                    let target = &program.targets[*target];
+                    let call = writer.invocation(
+                        &target.invocation,
+                        &slots(&program[target.function]),
+                        &Vec::from_iter(arguments),
+                    );
+                    call.expect("it is a function")
+                }
+                (Root::Call(_) | Root::CommandLine | Root::Parameter(_) | Root::Stdin, _) => continue,
             };
-            if steps.is_some() && comes_first(*root, datum.as_ref()) { &mut early } else { &mut late }.push(assignment);
+            if comes_first(*root, datum.as_ref()) { &mut early } else { &mut late }.push(assignment);
         }
         let call = call.map(|call| used(self.target.usage, &call));
         [early, writer.statements, late, Vec::from_iter(call)].concat().join("\n")

@@ -53,6 +53,7 @@ impl Module {
                 functions,
                 main,
                 targets,
+                access: Default::default(),
                 integers,
                 dynamic_members,
             },
@@ -109,6 +110,7 @@ impl Module {
             constructor: None,
             changers: Vec::new(),
             is_exposed: false,
+            compares_by_value: false,
         });
         id
     }

@@ -3,6 +3,7 @@
 mod arguments;
 mod compile;
 mod equiv;
+mod findings;
 mod pytest;
 mod settings;
 mod signals;

@@ -1,15 +1,17 @@
 //! The lines that end the text of `silu verify`.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::time::Duration;
 
 use clap::ValueEnum;
 use silu::internal::visible;
-use silu::{FunctionReport, Location, Report, Verdict};
+use silu::{Check, FunctionReport, Location, Report, Verdict};
 use silu_ir::CheckKind;
 
 use crate::arguments::OptionalCheck;
+use crate::findings::findings;
 use crate::kind_of;
 
 const MAX_CAUSES: usize = 10;
@@ -17,9 +19,12 @@ const MAX_CAUSES: usize = 10;
 pub fn counts(report: &Report, time: Duration) -> String {
     let checks = report.functions.iter().flat_map(|it| it.aborts.iter().map(|it| &it.check).chain(&it.open_checks));
     let (count, aborts) = (|verdict| report.count_unignored(verdict), report.count_unignored(Verdict::Abort));
+    let places = findings(report).iter().filter(|it| !it.abort.check.ignored).count();
+    let at = if places == aborts { String::new() } else { format!(" at {}", plural(places, "place")) };
+    let failing = format!("possible abort{}{at}", if aborts == 1 { "" } else { "s" });
     let counts = [
         (count(Verdict::Ok), "ok"),
-        (aborts, if aborts == 1 { "possible abort" } else { "possible aborts" }),
+        (aborts, &failing),
         (count(Verdict::Bounded), "bounded"),
         (count(Verdict::Unknown), "unknown"),
         (checks.filter(|check| check.ignored).count(), "ignored"),
@@ -41,19 +46,21 @@ pub fn undecided(report: &Report) -> Vec<&FunctionReport> {
     report.functions.iter().filter(is_undecided).collect()
 }
 
-/// Each place once.
-pub fn leads(undecided: &[&FunctionReport]) -> String {
-    let checks = undecided.iter().flat_map(|function| &function.open_checks).filter(|check| !check.ignored);
+/// Each place once, unless it has a witness.
+pub fn leads(report: &Report) -> String {
+    let failing = BTreeSet::from_iter(findings(report).into_iter().map(|it| place_of(&it.abort.check)));
+    let checks = report.functions.iter().flat_map(|function| &function.open_checks);
+    let checks = checks.filter(|check| !check.ignored && !failing.contains(&place_of(check)));
     let mut lines = BTreeMap::new();
     for (check, lead) in checks.filter_map(|check| Some((check, check.lead.as_ref()?))) {
         let Location { file, line, .. } = &check.location;
         let text = || visible(&format!("  {}:{line}: {} {lead}", file.display(), check.message)) + "\n";
-        lines.entry((file, line, check.kind)).or_insert_with(text);
+        lines.entry(place_of(check)).or_insert_with(text);
     }
     if lines.is_empty() {
         String::new()
     } else {
-        format!("\nLeads, which have no witness:\n{}", String::from_iter(lines.into_values()))
+        format!("Leads, which have no witness:\n{}", String::from_iter(lines.into_values()))
     }
 }
 
@@ -67,7 +74,7 @@ pub fn causes_of_doubt(undecided: &[&FunctionReport]) -> String {
     let mut groups = Vec::from_iter(groups);
     groups.sort_by_key(|(_, functions)| Reverse(functions.len()));
     let (common, rare) = groups.split_at(groups.len().min(MAX_CAUSES));
-    let mut text = String::from("\nNot decided (--show all lists each):\n");
+    let mut text = String::from("Not decided (--show all lists each):\n");
     text.extend(common.iter().map(|(cause, functions)| row(functions.len(), cause, functions[0])));
     if !rare.is_empty() {
         let count: usize = rare.iter().map(|(_, functions)| functions.len()).sum();
@@ -83,7 +90,7 @@ pub fn skipped(report: &Report) -> String {
     };
     let FunctionReport { name, location, reason, .. } = first;
     let example = format!("such as {name} in {}: {}", location.file.display(), reason.as_deref().unwrap_or(""));
-    format!("\nSkipped (--show all lists each):\n{:6}  {}\n", report.count(Verdict::Skipped), visible(&example))
+    format!("Skipped (--show all lists each):\n{:6}  {}\n", report.count(Verdict::Skipped), visible(&example))
 }
 
 /// A function's first open check and its place, or else its reason. Many functions share a check's message, whereas
@@ -102,4 +109,8 @@ fn row(count: usize, cause: &str, (name, location): (&str, &Location)) -> String
 
 fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn place_of(check: &Check) -> (&Path, usize, &str) {
+    (&check.location.file, check.location.line, check.kind)
 }

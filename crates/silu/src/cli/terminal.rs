@@ -66,6 +66,15 @@ pub fn print_error(error: &Diagnostic) {
 
 /// The source line with the place underlined, and then each note as (name, text).
 pub fn excerpt(location: &Location, notes: &[(&str, &str)]) -> String {
+    excerpt_under(Some(visible(&location.file.to_string_lossy())), location, notes)
+}
+
+/// As [`excerpt`], for a place that has been named already.
+pub fn bare_excerpt(location: &Location, notes: &[(&str, &str)]) -> String {
+    excerpt_under(None, location, notes)
+}
+
+fn excerpt_under(path: Option<String>, location: &Location, notes: &[(&str, &str)]) -> String {
     let characters: Vec<char> = location.source_line.chars().collect();
     let piece = |from: usize, to: usize| {
         let text = String::from_iter(&characters[from.min(characters.len())..to.min(characters.len())]);
@@ -75,7 +84,7 @@ pub fn excerpt(location: &Location, notes: &[(&str, &str)]) -> String {
     let (before, marked) = (piece(start.saturating_sub(CONTEXT), start), piece(start, end));
     let line = format!("{before}{marked}{}", piece(end, end + CONTEXT));
     let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
-    let path = visible(&location.file.to_string_lossy());
+
     let group = Group::with_level(Level::ERROR)
         .element(Snippet::source(&line).path(path).line_start(location.line).annotation(mark));
     let margin = " ".repeat(location.line.to_string().len());

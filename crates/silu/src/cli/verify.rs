@@ -6,11 +6,12 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use silu::internal::{str_literal, visible};
+use silu::internal::visible;
 use silu::{Check, Error, Event, FunctionReport, Report, Verdict, VerifyOptions};
 use silu_ir::CheckKind;
 
 use crate::arguments::{OptionalCheck, Show, Verify, VerifyFormat};
+use crate::findings::findings;
 use crate::terminal::{self, BAD, DOUBTFUL, GOOD, QUIET, STRONG, excerpt, styled};
 use crate::{kind_of, summary, workflow};
 
@@ -92,7 +93,7 @@ pub fn run(arguments: &Verify) -> Result<u8, Error> {
 #[derive(Default)]
 struct Printer {
     is_text: bool,
-    /// Aborts are shown as they come, undecided functions at the end, and the rest only counted.
+    /// Functions are not listed as their verdicts come.
     only_findings: bool,
     names_files: bool,
     /// The width of the column of names, for each function still to come.
@@ -108,14 +109,12 @@ impl Printer {
                 let width =
                     names.iter().map(|name| name.chars().count()).filter(|width| *width <= MAX_NAME_WIDTH).max();
                 self.widths.extend(names.iter().map(|_| width.unwrap_or(0)));
-                self.names_files = files > 1 || self.only_findings;
+                self.names_files = files > 1;
             }
             Event::Verified(function) if self.is_text => {
                 let width = self.widths.pop_front().unwrap_or(0);
                 if !self.only_findings {
                     self.print(function, &describe(function, width));
-                } else if function.unignored_verdict() == Some(Verdict::Abort) {
-                    self.print(function, &describe(function, 0));
                 }
             }
             Event::Failed(error) => terminal::print_error(error),
@@ -133,21 +132,25 @@ impl Printer {
         terminal::print(text);
     }
 
-    fn finish(mut self, report: &Report, counts: &str) {
-        let mut reasons = String::new();
+    fn finish(self, report: &Report, counts: &str) {
+        let findings = findings(report).into_iter().filter(|it| !it.abort.check.ignored);
+        let mut sections = Vec::from_iter(findings.map(|it| it.describe()).chain([summary::leads(report)]));
         if self.only_findings {
             let undecided = summary::undecided(report);
-            if undecided.len() > MAX_LISTED {
-                reasons = summary::leads(&undecided) + &summary::causes_of_doubt(&undecided);
-            } else {
-                for function in &undecided {
-                    self.print(function, &format!("{}    {}", visible(&function.name), headline(function)));
-                }
-                reasons = summary::leads(&undecided);
-            }
-            reasons += &summary::skipped(report);
+            let line = |it: &&FunctionReport| {
+                let place = format!("  {}:{}: {}", it.location.file.display(), it.location.line, it.name);
+                format!("{}    {}", visible(&place), headline(it))
+            };
+            sections.push(match undecided.len() {
+                0 => String::new(),
+                1..=MAX_LISTED => format!("Not decided:\n{}", String::from_iter(undecided.iter().map(line))),
+                _ => summary::causes_of_doubt(&undecided),
+            });
+            sections.push(summary::skipped(report));
         }
-        terminal::print(&format!("{}{counts}{reasons}", if self.file.is_some() { "\n" } else { "" }));
+        sections.retain(|it| !it.is_empty());
+        sections.push(counts.into());
+        terminal::print(&format!("{}{}", if self.file.is_some() { "\n" } else { "" }, sections.join("\n")));
     }
 }
 
@@ -171,29 +174,22 @@ fn describe(function: &FunctionReport, width: usize) -> String {
     let name = format!("{:width$}    ", visible(&function.name));
     let mut text = String::new();
     for abort in &function.aborts {
-        let (check, stdin) = (&abort.check, str_literal(abort.stdin.chars()));
-        let place = check.location.line_beside(&function.location);
-        let what = visible(&format!("{} at {place} under [{}]", check.message, abort.condition));
-        if check.ignored {
-            text += &format!("{name}{}: {what}\n", styled(QUIET, "ignored"));
-            continue;
-        }
-        let help = abort.require.as_ref().map_or(String::new(), |it| format!("require({it}) would rule this out"));
-        let notes =
-            [("witness", &*abort.replay), ("stdin", if abort.stdin.is_empty() { "" } else { &stdin }), ("help", &help)];
-        let notes: Vec<_> = notes.into_iter().filter(|note| !note.1.is_empty()).collect();
-        text += &format!("{name}{}: {what}\n{}", styled(BAD, "possible abort"), excerpt(&check.location, &notes));
+        let (check, place) = (&abort.check, abort.check.location.line_beside(&function.location));
+        let verdict = if check.ignored { styled(QUIET, "ignored") } else { styled(BAD, "possible abort") };
+        text += &format!(
+            "{name}{verdict}: {}\n",
+            visible(&format!("{} at {place} under [{}]", check.message, abort.condition))
+        );
     }
     text.extend(Some(headline(function)).filter(|line| !line.is_empty()).map(|line| format!("{name}{line}")));
-    for check in function.open_checks.iter().filter(|check| !check.ignored) {
-        let note = check.lead.as_ref().map(|lead| format!("fails {lead}"));
-        let note = note.as_deref().map_or(("help", advice(check, function.verdict)), |lead| ("lead", lead));
-        text += &excerpt(&check.location, &[("not proved", &check.message), note]);
+    for check in function.open_checks.iter().filter(|check| !check.ignored && check.lead.is_none()) {
+        text += &excerpt(&check.location, &[("not proved", &check.message), ("help", advice(check, function.verdict))]);
     }
     for explanation in &function.explanation {
         let place = match explanation.kind {
             "invariant" => format!("loop at {}", explanation.location.line_beside(&function.location)),
             "entry" => format!("on entering {}", explanation.function),
+            "class" => format!("between calls, for each {}", explanation.function),
             _ => format!("on return from {}", explanation.function),
         };
         text += &format!("  {}\n", styled(QUIET, &(place + ":")));
@@ -236,7 +232,7 @@ fn advice(check: &Check, verdict: Verdict) -> &'static str {
         (CheckKind::None | CheckKind::Type | CheckKind::Attribute, _) => {
             "narrow the value with isinstance or `is not None`, or give it a more exact annotation"
         }
-        _ => "test, assert or require the fact that rules this out; annotate the operands if their types are unknown",
+        _ => "test or assert the fact that rules this out; annotate the operands if their types are unknown",
     }
 }
 

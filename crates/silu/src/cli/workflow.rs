@@ -5,9 +5,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use silu::{Check, FunctionReport, Location, Report, Verdict};
+use silu::{Abort, FunctionReport, Location, Report, Verdict};
 use silu_ir::CheckKind;
 
+use crate::findings::findings;
 use crate::kind_of;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,16 +75,16 @@ fn items(report: &Report) -> Vec<Item<'_>> {
             text: error.message.clone(),
         })
         .collect();
+    items.extend(findings(report).into_iter().map(|finding| {
+        let Abort { check, condition, replay, exception, .. } = finding.abort;
+        let help = finding.help().map_or(String::new(), |it| format!("\nhelp: {it}"));
+        let text = format!(
+            "{exception} in {}: {} under [{condition}]\nwitness: {replay}{help}",
+            finding.function.name, check.message
+        );
+        Item { rule: Rule::Abort(kind_of(check)), is_ignored: check.ignored, location: &check.location, text }
+    }));
     for function in &report.functions {
-        items.extend(function.aborts.iter().map(|abort| {
-            let help = abort.require.as_ref().map_or(String::new(), |it| format!("\nruled out by: require({it})"));
-            let text = format!(
-                "{}: {} under [{}]\nwitness: {}{help}",
-                function.name, abort.check.message, abort.condition, abort.replay
-            );
-            let Check { ignored, location, .. } = &abort.check;
-            Item { rule: Rule::Abort(kind_of(&abort.check)), is_ignored: *ignored, location, text }
-        }));
         if let Some(reason) = function.reason.as_ref().filter(|_| function.verdict != Verdict::Skipped) {
             items.push(Item {
                 rule: Rule::for_undecided(function),

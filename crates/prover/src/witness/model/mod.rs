@@ -87,6 +87,7 @@ pub fn from_model(
             }
             Root::Parameter(index) => Some(reader.root(ty, &inputs.arguments[*index])?),
             Root::CommandLine => Some(reader.root(ty, inputs.command_line.as_slice())?),
+            Root::Call(_) => None,
             Root::Global(global) => {
                 match inputs.globals.iter().find(|input| input.0 == *global) {
                     // Only a constructor reads it.
