@@ -141,8 +141,7 @@ def test_verify_follows_calls_into_imported_files(silu):
     run = silu.verify("main.si")
     failing = ["through", "live", "boxed", "aliased", "cleared", "rebound"]
     assert run.verdicts == (
-        dict.fromkeys(["constants", "empty", "hidden", "rebind", "no_words"], "ok")
-        | dict.fromkeys(failing, "abort")
+        dict.fromkeys(["constants", "empty", "hidden", "rebind", "no_words"], "ok") | dict.fromkeys(failing, "abort")
     )
     for name in failing:
         silu.replay(run.functions[name]["aborts"][0] | {"file": main})

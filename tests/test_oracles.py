@@ -19,6 +19,9 @@ PERCENT_RIGHT = {
     "flow": 95,
     "library": 90,
     "soundness": 60,
+    "quiet": 95,
+    "fixes": 90,
+    "idioms": 100,
     "fresh/core": 100,
     "fresh/loops": 90,
     "fresh/heap": 90,
@@ -27,6 +30,8 @@ PERCENT_RIGHT = {
     "fresh/classes": 90,
     "fresh/flow": 85,
     "fresh/library": 80,
+    "fresh/quiet": 85,
+    "fresh/fixes": 75,
 }
 OBJECT_PROGRAMS = TESTS / "programs/objects"
 CONSTRUCTS = r"inherit|class|propert|enum|tuple|typeddict|union|generic|abc|decorator|method|args|typing|a key of type"
@@ -93,4 +98,10 @@ def test_generated_modules_of_classes(silu):
 def test_generated_exceptions_generators_and_closures(silu):
     arguments = ["--silu", SILU, "--seed", 1, "--modules", 30]
     run = python(TESTS / "generated/flow.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_generated_class_invariants(silu):
+    arguments = ["--silu", SILU, "--seed", 1, "--modules", 30, "--at-least", 80]
+    run = python(TESTS / "generated/invariants.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
     assert run.returncode == 0, run.stdout + run.stderr

@@ -37,7 +37,7 @@ pub struct Fields {
     found: FxHashMap<(ClassId, String), Option<usize>>,
     built: FxHashMap<ClassId, Rc<Built>>,
     /// The attributes that code which is not understood may store to, and those whose containers it may fill.
-    stored_unseen: FxHashMap<String, Ty>,
+    stored_unseen: FxHashMap<String, Vec<Ty>>,
     filled_unseen: FxHashMap<String, Ty>,
     /// By family. See [`World::is_added`].
     added: FxHashMap<(ClassId, String), Ty>,
@@ -146,7 +146,8 @@ impl<'a> World<'a> {
             ..field.clone()
         };
         fields.extend([field.clone()].into_iter().chain(needs_flag.then_some(flag)));
-        for stored in set_unseen.iter().chain(self.fields.stored_unseen.get(&field.name).cloned().as_ref()) {
+        for stored in set_unseen.iter().chain(&self.fields.stored_unseen.get(&field.name).cloned().unwrap_or_default())
+        {
             self.open_up(&field, stored);
         }
         if let Some(stored) = self.fields.filled_unseen.get(&field.name).cloned() {
@@ -253,10 +254,11 @@ impl<'a> World<'a> {
         hint.substitute(&|part| class.filter(|_| *part == Hint::Receiver).map(|class| Hint::Class(class, Vec::new())))
     }
 
-    pub fn store_unseen(&mut self, name: &str, unknown: &Ty) {
-        if !self.fields.stored_unseen.contains_key(name) {
-            self.fields.stored_unseen.insert(name.into(), unknown.clone());
-            self.fields_named(name).iter().for_each(|field| self.open_up(field, unknown));
+    pub fn store_unseen(&mut self, name: &str, stored: &Ty) {
+        let known = self.fields.stored_unseen.entry(name.into()).or_default();
+        if !known.contains(stored) {
+            known.push(stored.clone());
+            self.fields_named(name).iter().for_each(|field| self.open_up(field, stored));
         }
     }
 

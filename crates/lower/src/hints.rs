@@ -316,8 +316,14 @@ impl<'a> World<'a> {
         }
     }
 
-    /// Whether the type is a named tuple or a frozen dataclass whose fields always have a hash.
+    /// Whether two objects of the type can be one key.
     pub fn is_keyed_by_value(&mut self, ty: &Ty) -> bool {
+        let Some(Ty::Object(class, _)) = self.slots.read(ty) else { return false };
+        self.is_open() && !self.is_hashed_by_identity(class) && self.project[class].kind != ClassKind::TypedDict
+    }
+
+    /// Whether the type is a named tuple or a frozen dataclass whose fields always have a hash.
+    pub fn has_derived_hash(&mut self, ty: &Ty) -> bool {
         let (Some(Ty::Object(class, _)), project) = (self.slots.read(ty), self.project) else { return false };
         let is_derived = match project[class].dataclass {
             Some(options) => options.frozen && project.member(class, "__eq__") == Some(Member::Derived(class)),
@@ -338,8 +344,7 @@ impl<'a> World<'a> {
                     | Ty::Union(_)
             )
         };
-        self.is_open()
-            && is_derived
+        is_derived
             && project[class].descendants.len() == 1
             && project.member(class, "__hash__").is_none()
             && project.data_fields(class).iter().all(|field| {

@@ -400,7 +400,7 @@ impl<'a> World<'a> {
                 && declared.members().iter().all(|other| matches!(other, Ty::Object(..) | Ty::None) && !is_kin(other))
         };
         let is_wide = is_tracked
-            || self.is_python(def.file) && argument.members().iter().any(is_stranger)
+            || self.is_python(def.file) && argument.members().iter().all(is_stranger)
             || is_vague(&parameter.hint)
             || declared.members().iter().any(is_interface)
             || crate::hints::is_unmodelled(&declared);

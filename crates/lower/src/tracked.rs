@@ -51,6 +51,7 @@ pub enum Tracked<'a> {
     /// `operator.itemgetter` of literals.
     ItemGetter(Vec<silu_ir::Constant>),
     AttributeGetter(Vec<String>),
+    Module(silu_semantic::ModuleId),
 }
 
 impl<'a> World<'a> {
@@ -107,7 +108,7 @@ impl<'a> World<'a> {
             Tracked::View(view) => {
                 Hint::Outside(stubs::canonical(&format!("_collections_abc.dict_{}", view.name())), held.parts().into())
             }
-            Tracked::Keywords(_) | Tracked::Cell | Tracked::Template(_) | Tracked::Suppress(_) => {
+            Tracked::Module(_) | Tracked::Keywords(_) | Tracked::Cell | Tracked::Template(_) | Tracked::Suppress(_) => {
                 Hint::unknown_object()
             }
         }

@@ -63,6 +63,8 @@ pub struct World<'a> {
     pub bounds_deques: std::cell::OnceCell<bool>,
     /// A slot that is empty for as long as no int is converted to fit a place that is declared to hold floats.
     pub stores_int_as_float: Ty,
+    /// Likewise, for as long as no code that runs on import gives up track of a function or a class of the project.
+    pub hides_callables: Ty,
 }
 
 /// A function of the IR, before and while it is lowered.
@@ -150,8 +152,9 @@ impl<'a> World<'a> {
             eager_variants: FxHashMap::default(),
             bounds_deques: Default::default(),
             stores_int_as_float: Ty::None,
+            hides_callables: Ty::None,
         };
-        world.stores_int_as_float = world.slots.fresh_flag();
+        (world.stores_int_as_float, world.hides_callables) = (world.slots.fresh_flag(), world.slots.fresh_flag());
         if let Some(amendment) = amendment {
             let source = &mut world.files[file.0 as usize];
             *source = SourceFile::new(source.path.clone(), amendment.text);

@@ -44,7 +44,7 @@ def check(source, flags, claims):
         assert is_invalid(lambda: pattern.sub(claims["replacement"], "")), claims["replacement"]
     for run in claims["runs"]:
         text = run["text"]
-        for method, found, always in zip(("search", "match", "fullmatch"), run["found"], claims["always"]):
+        for method, found, always in zip(("search", "match", "fullmatch"), run["found"], claims["always"], strict=True):
             find = getattr(pattern, method)
             assert not always or find(text), (method, "may fail", text)
             match = find(text, run["from"])

@@ -99,7 +99,13 @@ impl<'a> Project<'a> {
                 _ => None,
             });
         }
-        mentions.places.iter().all(|it| it.id != class || harmless.contains(&it.range))
+        let nested = mentions.definitions.iter().filter_map(|it| it.as_function_def_stmt());
+        let hiding = Vec::from_iter(nested.filter(|it| it.parameters.includes(class)));
+        let mut own = mentions
+            .places
+            .iter()
+            .filter(|it| it.id == class && !hiding.iter().any(|def| def.range.contains_range(it.range)));
+        own.all(|it| harmless.contains(&it.range))
     }
 
     /// Whether the metaclass changes at most what `isinstance` says, with whether it is an `ABCMeta`.

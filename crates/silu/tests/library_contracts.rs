@@ -1,11 +1,13 @@
 //! The prover trusts the library's contracts. Here most are proved, and all are checked on every small argument.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
 use silu_interp::{Console, Limits, Machine};
-use silu_ir::{Function, Integers, Origin, Program};
+use silu_ir::{Function, FunctionId, Integers, Origin, Program};
 use silu_prover::{Options, Prover, Verdict};
+use silu_smt::Solver;
 
 const PROGRAM: &str = include_str!("../../../tests/programs/library.si");
 /// These use the rest of the builtins, on fewer arguments.
@@ -13,6 +15,8 @@ const MORE_PROGRAMS: [&str; 2] = [
     include_str!("../../../tests/programs/standard_modules.si"),
     include_str!("../../../tests/programs/wrapped_containers.si"),
 ];
+
+const MODELS: &str = include_str!("../../../tests/inputs/models.py");
 
 /// `docs/runtime.md` says what each of these would take.
 const ONLY_TESTED: &str = "counted float_text huge_logarithm int__bit_count int_text integer_root math__frexp \
@@ -27,6 +31,19 @@ fn programs(text: &str) -> [Program; 2] {
         assert!(lowered.problems.is_empty(), "{:?}", lowered.problems);
         lowered.program
     })
+}
+
+fn solver() -> Solver {
+    Solver::new(std::env::var_os("SILU_Z3").unwrap_or("z3".into()).into())
+}
+
+/// As an ordinary function its body is followed, and its contract is an obligation.
+fn verdict_on_contract(program: &Program, id: FunctionId, timeout: Duration, solver: &mut Solver) -> Verdict {
+    let mut alone = program.clone();
+    alone.functions[id.index()].origin = Origin::TopLevel;
+    let options =
+        Options { unroll: 2, timeout, checks_overflow: false, checks_raise: true, explain: false, isolated: true };
+    Prover::new(&alone, options).verify_function(id, solver).verdict.clone()
 }
 
 #[test]
@@ -45,8 +62,8 @@ fn builtins_keep_their_contracts_on_small_arguments() {
 #[test]
 fn builtins_are_proved_to_keep_their_contracts() {
     let prove = || {
-        let mut solver = silu_smt::Solver::new(std::env::var_os("SILU_Z3").unwrap_or("z3".into()).into());
-        let (mut proved, mut open) = (std::collections::BTreeSet::new(), Vec::new());
+        let mut solver = solver();
+        let (mut proved, mut open) = (BTreeSet::new(), Vec::new());
         for program in MORE_PROGRAMS.into_iter().chain([PROGRAM]).flat_map(programs) {
             for id in program.function_ids() {
                 let Function { name, origin, .. } = &program[id];
@@ -57,19 +74,7 @@ fn builtins_are_proved_to_keep_their_contracts() {
                 if program.integers == Integers::Unbounded && name.starts_with("repr__") {
                     continue;
                 }
-                // As an ordinary function its body is followed, and its contract is an obligation.
-                let mut alone = program.clone();
-                alone.functions[id.index()].origin = Origin::TopLevel;
-                let timeout = Duration::from_secs(30);
-                let options = Options {
-                    unroll: 2,
-                    timeout,
-                    checks_overflow: false,
-                    checks_raise: true,
-                    explain: false,
-                    isolated: true,
-                };
-                match &Prover::new(&alone, options).verify_function(id, &mut solver).verdict {
+                match verdict_on_contract(&program, id, Duration::from_secs(30), &mut solver) {
                     Verdict::Ok => proved.extend([name.clone()]),
                     verdict => open.push(format!("{name} for {:?} ints: {verdict:?}", program.integers)),
                 }
@@ -80,4 +85,30 @@ fn builtins_are_proved_to_keep_their_contracts() {
         println!("proved: {proved:?}");
     };
     std::thread::Builder::new().stack_size(silu_lower::STACK_BYTES).spawn(prove).unwrap().join().unwrap();
+}
+
+/// Short of a proof, the prover runs a function on its edge cases and on the solver's models.
+#[test]
+fn no_argument_is_found_that_breaks_the_contract_of_a_model() {
+    let search = || {
+        let options =
+            silu_lower::Options { checks_library: true, purpose: silu_lower::Purpose::Prove, ..Default::default() };
+        let program = silu_lower::lower_text(Path::new("models.py"), MODELS, options).expect("it parses").program;
+        let others = Vec::from_iter(MORE_PROGRAMS.into_iter().chain([PROGRAM]).flat_map(programs));
+        let mut untested = BTreeSet::from_iter(program.files.iter().flat_map(|file| summarized_in(&file.text)));
+        untested.retain(|name| others.iter().flat_map(|it| &it.functions).all(|it| it.name != *name));
+        let (wanted, mut solver) = (untested.clone(), solver());
+        for id in program.function_ids().filter(|id| wanted.contains(program[*id].name.as_str())) {
+            let (name, verdict) =
+                (&program[id].name, verdict_on_contract(&program, id, Duration::from_secs(1), &mut solver));
+            assert!(!matches!(verdict, Verdict::Abort(_)), "{name}: {verdict:?}");
+            untested.remove(name.as_str());
+        }
+        assert!(untested.is_empty(), "no test reaches {untested:?}");
+    };
+    std::thread::Builder::new().stack_size(silu_lower::STACK_BYTES).spawn(search).unwrap().join().unwrap();
+}
+
+fn summarized_in(library: &str) -> impl Iterator<Item = &str> {
+    library.split("@summarized\n").skip(1).filter_map(|rest| rest.split_once("def ")?.1.split(['(', '[']).next())
 }

@@ -1,6 +1,6 @@
 //! Questions about a piece of syntax that need no names resolved.
 
-use ruff_python_ast::{Expr, ParameterWithDefault, Stmt, StmtFunctionDef, UnaryOp};
+use ruff_python_ast::{Expr, ExprCall, ParameterWithDefault, Stmt, StmtFunctionDef, UnaryOp};
 use silu_ir::Passing;
 
 /// Immutable, and the same wherever it is evaluated.
@@ -138,4 +138,12 @@ pub fn only_forwards(def: &StmtFunctionDef) -> bool {
     count > 0
         && mentions.definitions.is_empty()
         && count == mentions.places.iter().filter(|it| is_extra(&it.id)).count()
+}
+
+/// The call in a `__new__` that is only `return base.__new__(cls, ...)`.
+pub fn delegated_new(def: &StmtFunctionDef) -> Option<&ExprCall> {
+    let (Stmt::Return(returned), before) = def.body.split_last()? else { return None };
+    let call = returned.value.as_deref()?.as_call_expr()?;
+    let is_new = def.name.as_str() == "__new__" && call.func.as_attribute_expr()?.attr.as_str() == "__new__";
+    (is_new && is_placeholder(before) && is_name(call.arguments.args.first()?, first_parameter(def)?)).then_some(call)
 }

@@ -145,7 +145,7 @@ def stale_variable(n: int) -> int:
     return 1 // read()
 
 
-# expect: unknown
+# expect: ok
 @cache
 def shared_result(n: int) -> list[int]:
     return [n]

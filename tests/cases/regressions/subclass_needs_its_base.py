@@ -1,7 +1,7 @@
 # The model says nothing of `inner`, so the witness must take the class that needs no other.
 class Hook:
     def __init__(self, weight: int) -> None:
-        if weight < 1:
+        if weight < 0:
             raise ValueError(weight)
         self.weight = weight
 
@@ -11,6 +11,7 @@ class Subset(Hook):
         super().__init__(weight)
         self.inner = inner
 
-    # expect: unknown
+    # expect: abort division-by-zero
+    # witness: Subset(Hook(0), 0).share(0)
     def share(self, total: int) -> int:
         return total // self.weight

@@ -1,7 +1,7 @@
 //! Reading and assigning attributes, on objects and on classes.
 
 use silu_ir::{CheckKind, Effect, Op};
-use silu_semantic::{Binding, ClassId, ClassKind, Hint, Member, MethodKind, Variable};
+use silu_semantic::{Binding, ClassId, ClassKind, Hint, Member, MethodKind, ModuleId, Variable};
 use silu_syntax::shapes::mangled;
 
 use super::Body;
@@ -77,11 +77,24 @@ impl<'a> Body<'_, 'a> {
             Ty::Enum(class) => body.enum_attribute(class, &owner, name),
             Ty::Wrapper(crate::wrappers::Wrapper::Deque, _) if name == "maxlen" => body.maxlen_of(&owner),
             Ty::Any | Ty::Outside(..) => body.opaque_attribute(&owner, name),
+            Ty::Tracked(..) if let Some(Tracked::Module(module)) = body.world.tracked(&owner.ty) => {
+                body.module_attribute(module, name)
+            }
             Ty::Tracked(..) if body.is_regex_method(&owner, name) => body.bound_method(&owner, name),
             Ty::Tracked(..) => body.blurred(&owner).and_then(|it| body.opaque_attribute(&it, name)),
             _ if body.world.is_open() && body.has_builtin_method(&owner, name) => body.bound_method(&owner, name),
             _ => body.no_attribute(&owner.ty, name),
         })
+    }
+
+    pub(super) fn module_attribute(&mut self, module: ModuleId, name: &str) -> Lowering<Value> {
+        let project = self.world.project;
+        match project.lookup_in(&Binding::Module(module), name) {
+            Some(member) if project.file_of(module).is_none_or(|it| project.is_surely_bound(it, name)) => {
+                self.load_top_level(member, name)
+            }
+            _ => Err(Fault::outside(self.span, format!("'{name}' is bound only under a condition"))),
+        }
     }
 
     pub(super) fn read(&mut self, object: &Value, name: &str, found: &Found<'a>) -> Lowering<Value> {

@@ -108,6 +108,12 @@ impl<'a> Body<'_, 'a> {
             (None, Expr::Attribute(method)) if self.is_super(&method.value) => {
                 self.on_super(&self.attribute_name(&method.attr), Some(call))
             }
+            (None, Expr::Attribute(method))
+                if method.attr.as_str() == "format"
+                    && let Some(originals) = self.untranslated(&method.value) =>
+            {
+                self.format_translation(&method.value, &originals, call)
+            }
             (None, Expr::Attribute(method)) => {
                 let receiver = self.owner(&method.value)?;
                 self.check_unless_object(&method.value, &receiver, &method.attr)?;
@@ -122,7 +128,8 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    /// A value of `Any` is outside code only if it `is_given` by a caller. Otherwise it may be the project's.
+    /// A value of `Any` is outside code, unless it may come from a table of the project's. One that `is_given` by a caller
+    /// does not.
     pub(super) fn call_value(&mut self, callee: &Value, call: &Call<'a>, is_given: bool) -> Lowering<Value> {
         if callee.is_dynamic() {
             return self.unsupported("calling a value");
@@ -150,7 +157,9 @@ impl<'a> Body<'_, 'a> {
             }
             Ty::Object(..) => body.call_attribute(&callee, "__call__", call),
             _ if let Some(kind) = body.world.tracked(&callee.ty) => body.call_tracked(kind, &callee, call),
-            Ty::Any if !is_given => body.unsupported("calling a value"),
+            Ty::Any if !is_given && body.world.slots.read(&body.world.hides_callables.clone()).is_some() => {
+                body.unsupported("calling a value")
+            }
             Ty::Any | Ty::Outside(..) => body.opaque_call(&callee, call),
             _ => body.inapplicable(format!("'{}' object is not callable", body.world.class_name(&callee.ty))),
         })

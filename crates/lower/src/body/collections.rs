@@ -184,6 +184,7 @@ impl<'a> Body<'_, 'a> {
         self.dispatch(value, |body, value| match &value.ty {
             Ty::Dict(..) => Ok(value),
             Ty::Wrapper(_, inner) if matches!(**inner, Ty::Dict(..)) => Ok(body.contents(&value)),
+            ty if ty.is_opaque() || body.typed_dict_class(ty).is_some() => Ok(value),
             Ty::Object(..) => body.unsupported("`**` on an object"),
             ty => body.inapplicable(format!("'{}' object is not a mapping", body.world.class_name(ty))),
         })
@@ -271,6 +272,9 @@ impl<'a> Body<'_, 'a> {
         }
         if !self.needs_cases(&source) {
             return self.extend(dict, &Arg::Value(source));
+        }
+        if let Some(class) = self.typed_dict_class(&source.ty) {
+            return self.put_entries(dict, class, &source);
         }
         if !source.ty.is_opaque() {
             return self.unsupported("a dict filled from such a value");

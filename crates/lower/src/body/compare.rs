@@ -246,7 +246,9 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn identical(&mut self, left: &Value, right: &Value) -> Lowering<Value> {
         if right.ty == Ty::None {
-            return Ok(self.holds(left, &Ty::None));
+            let is_none = self.holds(left, &Ty::None);
+            self.note_presence_test(&is_none, left, false);
+            return Ok(is_none);
         }
         if left.ty == Ty::None {
             return Ok(self.holds(right, &Ty::None));

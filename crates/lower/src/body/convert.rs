@@ -12,6 +12,7 @@ use crate::catalog::ChoiceKind;
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::tracked::Tracked;
 use crate::ty::Ty;
+use crate::wrappers::Wrapper;
 
 impl Body<'_, '_> {
     /// Converts a value for a variable, field, item, parameter or result of type `target`, widening an open slot.
@@ -145,6 +146,19 @@ impl Body<'_, '_> {
                 return self.out_of_opaque(&member, target, objector).map(Some);
             }
             None if let Some(wrapper) = self.as_wrapper(&member, target) => wrapper?,
+            None if is_declared
+                && self.world.is_open()
+                && matches!(member.ty, Ty::Wrapper(Wrapper::Tuple, _))
+                && let Some(fixed @ Ty::Tuple(types)) =
+                    target.members().iter().find(|it| matches!(it, Ty::Tuple(_))) =>
+            {
+                let (items, length) = (self.contents(&member), self.len(&member));
+                let fits = self.test(&length, Comparison::Equal, &Value::int(types.len() as i64));
+                self.check(&fits, Failure::new(CheckKind::Type, "the tuple has another length").silu_only());
+                let items = (0..types.len()).map(|at| self.item_at(&items, &Value::int(at as i64)));
+                let tuple = items.collect::<Lowering<Vec<_>>>().map(|items| self.new_tuple(&items))?;
+                self.convert(tuple, fixed, objector)?
+            }
             None if let Some(narrowed) = self.downcast(&member, target, opaque) => return narrowed.map(Some),
             _ if let Some(opaque) = opaque => self.as_opaque(&member, opaque)?,
             None => {

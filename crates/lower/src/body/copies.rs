@@ -1,11 +1,12 @@
 //! Objects that are made without their constructor: `__new__`, and copying a `__dict__`.
 
 use ruff_python_ast::{Expr, Stmt};
-use silu_ir::{Effect, Op};
-use silu_semantic::{ClassId, ClassKind, Known, Unit};
-use silu_syntax::shapes::{StateCopy, forging, state_copy};
+use silu_ir::{Effect, Op, Reach, Replay};
+use silu_semantic::{Binding, ClassId, ClassKind, Known, Member, Unit};
+use silu_syntax::shapes::{StateCopy, delegated_new, forging, state_copy};
 
 use super::Body;
+use super::call::Call;
 use super::emit::Value;
 use crate::fault::Lowering;
 use crate::ty::Ty;
@@ -17,6 +18,9 @@ impl<'a> Body<'_, 'a> {
         let (Source::Def(def), true) = (self.world.routine(self.id).source, self.world.is_open()) else { return None };
         if let Some(copy) = state_copy(stmt) {
             return Some(self.copy_state(copy));
+        }
+        if let Some(done) = self.delegate_new(stmt) {
+            return Some(done);
         }
         // Only for these is it known which fields the new object gets.
         let (name, owner, class) = forging(stmt).filter(|_| self.world.routine(self.id).nesting.parent.is_none())?;
@@ -43,6 +47,50 @@ impl<'a> Body<'_, 'a> {
                 false => body.unsupported(format!("`__new__` for '{}'", project[*class].name)),
             },
         )
+    }
+
+    /// A call of a class whose own `__new__` does nothing but have a base make the object. Nothing for any other class.
+    pub(super) fn construct_through_new(&mut self, class: ClassId, call: &Call<'a>) -> Option<Lowering<Value>> {
+        let Some(Member::Method(new)) = self.world.project.member(class, "__new__") else { return None };
+        delegated_new(new.syntax).filter(|_| self.world.is_open() && self.world.built(class).early_use.is_none())?;
+        Some(self.evaluated_if(true, call).and_then(|call| {
+            let exact = self.class_value(class)?;
+            let made = self.call_on(&exact, new, &call)?;
+            let made = self.hand_over(made, &Ty::object(class))?;
+            let object = self.narrow_to(&made, &[class]);
+            match self.world.project.member(class, "__init__") {
+                Some(init) => self.call_member(&object, "__init__", &init, &call).map(|_| object),
+                None => Ok(object),
+            }
+        }))
+    }
+
+    /// The result of such a `__new__`. Nothing unless this is one.
+    fn delegate_new(&mut self, stmt: &'a Stmt) -> Option<Lowering<()>> {
+        let (Source::Def(def), project) = (self.world.routine(self.id).source, self.world.project) else { return None };
+        let (owner, call) = (def.class?, delegated_new(def.syntax).filter(|_| stmt.is_return_stmt())?);
+        let base = &*call.func.as_attribute_expr()?.value;
+        let is_outside = self.is_super(base) || matches!(self.top_level(base), Some(Binding::Outside(_)));
+        let is_last = project[owner].descendants.iter().all(|it| {
+            !matches!(project.member_after(*it, owner, "__new__"), Some(Member::Method(_) | Member::Unmodelled(_)))
+        });
+        (is_outside && is_last).then(|| {
+            let (handed, _) = self.handed(&Call::from(call))?;
+            if project[owner].outside_bases().next().is_none() && handed.len() > 1 {
+                return self.unsupported("`object.__new__` with these arguments");
+            }
+            let object = self.by_class(
+                &handed[0],
+                |_, class| class,
+                |body, class, _| {
+                    if project[*class].outside_bases().next().is_some() {
+                        body.outside(&handed[1..], Ty::None, Reach::Shared, Replay::Unknown)?;
+                    }
+                    Ok(body.blank(*class))
+                },
+            )?;
+            self.return_value(object)
+        })
     }
 
     fn has_plain_state(&self, class: ClassId) -> bool {

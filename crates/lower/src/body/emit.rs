@@ -1,5 +1,6 @@
 //! Appends statements to the function, keeping track of which variables are certainly assigned.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use silu_ir::{
@@ -59,17 +60,18 @@ impl Value {
     }
 }
 
-/// The variables that are assigned on every path to this point, or nothing when no path reaches it.
+/// The variables that are assigned on every path to this point, or nothing when no path reaches it. Then the locals that
+/// are not `None` on any.
 #[derive(Clone)]
-pub struct Flow(Option<Vec<bool>>);
+pub struct Flow(Option<Vec<bool>>, pub BTreeSet<LocalId>);
 
 impl Flow {
     pub fn start() -> Self {
-        Self(Some(Vec::new()))
+        Self(Some(Vec::new()), BTreeSet::new())
     }
 
     pub fn unreachable() -> Self {
-        Self(None)
+        Self(None, BTreeSet::new())
     }
 
     pub fn is_reachable(&self) -> bool {
@@ -89,8 +91,11 @@ impl Flow {
 
     fn meet(self, other: Flow) -> Flow {
         match (self.0, other.0) {
-            (Some(left), Some(right)) => Flow(Some(left.into_iter().zip(right).map(|(a, b)| a && b).collect())),
-            (left, right) => Flow(left.or(right)),
+            (Some(left), Some(right)) => {
+                Flow(Some(left.into_iter().zip(right).map(|(a, b)| a && b).collect()), &self.1 & &other.1)
+            }
+            (None, right) => Flow(right, other.1),
+            (left, None) => Flow(left, self.1),
         }
     }
 }
@@ -178,7 +183,10 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn not(&mut self, value: &Value) -> Value {
-        value.as_bool().map_or_else(|| self.op(Op::Not, &[value], Ty::Bool), |known| Value::bool(!known))
+        let opposite =
+            value.as_bool().map_or_else(|| self.op(Op::Not, &[value], Ty::Bool), |known| Value::bool(!known));
+        self.note_opposite(value, &opposite);
+        opposite
     }
 
     pub(super) fn test(&mut self, left: &Value, comparison: Comparison, right: &Value) -> Value {
@@ -288,7 +296,10 @@ impl Body<'_, '_> {
             Some(false) => return otherwise(self),
             None => {}
         }
-        let (then, otherwise) = (self.arm(then), self.arm(otherwise));
+        let (then, otherwise) = (
+            self.arm(|body| then(body.given(condition, true))),
+            self.arm(|body| otherwise(body.given(condition, false))),
+        );
         let (arms, result) = self.join_arms(vec![then?, otherwise?])?;
         let Ok([then, otherwise]) = <[_; 2]>::try_from(arms) else { unreachable!("two arms went in") };
         self.place_if(condition, then, otherwise, span);

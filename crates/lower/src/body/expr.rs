@@ -187,7 +187,12 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn condition(&mut self, expr: &'a Expr) -> Lowering<Value> {
         match expr {
             Expr::BoolOp(chain) => self.all_or_any(chain.op, &chain.values),
-            _ => self.expr(expr).and_then(|value| self.at(expr.range(), |body| body.truth(&value))),
+            _ => {
+                let value = self.expr(expr)?;
+                let holds = self.at(expr.range(), |body| body.truth(&value))?;
+                self.note_presence_test(&holds, &value, true);
+                Ok(holds)
+            }
         }
     }
 

@@ -55,6 +55,18 @@ impl<'a> Body<'_, 'a> {
         if !self.world.routine(self.id).is_given_up {
             return;
         }
+        match code {
+            // What stands in a function is lowered with that, for whoever needs it.
+            [Stmt::FunctionDef(def)] if self.is_at_top_level() => {
+                let defaults = def.parameters.iter().filter_map(|it| it.default());
+                return def.decorator_list.iter().map(|it| &it.expression).chain(defaults).for_each(|it| self.give_up_on_value(it));
+            }
+            [Stmt::ClassDef(class)] if self.is_at_top_level() => {
+                class.decorator_list.iter().map(|it| &it.expression).chain(class.bases()).for_each(|it| self.give_up_on_value(it));
+                return class.body.iter().for_each(|stmt| self.give_up_on(std::slice::from_ref(stmt)));
+            }
+            _ => {}
+        }
         let (mentions, unknown) = (mentioned_in(code), self.unmodelled());
         let mut bound = bound_in(code).bindings;
         for inner in
@@ -92,6 +104,10 @@ impl<'a> Body<'_, 'a> {
         if leaves_function(code) {
             self.world.slots.widen(&self.result.clone(), &unknown);
         }
+    }
+
+    fn is_at_top_level(&self) -> bool {
+        matches!(self.world.routine(self.id).origin, silu_ir::Origin::Module { .. })
     }
 
     /// As `give_up_on`, for the expression of an initializer.

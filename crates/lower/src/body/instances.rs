@@ -86,8 +86,13 @@ impl<'a> Body<'_, 'a> {
             if member.ty == Ty::Float && names("int") && names("float") {
                 return Ok(Value::bool(true));
             }
-            classes
-                .iter()
+            // A string is held as the union's own member for it.
+            let is_apart = |class: &&Class| {
+                matches!((&member.ty, class), (Ty::Wrapper(Wrapper::View(_), _), Class::Outside(name)) if name == "str")
+                    && value.ty.members().contains(&Ty::Str)
+            };
+            let mut possible = classes.iter().filter(|class| !is_apart(class));
+            possible
                 .try_fold(Value::bool(false), |so_far, class| body.or(&so_far, |body| body.member_is(member, class)))
         };
         let mut answers = Vec::new();
@@ -369,7 +374,15 @@ impl<'a> Body<'_, 'a> {
                     || self.typed_dict_class(it).is_some()
                     || (*it == Ty::Float && self.world.slots.read(&self.world.stores_int_as_float.clone()).is_some())
             }) {
-                return self.unsupported("`type` of a value whose class is not known");
+                return match self.world.is_open() {
+                    true => value
+                        .ty
+                        .members()
+                        .iter()
+                        .try_for_each(|ty| self.refuse_unmodelled(&Value { ty: ty.clone(), ..Value::none() }))
+                        .and_then(|()| self.undecided_test()),
+                    false => self.unsupported("`type` of a value whose class is not known"),
+                };
             }
             let members =
                 Vec::from_iter(value.ty.members().iter().filter(|member| member.builtin_name() == class.name()));

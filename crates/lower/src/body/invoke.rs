@@ -14,6 +14,9 @@ use silu_semantic::{Def, Member, MethodKind};
 impl<'a> Body<'_, 'a> {
     /// `object.name(...)`, for an object, a class or a member of an enum.
     pub(super) fn call_attribute(&mut self, receiver: &Value, name: &str, call: &Call<'a>) -> Lowering<Value> {
+        if name == "__class__" {
+            return self.get_attribute(receiver, name).and_then(|class| self.call_value(&class, call, false));
+        }
         if let Ty::Class(_) = receiver.ty {
             let call = self.evaluated_if(self.classes_of(receiver).len() > 1, call)?;
             return self.by_class(

@@ -1,6 +1,7 @@
 //! Method calls. Those that store into a container are lowered here, because they take part in inferring its type.
 
 use silu_ir::{Effect, Op};
+use silu_semantic::{Hint, stubs};
 
 use super::Body;
 use super::call::{Arg, Call};
@@ -47,6 +48,18 @@ pub fn changes_a_container(method: &str) -> bool {
             .any(|it| it == method)
 }
 
+/// Whether Python itself may give a value an attribute of this name, which no class of the project spells.
+pub fn is_implicit(name: &str) -> bool {
+    const OWNERS: &str = "object type int float str bytes list dict set tuple enum.Enum";
+    const UNDECLARED: &str = "__abstractmethods__ __bool__ __class_getitem__ __copy__ __dataclass_fields__ __dataclass_params__ \
+        __getnewargs__ __match_args__ __members__ __objclass__ __orig_bases__ __orig_class__ __parameters__ __setstate__ \
+        __slots__ __weakref__";
+    name.starts_with("__")
+        && name.ends_with("__")
+        && (UNDECLARED.split_whitespace().any(|it| it == name)
+            || OWNERS.split(' ').any(|owner| stubs::attribute(&Hint::named(owner), name).is_some()))
+}
+
 /// Whether only CPython's builtin classes have this method.
 pub fn is_unsupported_method(name: &str) -> bool {
     let is_supported = LOWERED_METHODS.split(' ').any(|known| known == name)
@@ -70,6 +83,16 @@ impl<'a> Body<'_, 'a> {
             (Ty::Wrapper(wrapper, _), _) => return self.call_wrapped(*wrapper, receiver, name, call),
             (Ty::Tracked(..), _) => return self.tracked_method(receiver, name, call),
             (Ty::Str, "format") => return self.brace_format(receiver, call),
+            (_, "__getitem__" | "__contains__")
+                if let ([operand], []) = (&call.positional[..], &call.keywords[..])
+                    && self.has_builtin_method(receiver, name) =>
+            {
+                let operand = self.argument(operand)?;
+                return match name {
+                    "__getitem__" => self.get_item(receiver, &super::subscript::Index::Item(operand)),
+                    _ => self.compare(&operand, ruff_python_ast::CmpOp::In, receiver),
+                };
+            }
             (
                 Ty::Set(_),
                 "difference"
@@ -181,8 +204,7 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn has_builtin_method(&mut self, receiver: &Value, name: &str) -> bool {
         let hint = self.world.hint_of(&receiver.ty);
-        matches!(hint, silu_semantic::Hint::Outside(..))
-            && silu_semantic::stubs::attribute(&hint, name) == Some(silu_semantic::stubs::Attribute::Method)
+        matches!(hint, Hint::Outside(..)) && stubs::attribute(&hint, name) == Some(stubs::Attribute::Method)
     }
 
     fn library_method(&mut self, receiver: &Value, name: &str, call: &Call<'a>) -> Lowering<Value> {
@@ -264,7 +286,7 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn no_attribute<T>(&self, ty: &Ty, name: &str) -> Lowering<T> {
         let class = if matches!(ty, Ty::Object(..)) { self.world.stands_for(ty) } else { Some(ty.builtin_name()) };
-        if (name.starts_with("__") && name.ends_with("__")) || owners_of(name).any(|owner| Some(owner) == class) {
+        if is_implicit(name) || owners_of(name).any(|owner| Some(owner) == class) {
             return self.unsupported(format!("`{}.{name}`", self.world.class_name(ty)));
         }
         let message = format!("'{}' object has no attribute '{name}'", self.world.class_name(ty));

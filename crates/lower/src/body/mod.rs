@@ -42,6 +42,7 @@ mod opaque;
 mod outside;
 mod pattern;
 mod pieces;
+mod presence;
 mod print;
 mod proof;
 mod raw;
@@ -116,6 +117,8 @@ struct Body<'w, 'a> {
     root_cause: Option<Fault>,
     /// The temporaries that are known to have one of these classes.
     narrowed: FxHashMap<LocalId, std::rc::Rc<[ClassId]>>,
+    /// For a bool, the local that is not `None` when it has this value.
+    presence_tests: FxHashMap<LocalId, (LocalId, bool)>,
     /// How many splits into cases are under way.
     split_depth: usize,
     /// Each expression whose class the function tests, with the classes.
@@ -161,6 +164,7 @@ pub fn lower<'a>(world: &mut World<'a>, id: FunctionId) -> Output<'a> {
         blind_checks: 0,
         root_cause: None,
         narrowed: FxHashMap::default(),
+        presence_tests: FxHashMap::default(),
         split_depth: 0,
         class_tests: Vec::new(),
         class_body,

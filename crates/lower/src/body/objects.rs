@@ -45,6 +45,9 @@ impl<'a> Body<'_, 'a> {
             }
             _ => {}
         }
+        if let Some(object) = self.construct_through_new(class, call) {
+            return object;
+        }
         let Some(init) = self.world.initializer_of(class).map_err(|fault| Fault { span: self.span, ..fault })? else {
             return self.construct_without_init(class, call);
         };

@@ -180,11 +180,10 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn store_outside(&mut self, owner: &Value, name: &str, value: &Value) -> Lowering<Value> {
         self.refuse_unmodelled(owner)?;
-        if self.stub_of(owner).is_none() && !matches!(owner.ty, Ty::Object(..)) {
-            let unknown = self.world.unmodelled(Fault::unsupported(self.span, "a store on a value of unknown type"));
-            self.world.store_unseen(name, &unknown);
-        }
         let value = self.keep(value.clone())?;
+        if self.stub_of(owner).is_none() && !matches!(owner.ty, Ty::Object(..)) {
+            self.world.store_unseen(name, &value.ty);
+        }
         self.outside(&[owner.clone(), value], Ty::None, Reach::Shared, Replay::Unknown)
     }
 

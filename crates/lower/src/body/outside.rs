@@ -67,7 +67,7 @@ const FALLIBLE_ON_PATHS: [&str; 6] = ["relative_to", "with_name", "with_stem", "
 
 /// The methods of builtin classes that fail for no arguments of their types. They run as outside code where there is no
 /// model, as on a subclass.
-const TOTAL_METHODS: [(&str, &str); 5] = [
+const TOTAL_METHODS: [(&str, &str); 6] = [
     (
         "dict list set frozenset tuple str bytes bytearray range int float",
         "__bool__ __contains__ __eq__ __iter__ __len__ __ne__ __repr__ __reversed__ __str__ clear copy",
@@ -83,11 +83,16 @@ const TOTAL_METHODS: [(&str, &str); 5] = [
         "__add__ __iadd__ __ge__ __gt__ __le__ __lt__ capitalize endswith isalnum isalpha isascii isdigit islower isspace istitle \
          isupper lower lstrip removeprefix removesuffix replace rstrip splitlines startswith strip swapcase title upper",
     ),
+    ("str int float tuple frozenset", "__init__"),
     (
         "int",
         "__abs__ __add__ __and__ __ge__ __gt__ __index__ __int__ __le__ __lt__ __mul__ __neg__ __or__ __sub__ bit_length",
     ),
 ];
+
+/// They may raise, but return on the streams that a witness has.
+const ON_OPEN_STREAMS: &str =
+    "io.StringIO io.StringIO.write io.StringIO.getvalue typing.TextIO.write typing.TextIO.flush";
 
 /// The classes whose `__init__` is harmless when it is given no arguments.
 const PLAIN_BASES: &str = "logging.Filter logging.Formatter logging.Handler logging.NullHandler threading.Thread \
@@ -363,6 +368,9 @@ impl<'a> Body<'_, 'a> {
             (Conduct::Unmodelled, _) => {
                 self.leave_open(&Fault::unsupported(self.span, format!("`{shown}`")), Replay::Unknown);
                 (Reach::Shared, Replay::Unknown)
+            }
+            (_, ty) if runs_none_of_ours && ON_OPEN_STREAMS.split(' ').any(|it| it == name) => {
+                (Reach::Shared, if *ty == Ty::None { Replay::Returns(Constant::None) } else { Replay::Opaque })
             }
             _ => (Reach::Shared, Replay::Unknown),
         };

@@ -8,6 +8,7 @@ use super::Body;
 use super::call::{Arg, Call};
 use super::emit::Value;
 use super::exceptions::named;
+use super::methods::is_implicit;
 use super::subscript::Index;
 use crate::fault::Lowering;
 use crate::tracked::Tracked;
@@ -137,7 +138,8 @@ impl<'a> Body<'_, 'a> {
                         (None, Some(_)) => body.has_field(&object, *class, name),
                         (None, None)
                             if is_added
-                                || name.starts_with('_')
+                                || is_implicit(name)
+                                || name.starts_with('_') && !name.ends_with("__")
                                 || project[*class].kind != ClassKind::Plain
                                 || project.is_abstract(*class) =>
                         {
@@ -147,9 +149,9 @@ impl<'a> Body<'_, 'a> {
                     }
                 },
             ),
-            Ty::None if !name.starts_with("__") => Ok(Value::bool(false)),
+            Ty::None if !is_implicit(name) => Ok(Value::bool(false)),
             Ty::Bool | Ty::Int | Ty::Float | Ty::Str | Ty::Bytes | Ty::List(_) | Ty::Dict(..) | Ty::Set(_)
-                if !name.starts_with("__") =>
+                if !is_implicit(name) =>
             {
                 Ok(Value::bool(self.declares(&hint, name).is_some()))
             }
@@ -179,7 +181,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// Which int it is differs from run to run, or is of no use to know.
-    fn hash_of(&mut self, value: &Value) -> Lowering<Value> {
+    pub(super) fn hash_of(&mut self, value: &Value) -> Lowering<Value> {
         self.dispatch(value, |body, value| {
             let project = body.world.project;
             match &value.ty {

@@ -207,6 +207,7 @@ impl<'a> Body<'_, 'a> {
             None => Ok(Value::text(if kind == CheckKind::Assertion { "" } else { kind.name() })),
         })?;
         self.at(test.range(), |body| body.check(&condition, Failure::detailed(kind, detail)));
+        self.given(&condition, true);
         Ok(())
     }
 

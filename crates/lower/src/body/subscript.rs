@@ -252,12 +252,19 @@ impl<'a> Body<'_, 'a> {
     fn canonical_key(&mut self, table: &Value, key: Value, is_stored: bool) -> Lowering<Value> {
         match &key.ty {
             ty if self.world.is_keyed_by_value(ty) => {
+                let is_derived = self.world.has_derived_hash(ty);
+                if !is_derived {
+                    self.hash_of(&key)?;
+                }
                 let (is_present, found) = (self.has_key(table, &key), self.copy(&key));
+
                 let is_other = self.not(&is_present);
                 self.when(&is_other, |body| {
                     let keys = body.open_value(table)?;
                     body.search(&keys, &mut |body, candidate| {
-                        let is_equal = body.equal(&candidate, &key)?;
+                        // Only keys with one hash are compared.
+                        let is_asked = if is_derived { Value::bool(true) } else { body.undecided_test()? };
+                        let is_equal = body.and(&is_asked, |body| body.equal(&candidate, &key))?;
                         body.when(&is_equal, |body| {
                             body.op_into(&found, Op::Copy, &[&candidate]);
                             Ok(())

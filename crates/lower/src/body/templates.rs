@@ -4,7 +4,8 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 use ruff_python_ast::{Expr, FStringPart};
-use silu_ir::{Constant, Operand};
+use silu_ir::{Constant, Op, Operand, Reach, Replay};
+use silu_semantic::Binding;
 
 use super::Body;
 use super::call::{Arg, Call};
@@ -26,6 +27,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn percent_format(&mut self, template: &Value, values: &Value) -> Lowering<Value> {
+        if let (Operand::Constant(Constant::Bytes(bytes)), true) = (&template.operand, self.world.is_open()) {
+            return self.percent_bytes(bytes, values);
+        }
         let template = self.template(template, "`%` formatting")?;
         let is_plain =
             |ty: &Ty| !matches!(ty, Ty::Tuple(_) | Ty::Any | Ty::Outside(..) | Ty::Object(..) | Ty::Wrapper(..));
@@ -50,6 +54,25 @@ impl<'a> Body<'_, 'a> {
             Some(_) => self.type_error("not all arguments converted during string formatting"),
             None => Ok(self.concatenate(parts)),
         }
+    }
+
+    /// As Latin-1 text. That comes to the same for numbers, and for bytes under `%s`.
+    fn percent_bytes(&mut self, template: &[u8], values: &Value) -> Lowering<Value> {
+        let values = if matches!(values.ty, Ty::Tuple(_)) { self.tuple_items(values)? } else { vec![values.clone()] };
+        let kinds =
+            template.split(|byte| *byte == b'%').skip(1).map(|field| field.iter().find(|it| !it.is_ascii_digit()));
+        let fits = |(kind, value): (Option<&u8>, &Value)| {
+            matches!((kind, &value.ty), (Some(b's'), Ty::Bytes) | (Some(b'd' | b'x' | b'X'), Ty::Int))
+        };
+        if kinds.clone().count() != values.len() || !kinds.zip(&values).all(fits) {
+            return self.unsupported("this `%` formatting of bytes");
+        }
+        let texts = Vec::from_iter(
+            values.into_iter().map(|it| if it.ty == Ty::Bytes { self.op(Op::Cast, &[&it], Ty::Str) } else { it }),
+        );
+        let (template, texts) =
+            (String::from_iter(template.iter().map(|byte| char::from(*byte))), self.new_tuple(&texts));
+        self.percent_format(&Value::text(&template), &texts).map(|text| self.op(Op::Cast, &[&text], Ty::Bytes))
     }
 
     /// `[flags][width][.precision]kind`
@@ -114,6 +137,33 @@ impl<'a> Body<'_, 'a> {
             };
             parts.push(self.with_spec(value, spec)?);
         }
+    }
+
+    /// The literals that a call of `gettext` or `ngettext` translates.
+    pub(super) fn untranslated(&mut self, expr: &'a Expr) -> Option<Vec<&'a str>> {
+        let call = expr.as_call_expr().filter(|_| self.world.is_open())?;
+        let count = match self.top_level(&call.func)? {
+            Binding::Outside(name) if name == "gettext.gettext" => 1,
+            Binding::Outside(name) if name == "gettext.ngettext" => 2,
+            _ => return None,
+        };
+        call.arguments.args.get(..count)?.iter().map(|it| Some(it.as_string_literal_expr()?.value.to_str())).collect()
+    }
+
+    /// The project's own templates are checked. Whether a translation fits is the business of outside code.
+    pub(super) fn format_translation(
+        &mut self,
+        translation: &'a Expr,
+        originals: &[&str],
+        call: &Call<'a>,
+    ) -> Lowering<Value> {
+        let (template, call) = (self.expr(translation)?, self.evaluated_if(true, call)?);
+        let (first, last) = (Value::text(originals[0]), Value::text(originals[originals.len() - 1]));
+        let is_first = if originals.len() == 1 { Value::bool(true) } else { self.undecided_test()? };
+        self.choose(&is_first, |body| body.brace_format(&first, &call), |body| body.brace_format(&last, &call))?;
+        let text = self.outside(&[template], Ty::Str, Reach::Nothing, Replay::Opaque)?;
+        self.may_have_raised();
+        Ok(text)
     }
 
     /// The builtin `format`, whose spec may be an f-string.

@@ -1,6 +1,6 @@
 //! Making [`Tracked`] objects, and what becomes of one where code does not know it for what it is.
 
-use silu_ir::{Meaning, Op, Reach, Replay, Usage};
+use silu_ir::{Meaning, Op, Origin, Reach, Replay, Usage};
 use silu_semantic::Member;
 
 use super::Body;
@@ -68,6 +68,9 @@ impl<'a> Body<'_, 'a> {
                 self.blurred(receiver).and_then(|it| self.opaque_method(&it, name, call))
             }
             Some(Tracked::Pattern(_) | Tracked::Match(_)) => self.regex_method(receiver, name, call),
+            Some(Tracked::Module(module)) => {
+                self.module_attribute(module, name).and_then(|it| self.call_value(&it, call, false))
+            }
             Some(Tracked::Outside(class)) => self.call_builtin(&format!("{class}.{name}"), call, &Ty::None),
             _ => self.unsupported(format!("`{name}` of a function or a generator")),
         }
@@ -113,6 +116,14 @@ impl<'a> Body<'_, 'a> {
 
     /// The project's code in the value may now be run at any time, with any arguments. So its checks count here.
     pub(super) fn let_out(&mut self, value: &Value, recipient: Recipient) -> Lowering<()> {
+        let runs_on_import =
+            matches!(self.world.routine(self.id).origin, Origin::Module { .. } | Origin::Initializer(_));
+        if runs_on_import
+            && recipient == Recipient::Place
+            && self.world.slots.any_part(&value.ty, |it| matches!(it, Ty::Tracked(..) | Ty::Class(_)))
+        {
+            self.world.slots.widen(&self.world.hides_callables.clone(), &Ty::None);
+        }
         if !self.world.slots.any_part(&value.ty, Ty::is_tracked) || self.letting_out.contains(&value.ty) {
             return Ok(());
         }
@@ -156,6 +167,9 @@ impl<'a> Body<'_, 'a> {
             (Some(Tracked::Pending(function)), _) => return self.use_result(value, self.world.usage(function)),
             (Some(Tracked::Partial(_) | Tracked::Keywords(_)), _) => {
                 return self.held(value).and_then(|it| self.run_unseen(&it, recipient));
+            }
+            (Some(Tracked::Module(_)), _) if recipient == Recipient::Place => {
+                return self.unsupported("a module in a place of unknown type");
             }
             (Some(_), _) => return Ok(()),
             (None, ty) => {

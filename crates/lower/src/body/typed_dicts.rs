@@ -88,6 +88,23 @@ impl<'a> Body<'_, 'a> {
         self.or(&has_declared, |body| body.outside_value(&silu_semantic::Hint::named("bool")))
     }
 
+    /// Copies a typed dict into a plain one.
+    pub(super) fn put_entries(&mut self, dict: &Value, class: ClassId, source: &Value) -> Lowering<()> {
+        for field in self.world.project.data_fields(class) {
+            let is_present = self.has_field(source, class, field.name)?;
+            self.when(&is_present, |body| {
+                body.read_field(source, class, field.name)
+                    .and_then(|it| body.put(dict, Value::text(field.name), Some(it)))
+            })?;
+        }
+        self.repeat(|body, done| {
+            let has_more = body.outside_flag(&body.quoted(), silu_ir::Meaning::HasMore);
+            body.exit_unless(&has_more, done, None)?;
+            let (key, value) = (body.unknown(Ty::Str)?, body.unknown(Ty::Any)?);
+            body.put(dict, key, Some(value))
+        })
+    }
+
     pub(super) fn typed_dict_method(&mut self, dict: &Value, name: &str, call: &Call<'a>) -> Lowering<Value> {
         let ("get", [Arg::Expr(key @ Expr::StringLiteral(_)), default @ ..], []) =
             (name, &call.positional[..], &call.keywords[..])

@@ -28,6 +28,8 @@ pub struct Variables<'a> {
     captured: Vec<Value>,
     parameter_count: usize,
     maybe_unbound: Vec<TextRange>,
+    /// The locals of the variables of which it is followed whether they are `None`.
+    pub followed: std::collections::BTreeSet<LocalId>,
     /// The names that the function binds by importing, each with the variable that tracks whether it has.
     imported: FxHashMap<&'a str, usize>,
 }
@@ -51,6 +53,7 @@ struct Variable<'a> {
     is_deleted: bool,
     /// A `:=` can change it in the middle of an expression.
     is_volatile: bool,
+    is_assigned_in_order: bool,
 }
 
 #[derive(Clone)]
@@ -173,8 +176,9 @@ impl<'a> Body<'_, 'a> {
                     )),
                 ),
                 None if bound.nonlocals.contains(bind.name) => {}
-                None => self
-                    .at(bind.range, |body| body.declare_variable(&binds, &def.body, nonlocals.contains(&bind.name)))?,
+                None => self.at(bind.range, |body| {
+                    body.declare_variable(&binds, (&def.body, &mentions), nonlocals.contains(&bind.name))
+                })?,
             }
         }
         Ok(std::mem::take(&mut self.code))
@@ -199,7 +203,12 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    fn declare_variable(&mut self, binds: &[Bind<'a>], code: &[ast::Stmt], is_nonlocal: bool) -> Lowering<()> {
+    fn declare_variable(
+        &mut self,
+        binds: &[Bind<'a>],
+        (code, mentions): (&[ast::Stmt], &silu_syntax::names::Mentions),
+        is_nonlocal: bool,
+    ) -> Lowering<()> {
         let Bind { name, range, .. } = binds[0];
         let is_python = self.world.is_python(self.span.file);
         let passed = match self.variables.own.get(name) {
@@ -233,6 +242,8 @@ impl<'a> Body<'_, 'a> {
         self.variables.own.insert(name, Meaning::Variable(index));
         self.variables.all[index].is_deleted = binds.iter().any(|bind| matches!(bind.how, How::Delete));
         self.variables.all[index].is_volatile = binds.iter().any(|bind| matches!(bind.how, How::Walrus));
+        self.variables.all[index].is_assigned_in_order =
+            self.world.ignores_annotations(self.span.file) && super::presence::is_assigned_in_order(binds, mentions);
         if self.world.routine(self.id).maybe_unbound.contains(&range) {
             let flag = Value {
                 operand: Operand::Local(self.new_local(Some(format!("{name} is set")), Ty::Bool)),
@@ -295,6 +306,7 @@ impl<'a> Body<'_, 'a> {
             cell: None,
             is_deleted: false,
             is_volatile: false,
+            is_assigned_in_order: false,
         });
         self.variables.all.len() - 1
     }
@@ -401,8 +413,8 @@ impl<'a> Body<'_, 'a> {
             return self.read_enclosing(owner, name).and_then(|_| self.closure_of(owner, function));
         }
         match self.meaning(name) {
-            Meaning::Variable(index) => self.load_variable(index),
-            Meaning::Value(value) => self.as_mapping(value),
+            Meaning::Variable(index) => self.load_variable(index).map(|it| self.as_present(it)),
+            Meaning::Value(value) => self.as_mapping(value).map(|it| self.as_present(it)),
             Meaning::Enclosing(owner) => self.read_enclosing(owner, name).and_then(|it| self.as_mapping(it)),
             Meaning::TopLevel(binding) => self.load_top_level(binding, name),
         }
@@ -441,6 +453,7 @@ impl<'a> Body<'_, 'a> {
         let ty = self.known(&ty.clone(), &format!("'{name}'"))?;
         let local = local.unwrap_or_else(|| self.new_local(Some(name.into()), ty.clone()));
         self.variables.all[index].local = Some(local);
+        self.variables.followed.extend(self.variables.all[index].is_assigned_in_order.then_some(local));
         Ok(Value { operand: Operand::Local(local), ty })
     }
 
@@ -500,6 +513,12 @@ impl<'a> Body<'_, 'a> {
             Binding::Anything => self.outside_value(&silu_semantic::Hint::Any),
             Binding::Function(def) => self.function_value(def),
             Binding::Functions(defs) => self.one_of_functions(&defs),
+            Binding::Module(module) if self.world.is_open() => {
+                Ok(self.track(crate::tracked::Tracked::Module(module), &Value::none()))
+            }
+            Binding::TypeVariable(..) if self.world.is_open() => {
+                self.outside_value(&silu_semantic::Hint::unknown_object())
+            }
             Binding::Alias(..) | Binding::TypeVariable(..) | Binding::NewType(..) | Binding::Module(_) => {
                 self.unsupported(format!("using '{name}' as a value"))
             }
@@ -557,7 +576,9 @@ impl<'a> Body<'_, 'a> {
         if let Some((cell, kind)) = self.cell_of(index) {
             self.write_cell(&cell, kind, value)?;
         } else {
-            let (variable, value) = (self.variable_value(index)?, self.hand_over(value, &ty)?);
+            let (stored, variable) = (value.ty.clone(), self.variable_value(index)?);
+            let value = self.hand_over(value, &ty)?;
+            self.note_stored(&variable, &stored);
             self.op_into(&variable, Op::Copy, &[&value]);
         }
         self.mark_assigned(index, true);

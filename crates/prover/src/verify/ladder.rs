@@ -104,6 +104,13 @@ impl<'a, 's> Ladder<'a, 's> {
         };
         let blind = Vec::from_iter(self.open.iter_mut().flat_map(|open| open.extract_if(.., |site| site.is_blind)));
         if let Some(reached) = reached {
+            let may_be_impossible = proof
+                .as_ref()
+                .is_some_and(|it| it.executor.obligations.iter().all(|it| !(it.site.is_blind && it.is_unconditional)));
+            if self.awaits_invariants && may_be_impossible && !self.search.met_blind_check && !self.search.has_finding()
+            {
+                return None;
+            }
             self.blind = std::iter::once(reached).chain(blind).collect();
             return Some(self.look_for_failures(proof));
         }
@@ -119,10 +126,10 @@ impl<'a, 's> Ladder<'a, 's> {
         }
         self.fuzz(&SECOND_LOOK);
         if let Some(proof) = &mut proof {
-            self.infer(proof, Method::Templates(Tier::Scalars), 0.15);
             if self.awaits_invariants && !self.is_finished() && !self.search.has_finding() {
                 return None;
             }
+            self.infer(proof, Method::Templates(Tier::Scalars), 0.15);
             if std::mem::take(&mut proof.ignores_universals) && !self.is_finished() {
                 self.decide(proof, QUICK);
             }

@@ -18,7 +18,7 @@ const ODD_FLOATS: [f64; 14] =
 const MAX_OBJECTS: usize = 4_000;
 /// Calls of constructors nest no deeper than they must from here on.
 const RECIPE_DEPTH: usize = 4;
-const MAX_CHANGES: usize = 4;
+const MAX_CHANGES: usize = 5;
 /// What an `Any` holds, besides the types that the function looks for in it.
 const SIMPLE_TYPES: [Type; 7] = [Type::None, Type::Int, Type::Int, Type::Str, Type::Str, Type::Bool, Type::Float];
 
@@ -37,6 +37,8 @@ pub struct Generator<'a> {
     made: Vec<(Type, Datum)>,
     /// When set, every choice tends to the same value, which makes the long uniform inputs that reach deep states.
     is_uniform: bool,
+    /// When set, one call after another tends to get the same keys.
+    echoes: bool,
 }
 
 impl<'a> Generator<'a> {
@@ -87,6 +89,7 @@ impl<'a> Generator<'a> {
             input: Input::default(),
             made: Vec::new(),
             is_uniform: false,
+            echoes: false,
         }
     }
 
@@ -109,6 +112,7 @@ impl<'a> Generator<'a> {
     fn start(&mut self, input: Input, size: usize) {
         (self.input, self.size, self.is_uniform) = (input, size, size > 8 && self.rng.bool());
         self.made.clear();
+        self.echoes = false;
     }
 
     fn root(&mut self, index: usize) -> Option<Datum> {
@@ -154,8 +158,8 @@ impl<'a> Generator<'a> {
 
     fn datum(&mut self, ty: &Type, depth: usize) -> Datum {
         let is_crowded = depth > 8 || self.input.objects.0.len() > MAX_OBJECTS;
-        let repeats =
-            is_crowded || self.rng.u8(..20) < if self.is_uniform && depth > 0 && !ty.is_reference() { 19 } else { 3 };
+        let is_alike = self.is_uniform && depth > 0 || self.echoes;
+        let repeats = is_crowded || self.rng.u8(..20) < if is_alike && !ty.is_reference() { 19 } else { 3 };
         if repeats && !self.made.is_empty() {
             let start = self.rng.usize(..self.made.len());
             let nearby = self.made.iter().cycle().skip(start).take(if is_crowded { self.made.len() } else { 16 });
@@ -267,9 +271,14 @@ impl<'a> Generator<'a> {
         let changes = makers.changes(class);
         if !changes.is_empty() && depth < RECIPE_DEPTH && self.rng.u8(..3) > 0 {
             let mut kind = changes[0];
+            self.echoes = self.rng.bool();
             for turn in 0..self.rng.usize(..=self.size.min(MAX_CHANGES)) {
                 // Doing one thing again and again is how a container fills up or runs dry.
-                kind = if turn > 0 && self.rng.bool() { kind } else { changes[self.rng.usize(..changes.len())] };
+                kind = if turn > 0 && !self.echoes && self.rng.bool() {
+                    kind
+                } else {
+                    changes[self.rng.usize(..changes.len())]
+                };
                 actions.push(self.action(class, kind, depth));
             }
         }
@@ -337,6 +346,12 @@ impl<'a> Generator<'a> {
             let count = if self.rng.u8(..4) == 0 { 2 } else { 1 };
             let picked = Vec::from_iter((0..count).map(|_| self.samples[self.rng.usize(..self.samples.len())].clone()));
             return picked.join(&if self.rng.bool() { ' ' } else { '\n' });
+        }
+        if self.size > 1
+            && self.rng.u8(..6) == 0
+            && let Some(known) = self.rng.choice(&self.texts)
+        {
+            return known.clone();
         }
         let (length, mut text, mut piece) = (self.length(depth), Vec::new(), Vec::new());
         while text.len() < length {
