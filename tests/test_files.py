@@ -46,7 +46,7 @@ def test_variant_gives_the_same_verdicts(silu, variant):
     assert (run.status, run.verdicts) == (1, {"text": "ok", "ratio": "abort"})
     [abort] = run.functions["ratio"]["aborts"]
     assert (abort["file"], abort["line"], abort["replay"]) == (name, 8, "ratio(3)")
-    assert f"--> {name}:8:" in silu.run("verify", name).stdout
+    assert f"\n{name}:8: ZeroDivisionError" in silu.run("verify", name).stdout
 
 
 @pytest.mark.parametrize("fault", UNREADABLE)

@@ -86,7 +86,7 @@ def test_folder_leads_with_findings_and_ends_with_reasons(silu):
     silu.write("src/a.si", UNPROVABLE, SAFE, UNTYPED, "def other(x):\n    return x\n")
     silu.write("src/b.py", UNSAFE)
     text = silu.run("verify", "src", "--timeout", "1").stdout
-    assert text.startswith("src/b.py\nunsafe    possible abort")
+    assert text.startswith("src/b.py:2: ZeroDivisionError: division by zero\n")
     assert text.index("unsafe") < text.index("collatz") < text.index("1 ok, 1 possible abort")
     assert "no abort reachable" not in text
     assert "Not decided" not in text
@@ -99,7 +99,7 @@ def test_folder_groups_many_undecided_functions_by_cause(silu):
     silu.write("src/a.si", *(vacuous.format(number) for number in range(3)))
     silu.write("src/b.py", *(NOT_MODELLED.replace("guarded", f"guarded{number}") for number in range(9)))
     run = silu.run("verify", "src")
-    counts, _, _, commonest, rarest = run.stdout.splitlines()
+    _, commonest, rarest, _, counts = run.stdout.splitlines()
     assert (run.status, counts.startswith("12 unknown in ")) == (3, True)
     assert re.fullmatch(r"     9  .*except\*.*, as in guarded0 \(src/b.py:2\)", commonest)
     assert rarest == "     3  no input meets the preconditions, as in vacuous0 (src/a.si:1)"

@@ -19,6 +19,8 @@ PERCENT_RIGHT = {
     "flow": 95,
     "library": 90,
     "soundness": 60,
+    # Obscure Python that once got a false verdict, and may stay undecided.
+    "audit": 5,
     "quiet": 95,
     "fixes": 90,
     "idioms": 100,
@@ -47,10 +49,8 @@ FOLDERS = sorted(
 @pytest.mark.parametrize("folder", sorted({*FOLDERS, *PERCENT_RIGHT}))
 def test_enough_cases_are_right_and_none_is_wrong(silu, folder):
     cases, least = TESTS / "cases" / folder, PERCENT_RIGHT[folder]
-    if folder == "regressions" and not cases.exists():
-        pytest.skip("there are no regression cases")
-    score = TESTS / "oracle/score.py"
-    run = python(score, "--silu", SILU, "--at-least", least, cases, env=silu.env, timeout=HANG_SECONDS)
+    score, env = TESTS / "oracle/score.py", silu.env | {"PYTHONPATH": str(cases)}
+    run = python(score, "--silu", SILU, "--at-least", least, cases, env=env, timeout=HANG_SECONDS)
     assert run.returncode == 0, run.stdout + run.stderr
 
 

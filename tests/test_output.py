@@ -27,13 +27,14 @@ def load(source):
 STATS_REPORT = """\
 clamp    ok — no abort reachable
 mean     possible abort: division by zero at line 9 under [len(xs) == 0]
- --> stats.si:9:12
+load     skipped — parameter 'source' has no annotation (line 12)
+
+stats.si:9: ZeroDivisionError: division by zero
   |
 9 |     return total / len(xs)
   |            ^^^^^^^^^^^^^^^
   = witness: mean([])
   = help: require(len(xs) > 0) would rule this out
-load     skipped — parameter 'source' has no annotation (line 12)
 
 1 ok, 1 possible abort, 1 skipped in T s. Not checked: overflow, raise (see --check), memory, stack, termination.
 """
@@ -102,7 +103,7 @@ def test_github(silu):
     assert run.status == 2
     assert error.startswith("::error file=bad.si,line=1,")
     assert abort.startswith("::error file=a%2Cb.si,line=4,col=12,")
-    assert abort.endswith("division by zero under [n == 3]%0Awitness: unsafe(3)%0Aruled out by: require(n != 3)")
+    assert abort.endswith("by zero under [n == 3]%0Awitness: unsafe(3)%0Ahelp: require(n != 3) would rule this out")
 
 
 def test_terminal_gets_colour(silu):

@@ -26,7 +26,7 @@ def test_abort_is_located_explained_and_replays(silu, kind):
 
     text = silu.run("verify", "f.si").stdout
     assert f"possible abort: {message} at line 3 under [{abort['condition']}]\n" in text
-    assert f"--> f.si:3:{abort['column']}\n" in text
+    assert f"\nf.si:3: {abort['exception']}: {message}\n" in text
     assert f"3 |         return {expression}\n" in text
     assert f"= witness: {abort['replay']}\n" in text
 

@@ -93,6 +93,7 @@ TEXT = [
     *searches("$str", "$word"),
     *calls("$str.", "casefold isnumeric isdecimal isidentifier isprintable"),
     *calls("$str.", "encode", "", "$encoding", "$encoding, $errors", "errors=$errors"),
+    *lines("html.escape($str) ; html.escape($str, quote=$bool) ; string.capwords($str)"),
     *lines("$word.join($list_str) ; $word in string.printable ; $str.strip(string.punctuation) ; json.loads($json)"),
 ]
 
@@ -273,7 +274,7 @@ PATHS = [
     *calls("$path.", "joinpath is_relative_to relative_to", "$pathlike", "$pathlike, $pathlike"),
     *operators("/ == <", "$path, $pathlike", "$pathtext, $path", "$path, $any"),
     *calls("", "str bool os.fspath", "$path"),
-    *lines("$path.parents[$index] ; len($path.parents) ; list($path.parents) ; $path in $path.parents"),
+    *lines("$path.parents[$index] ; len($path.parents) ; list($path.parents) ; next(iter($path.parents)) ; $path in $path.parents"),
 ]
 
 PATTERNS = [

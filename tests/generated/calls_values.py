@@ -10,6 +10,7 @@ IMPORTS = {
     "decimal": "import decimal",
     "functools": "import functools",
     "heapq": "import heapq",
+    "html": "import html",
     "itertools": "import itertools",
     "json": "import json",
     "math": "import math",

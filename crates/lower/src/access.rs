@@ -20,12 +20,11 @@ impl<'a> World<'a> {
             return false;
         }
         for (def, _) in self.project.defs(self.entry) {
-            if !self.access.private.contains_key(&def.span())
-                && let Some(calls) = self.project.calls_of_private(def)
-            {
+            if let Some(calls) = self.project.calls_of_private(def) {
                 let entrances = self.project.entrances_to(&calls);
                 let (callers, is_whole) = self.spans_of(&entrances.units);
-                let is_complete = is_whole && !entrances.is_deferred && self.is_run_when_called(def);
+                let is_in_sight = entrances.helpers.iter().chain([&def]).all(|it| !self.is_called_unseen(*it));
+                let is_complete = is_whole && is_in_sight && !entrances.is_deferred && self.is_run_when_called(def);
                 let extent = span_in(def.file, def.syntax.range);
                 self.access.private.insert(def.span(), Private { extent, callers, is_complete });
             }
@@ -51,6 +50,12 @@ impl<'a> World<'a> {
 
     fn is_run_when_called(&self, def: silu_semantic::Def<'a>) -> bool {
         !def.syntax.is_async && !silu_syntax::names::bound_in(&def.syntax.body).yields && self.delegate(def).is_none()
+    }
+
+    /// Whether the name is looked up on a value of unknown type. Such a call is taken for one of outside code.
+    fn is_called_unseen(&self, def: silu_semantic::Def<'a>) -> bool {
+        let name = self.stored_name(def);
+        self.fields.read_unseen.contains(&name) || self.fields.is_stored_unseen(&name)
     }
 
     fn can_have_invariants(&self, family: ClassId) -> bool {
@@ -88,16 +93,12 @@ impl<'a> World<'a> {
             [Ty::Wrapper(Wrapper::Tuple | Wrapper::FrozenSet, _)]
             | [Ty::Wrapper(Wrapper::Tuple | Wrapper::FrozenSet, _), Ty::None] => keepers.is_frozen = true,
             [Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Wrapper(..), ..]
-                if is_own && !self.fields.is_used_unseen(&field.name) =>
+                if is_own
+                    && !self.fields.is_used_unseen(&field.name)
+                    && !field.owners.iter().any(|it| project.is_taken_by_name(*it, &field.name)) =>
             {
                 let users = uses(|access| matches!(access, Access::Change | Access::Escape));
-                // A generator that only reads it does no harm.
-                let changers = uses(|access| access == Access::Change);
-                keepers.users = self.all_of(&Entrances {
-                    is_interrupted: changers.is_interrupted,
-                    units: users.units.clone(),
-                    ..users
-                });
+                keepers.users = self.all_of(&users);
                 keepers.stays_on_self &= users.stays_on_self;
             }
             _ => {}
@@ -106,7 +107,10 @@ impl<'a> World<'a> {
     }
 
     fn all_of(&mut self, entrances: &Entrances<'a>) -> Option<Vec<Span>> {
-        let is_usable = !entrances.is_deferred && !entrances.is_interrupted && self.are_few(&entrances.units);
+        let is_usable = !entrances.helpers.iter().any(|it| self.is_called_unseen(*it))
+            && !entrances.is_deferred
+            && !entrances.is_interrupted
+            && self.are_few(&entrances.units);
         is_usable.then(|| self.spans_of(&entrances.units)).and_then(|(spans, is_whole)| is_whole.then_some(spans))
     }
 

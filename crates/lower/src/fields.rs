@@ -226,6 +226,23 @@ impl<'a> World<'a> {
                 || project.uses(name).iter().filter(|it| self.stores_none(it)).any(concerns))
     }
 
+    /// Whether the hash reads a field that is assigned again after the object is built.
+    pub fn hash_may_change(&mut self, class: ClassId) -> bool {
+        let project = self.project;
+        let read = match project.member(class, "__hash__") {
+            Some(Member::Method(def)) => {
+                let attributes = silu_syntax::names::mentioned_in(&def.syntax.body).attributes;
+                // One that it assigns itself only remembers the result.
+                let is_cache = |name: &str| attributes.iter().any(|it| it.attr.as_str() == name && !it.ctx.is_load());
+                Vec::from_iter(attributes.iter().map(|it| it.attr.as_str()).filter(|it| !is_cache(it)))
+            }
+            _ => project.data_fields(class).iter().map(|it| it.name).collect(),
+        };
+        let is_frozen =
+            project[class].kind == ClassKind::NamedTuple || project[class].dataclass.is_some_and(|it| it.frozen);
+        !is_frozen && read.into_iter().any(|name| self.field(class, name).is_some_and(|it| !it.is_stable))
+    }
+
     /// Whether the value is `None`, or an optional parameter that nothing tests.
     fn stores_none(&self, store: &Use<'a>) -> bool {
         match (store.access, store.unit, store.owner) {

@@ -211,8 +211,13 @@ fn globals(world: &mut World, namespace: &Namespace) -> Vec<Global> {
         let (entry, unseen) = (&world.globals.entries[index], &world.globals);
         let mut names =
             entry.variable.iter().flat_map(|it| world.spell_variable(namespace, it)).collect::<Vec<_>>().into_iter();
-        let is_named_unseen = |variable| {
-            unseen.named_unseen.contains(&entry.name)
+        let is_named_unseen = |variable: &silu_semantic::Variable| {
+            let is_taken = |class| {
+                world.fields.read_unseen.contains(&variable.name)
+                    || world.project.is_taken_by_name(class, &variable.name)
+            };
+            variable.class.is_some_and(is_taken)
+                || unseen.named_unseen.contains(&entry.name)
                 || world.project.uses_of(variable).iter().any(|(name, it)| {
                     unseen.named_unseen.contains(*name)
                         || matches!(it.unit, Unit::Def(def) if world.project.is_class_hook(def))

@@ -113,7 +113,7 @@ impl<'a> World<'a> {
             && self.initializer_of(class).is_ok()
     }
 
-    fn stored_name(&self, def: Def<'a>) -> String {
+    pub fn stored_name(&self, def: Def<'a>) -> String {
         mangled(def.class.map(|class| self.project[class].def.name.as_str()), &def.syntax.name)
     }
 

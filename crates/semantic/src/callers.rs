@@ -8,6 +8,8 @@ use crate::{Access, Binding, ClassId, Def, Hint, MethodKind, Owner, Project, Uni
 /// The public code above some uses.
 pub struct Entrances<'a> {
     pub units: Vec<Unit<'a>>,
+    /// The private functions on the way.
+    pub helpers: Vec<Def<'a>>,
     /// Some use, or some call on the way to it, may happen after its entrance has returned.
     pub is_deferred: bool,
     /// An entrance is a generator or a coroutine, so outside code runs in the middle of it.
@@ -27,7 +29,12 @@ impl<'a> Project<'a> {
         }
         let is_looked_up = |file| self.uses.looks_up_names.contains(&file) || self.uses.reflected_files.contains(&file);
         let is_hidden = match def.class {
-            Some(class) => self.relatives(class).any(|it| is_looked_up(self[it].file) || self.base_may_call(it, &name)),
+            Some(class) => {
+                self.lookups_of(class, &name).next().is_some()
+                    || self
+                        .relatives(class)
+                        .any(|it| self.uses.reflected_files.contains(&self[it].file) || self.base_may_call(it, &name))
+            }
             None => is_looked_up(def.file) || self.uses.aliases.get(written).is_some_and(|names| !names.is_empty()),
         };
         let is_property = !matches!(traits.kind, MethodKind::Static | MethodKind::Instance | MethodKind::Class);
@@ -47,7 +54,7 @@ impl<'a> Project<'a> {
         self[class].unmodelled.is_some() || self[class].outside_bases().any(may_call)
     }
 
-    fn may_mean(&self, found: &Use<'a>, def: Def<'a>, name: &str) -> bool {
+    pub(crate) fn may_mean(&self, found: &Use<'a>, def: Def<'a>, name: &str) -> bool {
         let file = found.unit.file();
         let is_imported_here =
             || self.uses(name).iter().any(|it| it.access == Access::Import && it.unit.file() == file);
@@ -77,7 +84,13 @@ impl<'a> Project<'a> {
 
     /// Follows private functions up to their callers. An `__init__` is an entrance, and so is whatever calls it by name.
     pub fn entrances_to(&self, uses: &[Use<'a>]) -> Entrances<'a> {
-        let mut found = Entrances { units: Vec::new(), is_deferred: false, is_interrupted: false, stays_on_self: true };
+        let mut found = Entrances {
+            units: Vec::new(),
+            helpers: Vec::new(),
+            is_deferred: false,
+            is_interrupted: false,
+            stays_on_self: true,
+        };
         let (mut pending, mut seen) = (uses.to_vec(), rustc_hash::FxHashSet::default());
         while let Some(next) = pending.pop() {
             found.is_deferred |= next.is_deferred;
@@ -92,6 +105,7 @@ impl<'a> Project<'a> {
             let is_suspended = def.syntax.is_async || bound_in(&def.syntax.body).yields;
             if let Some(calls) = self.calls_of_private(def) {
                 found.is_deferred |= is_suspended;
+                found.helpers.push(def);
                 pending.extend(calls);
                 continue;
             }
@@ -107,13 +121,8 @@ impl<'a> Project<'a> {
 
     /// Whether the project may make an instance without its constructor.
     pub fn is_forged(&self, class: ClassId) -> bool {
-        let is_near = |it: &Use| self.names_family(it.unit.file(), class);
-        let is_copy = |it: &Use<'a>| match it.owner {
-            Owner::Other(owner) => self.lookup_path(it.unit.file(), owner) == Some(Binding::Outside("copy".into())),
-            _ => it.access == Access::Import,
-        };
         self.is_copied_into(class)
-            || self.uses("__new__").iter().any(is_near)
-            || self.uses("copy").iter().any(|it| is_copy(it) && is_near(it))
+            || self.uses("__new__").iter().any(|it| self.may_reach(it.unit, class))
+            || self.uses("copy").iter().any(|it| self.is_shallow_copy(it) && self.may_reach(it.unit, class))
     }
 }

@@ -307,6 +307,10 @@ impl<'p, 'a> Follower<'p, 'a> {
                     meet(after, self.aside(|it| it.body(&case.body)))
                 });
             }
+            Stmt::Assert(assertion) => {
+                self.visit_expr(&assertion.test);
+                assertion.msg.iter().for_each(|message| drop(self.aside(|it| it.visit_expr(message))));
+            }
             Stmt::FunctionDef(_) | Stmt::ClassDef(_) => {
                 let names = mentioned_in(std::slice::from_ref(stmt)).names;
                 if self.own_name().is_some_and(|it| names.contains(it)) {

@@ -132,7 +132,13 @@ impl<'a> Project<'a> {
                 (_, Some(Known::Property)) if traits.kind == MethodKind::Instance => traits.kind = MethodKind::Getter,
                 (_, Some(Known::CachedProperty)) if def.class.is_some() => traits.kind = MethodKind::CachedGetter,
                 (_, Some(Known::AbstractMethod)) => traits.is_abstract = true,
-                (_, Some(Known::Cache | Known::LruCache)) if has_plain_options => traits.is_cached = true,
+                (_, Some(Known::Cache | Known::LruCache))
+                    if has_plain_options
+                        && !def.syntax.is_async
+                        && !silu_syntax::names::bound_in(&def.syntax.body).yields =>
+                {
+                    traits.is_cached = true
+                }
                 (_, Some(Known::FinalDecorator | Known::Override | Known::NoTypeCheck | Known::Spec)) => {}
                 (_, Some(Known::Ensure)) if call.is_some() => {}
                 (_, Some(Known::Wraps)) if call.is_some_and(|it| matches!(&*it.arguments.args, [Expr::Name(_)])) => {}

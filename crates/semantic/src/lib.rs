@@ -40,7 +40,7 @@ pub use self::names::{Binding, Bindings, Imported, Variable};
 use self::scope::Scope;
 pub use self::scope::plain_values;
 pub use self::sources::{Extent, Module, ModuleId, Sources};
-pub use self::uses::{Access, Owner, Unit, Use};
+pub use self::uses::{Access, Owner, Unit, Use, changes_a_container};
 
 /// Files that imports connect. The library's come first.
 pub struct Project<'a> {
@@ -74,6 +74,7 @@ impl<'a> Project<'a> {
         }
         project.index_uses();
         project.link_classes();
+        project.uses.suppliers = project.suppliers();
         project
     }
 

@@ -1,10 +1,13 @@
 //! Whose attributes may be set under computed names, or copied all at once from another object.
 
 use ruff_python_ast::Expr;
+use rustc_hash::FxHashSet;
+use silu_ir::FileId;
 use silu_syntax::names::mentioned_in;
 use silu_syntax::shapes::{StateCopy, first_parameter, is_name};
+use std::collections::BTreeSet;
 
-use crate::{Access, Binding, ClassId, Context, Hint, MethodKind, Owner, Project, Unit, Use, stubs};
+use crate::{Access, Binding, ClassId, Context, Def, Hint, MethodKind, Owner, Project, Unit, Use, stubs};
 
 /// What the source says of an object's class.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,7 +21,14 @@ impl<'a> Project<'a> {
     /// Whether an instance's attributes may be set to anything, under names that do not show.
     pub fn is_reflected(&self, class: ClassId) -> bool {
         let copies = self.uses.state_copies.iter().filter(|it| !self.keeps_types(it)).map(|it| &it.0);
+        // The stores of a method from an unrelated class are indexed under that class.
+        let borrows = |&(borrower, lender, name): &(ClassId, ClassId, &str)| {
+            self.are_related(borrower, class)
+                && !self.are_related(lender, class)
+                && matches!(self.member(lender, name), Some(crate::Member::Method(_)))
+        };
         self.uses.reflections.iter().chain(copies).any(|it| self.may_be_instance(it, class))
+            || self.uses.borrowed.iter().any(borrows)
     }
 
     /// Whether an instance may get the attributes of another, whose containers it then shares.
@@ -26,11 +36,99 @@ impl<'a> Project<'a> {
         self.uses.state_copies.iter().any(|it| self.may_be_instance(&it.0, class))
     }
 
-    /// An object of which nothing is declared is taken to be of one of the classes that the file names.
+    /// The reads under a computed name that may get this attribute of the class or of an instance.
+    pub fn lookups_of(&self, class: ClassId, name: &str) -> impl Iterator<Item = &Use<'a>> {
+        let named = self.uses.lookups.iter().filter(move |it| name.starts_with(it.1)).map(|it| &it.0);
+        named.filter(move |it| match it.owner {
+            Owner::Class(owner) => self.are_related(owner, class),
+            _ => self.may_be_instance(it, class),
+        })
+    }
+
+    /// Whether such a read may change what the attribute holds, or pass it on.
+    pub fn is_taken_by_name(&self, class: ClassId, name: &str) -> bool {
+        self.lookups_of(class, name).any(|it| it.access != Access::Inspect)
+    }
+
+    /// Whether the code's file names the class, or the code is a helper for such a file.
+    pub(crate) fn may_reach(&self, unit: Unit<'a>, class: ClassId) -> bool {
+        let suppliers = self.uses.suppliers.iter().filter(|it| it.0 == unit).flat_map(|it| &it.1);
+        [&unit.file()].into_iter().chain(suppliers).any(|file| self.names_family(*file, class))
+    }
+
+    /// See [`Uses::suppliers`](crate::uses::Uses::suppliers).
+    pub(crate) fn suppliers(&self) -> Vec<(Unit<'a>, Vec<FileId>)> {
+        let is_parameter = |it: &&Use<'a>| match (it.owner, it.unit) {
+            (Owner::Other(Expr::Name(name)), Unit::Def(def)) => self.takes_anything(def).any(|it| it == name.id),
+            _ => false,
+        };
+        let lookups = self.uses.lookups.iter().map(|it| &it.0).chain(self.uses.state_copies.iter().map(|it| &it.0));
+        let reflecting = self.uses.reflections.iter().chain(lookups).filter(is_parameter);
+        let copying = self.uses("copy").iter().filter(|it| self.is_shallow_copy(it));
+        reflecting.chain(copying).map(|it| (it.unit, self.files_that_hand_to(it.unit))).collect()
+    }
+
+    fn files_that_hand_to(&self, helper: Unit<'a>) -> Vec<FileId> {
+        let (mut seen, mut pending) = (FxHashSet::from_iter([helper]), vec![helper]);
+        while let Some(unit) = pending.pop() {
+            if let Unit::Def(def) = unit
+                && self.takes_anything(def).next().is_some()
+            {
+                let name = def.syntax.name.as_str();
+                let calls = self.uses(name).iter().filter(|it| self.may_mean(it, def, name));
+                pending.extend(calls.map(|it| it.unit).filter(|it| seen.insert(*it)));
+            }
+        }
+        Vec::from_iter(BTreeSet::from_iter(seen.iter().map(Unit::file)))
+    }
+
+    /// The parameters whose annotations admit an object of any class.
+    fn takes_anything(&self, def: Def<'a>) -> impl Iterator<Item = &'a str> {
+        let is_bound = def.class.is_some() && self.traits(def).kind != MethodKind::Static;
+        let is_open = |hint: &Hint| matches!(hint, Hint::Any | Hint::Variable(..));
+        let parameters = def.syntax.parameters.iter().skip(usize::from(is_bound)).filter(move |parameter| {
+            parameter.annotation().is_none_or(|it| self.hint(it, Context::of_def(def)).members().iter().any(is_open))
+        });
+        parameters.map(|it| it.name().as_str())
+    }
+
+    /// For a use of the name `copy`.
+    pub(crate) fn is_shallow_copy(&self, found: &Use<'a>) -> bool {
+        let meaning = match found.owner {
+            Owner::Other(owner) => self.lookup_path(found.unit.file(), owner).map(|it| (it, "copy")),
+            Owner::None => Some((self.lookup(found.unit.file(), "copy"), "copy.copy")),
+            _ => None,
+        };
+        found.access == Access::Import || meaning.is_some_and(|(it, name)| it == Binding::Outside(name.into()))
+    }
+
+    /// Whether `isinstance` may accept objects whose classes do not inherit from this one.
+    pub fn has_virtual_subclasses(&self, class: ClassId) -> bool {
+        let registers = |it: Binding| matches!(it, Binding::Class(owner) if self.are_related(owner, class));
+        self[class].enforces_abstract
+            && (self[class].descendants.iter().any(|it| self.member(*it, "__subclasshook__").is_some())
+                || self.registries().any(registers))
+    }
+
+    /// Whether the project registers a class with an abstract one of the standard library.
+    pub fn registers_outside(&self) -> bool {
+        self.registries()
+            .any(|it| matches!(it, Binding::Outside(name) if stubs::entity(&name) == Some(stubs::Entity::Class)))
+    }
+
+    fn registries(&self) -> impl Iterator<Item = Binding<'a>> {
+        self.uses("register").iter().filter_map(|it| match it.owner {
+            Owner::Other(owner) => self.meaning_in(it.unit, owner),
+            Owner::Class(class) => Some(Binding::Class(class)),
+            _ => None,
+        })
+    }
+
+    /// An object of which nothing is declared is taken to be of one of the classes that can reach its code.
     fn may_be_instance(&self, store: &Use<'a>, class: ClassId) -> bool {
         match (store.owner, self.declared_class(store, store.owner)) {
             (_, Some(Declared::Class(owner))) => self.are_related(owner, class),
-            (Owner::Other(_), None) => self.names_family(store.unit.file(), class),
+            (Owner::Other(_), None) => self.may_reach(store.unit, class),
             _ => false,
         }
     }

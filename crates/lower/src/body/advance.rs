@@ -88,6 +88,13 @@ impl<'a> Body<'_, 'a> {
                 self.check(&unchanged, Failure::new(CheckKind::Iteration, "deque mutated during iteration"));
                 self.advance(items, done)
             }
+            Iteration::Fallible(items, is_iterator) => {
+                self.when(is_iterator, |body| {
+                    body.ask_outside_iterator();
+                    Ok(())
+                })?;
+                self.advance(items, done)
+            }
             Iteration::Dynamic(cursor) => self.advance_dynamic(cursor, done),
             Iteration::Outside(source, item) => self.next_outside(source, item.clone(), done),
             Iteration::Iterator(iterator) => self.next_of(iterator, done),

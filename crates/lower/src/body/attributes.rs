@@ -290,6 +290,9 @@ impl<'a> Body<'_, 'a> {
             };
             return self.outlined(outline, &[owner, &value], store).map(drop);
         }
+        if matches!(name, "__dict__" | "__class__") {
+            return self.unsupported(format!("assigning `{name}`"));
+        }
         let key = |world: &mut World<'a>, class: ClassId| {
             let (project, member) = (world.project, world.project.member(class, name));
             let is_frozen = project[class].kind == ClassKind::NamedTuple && project[class].mro.len() == 1

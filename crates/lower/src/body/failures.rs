@@ -59,10 +59,20 @@ impl<'a> Body<'_, 'a> {
             // What stands in a function is lowered with that, for whoever needs it.
             [Stmt::FunctionDef(def)] if self.is_at_top_level() => {
                 let defaults = def.parameters.iter().filter_map(|it| it.default());
-                return def.decorator_list.iter().map(|it| &it.expression).chain(defaults).for_each(|it| self.give_up_on_value(it));
+                return def
+                    .decorator_list
+                    .iter()
+                    .map(|it| &it.expression)
+                    .chain(defaults)
+                    .for_each(|it| self.give_up_on_value(it));
             }
             [Stmt::ClassDef(class)] if self.is_at_top_level() => {
-                class.decorator_list.iter().map(|it| &it.expression).chain(class.bases()).for_each(|it| self.give_up_on_value(it));
+                class
+                    .decorator_list
+                    .iter()
+                    .map(|it| &it.expression)
+                    .chain(class.bases())
+                    .for_each(|it| self.give_up_on_value(it));
                 return class.body.iter().for_each(|stmt| self.give_up_on(std::slice::from_ref(stmt)));
             }
             _ => {}

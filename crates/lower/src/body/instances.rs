@@ -124,6 +124,15 @@ impl<'a> Body<'_, 'a> {
         match (&value.ty, class) {
             (_, Class::Outside(name)) if name == "object" => Ok(Value::bool(true)),
             (_, Class::Project(class)) if project[*class].kind == ClassKind::Protocol => self.undecided_test(),
+            (ty, Class::Project(class)) if project.has_virtual_subclasses(*class) => {
+                let is_object = matches!(ty, Ty::Object(..));
+                let inherits = if is_object {
+                    self.has_class(value, |it| project.is_subclass(it, *class))
+                } else {
+                    Value::bool(false)
+                };
+                self.or(&inherits, Self::undecided_test)
+            }
             (Ty::Tracked(..), _) => self.tracked_is(value, class),
             (Ty::Object(..) | Ty::Enum(_), Class::Project(class)) => {
                 Ok(self.has_class(value, |it| project.is_subclass(it, *class)))
@@ -151,7 +160,7 @@ impl<'a> Body<'_, 'a> {
                     );
                     let is_open = answers.contains(&None)
                         || project[class].unmodelled.is_some()
-                        || name.starts_with("enum.") || name == "abc.ABC"
+                        || name.starts_with("enum.") || name == "abc.ABC" || name.contains('.') && project.registers_outside()
 // A model stands for its subclasses in the standard library too.
 || modelled.is_some_and(|own| stubs::is_subclass(name, own));
                     if answers.contains(&Some(true)) { Some(true) } else { (!is_open).then_some(false) }

@@ -56,6 +56,8 @@ pub enum Iteration<'a> {
         changes: Value,
     },
     Dynamic(Cursor),
+    /// Over an `Iterable`, with whether that is an iterator, which may raise in place of any item.
+    Fallible(Box<Iteration<'a>>, Value),
     /// Outside code gives each item, of this type.
     Outside(Value, Ty),
     /// See [`Body::for_each_of`].
@@ -426,6 +428,11 @@ impl<'w, 'a> Body<'w, 'a> {
             return self.inapplicable(format!("'{}' object is not iterable", self.world.class_name(&value.ty)));
         }
         let (whole, value) = (value, self.iterable(value)?);
+        if let Ty::Wrapper(Wrapper::View(Interface::Iterable), _) = whole.ty
+            && self.world.is_open()
+        {
+            return Ok(Iteration::Fallible(Box::new(self.open_value(&value)?), self.stands_for_iterator(whole)));
+        }
         if let deque @ Ty::Wrapper(Wrapper::Deque, _) = &whole.ty.members()[0] {
             let deque = self.unwrap(whole, deque);
             let (deque, items) = (self.snapshot(deque), Box::new(self.open_value(&value)?));
@@ -468,7 +475,9 @@ impl<'w, 'a> Body<'w, 'a> {
                 self.name_counters(inner, &pair.elts[1]);
                 (counter, self.world.text(self.span_of(pair.elts[0].range())).to_string())
             }
-            (Iteration::Deque { items, .. }, _) => return self.name_counters(items, target),
+            (Iteration::Deque { items, .. } | Iteration::Fallible(items, _), _) => {
+                return self.name_counters(items, target);
+            }
             (Iteration::Zip(inner, _), Expr::Tuple(targets)) => {
                 return inner.iter().zip(targets).for_each(|(inner, target)| self.name_counters(inner, target));
             }

@@ -169,6 +169,9 @@ impl<'a> Body<'_, 'a> {
         self.dispatch_on(iterator, &["__next__"], |body, iterator| {
             match (&iterator.ty, body.world.tracked(&iterator.ty)) {
                 (Ty::Wrapper(LIST_ITERATOR, _), _) => {
+                    if body.may_get_iterators() {
+                        body.ask_outside_iterator();
+                    }
                     let (items, position) =
                         (body.contents(&iterator), body.op(Op::Field(POSITION), &[&iterator], Ty::Int));
                     let (is_going, length) =
@@ -220,6 +223,22 @@ impl<'a> Body<'_, 'a> {
         )?;
         self.exit_unless(&more, done, Some(self.span))?;
         self.outside(&[], item, Reach::Nothing, Replay::Unknown)
+    }
+
+    /// An iterator that comes from outside is known by its items, but it may raise in place of any of them.
+    pub(super) fn ask_outside_iterator(&mut self) {
+        if self.world.is_open() && !self.in_library() {
+            let replay = Replay::Returns(silu_ir::Constant::None);
+            let asked = silu_ir::Outside { replay, ..self.described(&self.quoted(), Meaning::HasMore) };
+            self.op(Op::Outside(asked.into()), &[], Ty::None);
+            self.may_have_raised();
+        }
+    }
+
+    /// In a file whose annotations admit none from outside, an iterator over a list is one that `iter` made.
+    fn may_get_iterators(&self) -> bool {
+        let mut uses = ["Iterator", "Iterable"].into_iter().flat_map(|name| self.world.project.uses(name));
+        uses.any(|it| it.unit.file() == self.span.file)
     }
 
     /// What the code gives, or a jump to `done` if it raises the class.

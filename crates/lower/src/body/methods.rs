@@ -41,13 +41,6 @@ fn owners_of(attribute: &str) -> impl Iterator<Item = &'static str> {
     rows.flat_map(|(classes, _)| classes.split(' '))
 }
 
-pub fn changes_a_container(method: &str) -> bool {
-    method.ends_with("update")
-        || "add append clear discard extend insert pop popitem popleft remove reverse setdefault sort"
-            .split(' ')
-            .any(|it| it == method)
-}
-
 /// Whether Python itself may give a value an attribute of this name, which no class of the project spells.
 pub fn is_implicit(name: &str) -> bool {
     const OWNERS: &str = "object type int float str bytes list dict set tuple enum.Enum";

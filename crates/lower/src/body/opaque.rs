@@ -198,6 +198,7 @@ impl<'a> Body<'_, 'a> {
         if let Hint::Class(protocol, _) = self.world.hint_of(&receiver.ty) {
             self.check_declared(protocol, name);
         }
+        self.world.fields.read_unseen.extend(name.starts_with('_').then(|| name.into()));
         let (mut handed, known) = self.handed(call)?;
         handed.insert(0, receiver.clone());
         match self.stub_of(receiver) {
@@ -212,7 +213,7 @@ impl<'a> Body<'_, 'a> {
                     self.unknown_check(CheckKind::Value, &format!("`{name}`"));
                 }
                 // The value may be one of the function's own containers.
-                if super::methods::changes_a_container(name) {
+                if silu_semantic::changes_a_container(name) {
                     handed.extend(self.parameter_values().into_iter().filter(|it| {
                         it.ty
                             .members()

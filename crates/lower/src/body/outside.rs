@@ -400,6 +400,8 @@ impl<'a> Body<'_, 'a> {
     /// A method that only subclasses outside the project define. `receiver` is handed to it.
     pub(super) fn call_abstract(&mut self, receiver: &Value, def: Def<'a>, call: &Call<'a>) -> Lowering<Value> {
         let is_bound = self.world.project.traits(def).kind != MethodKind::Static;
+        let is_protocol = def.class.is_some_and(|it| self.world.project[it].kind == silu_semantic::ClassKind::Protocol);
+        self.world.fields.read_unseen.extend(is_protocol.then(|| def.syntax.name.to_string()));
         if !call.is_spread()
             && !accepts(
                 def.syntax,

@@ -254,6 +254,9 @@ impl<'a> Body<'_, 'a> {
             ty if self.world.is_keyed_by_value(ty) => {
                 let is_derived = self.world.has_derived_hash(ty);
                 if !is_derived {
+                    if self.classes_of(&key).iter().any(|class| self.world.hash_may_change(*class)) {
+                        return self.unsupported("a key whose hash may change");
+                    }
                     self.hash_of(&key)?;
                 }
                 let (is_present, found) = (self.has_key(table, &key), self.copy(&key));

@@ -44,7 +44,7 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn enclose_like(&mut self, wrapper: Wrapper, container: &Value, original: &Value) -> Value {
         match original.ty {
             Ty::Wrapper(Wrapper::View(Interface::Iterable), _) => {
-                let is_iterator = self.op(Op::Field(STATE), &[original], Ty::Bool);
+                let is_iterator = self.stands_for_iterator(original);
                 self.op(Op::NewRecord, &[container, &is_iterator], wrapper.of(container.ty.clone()))
             }
             Ty::Wrapper(Wrapper::View(Interface::Iterator), _) => {
@@ -65,18 +65,25 @@ impl<'a> Body<'_, 'a> {
         match value.ty {
             Ty::Wrapper(Wrapper::View(Interface::Iterator), _) => self.items_of(&Arg::Value(value.clone()), None),
             Ty::Wrapper(Wrapper::View(Interface::Iterable), _) => {
-                let (is_iterator, ty) = (self.op(Op::Field(STATE), &[value], Ty::Bool), contents.ty.clone());
-                let any_items =
-                    |body: &mut Self| body.unknown(ty).and_then(|items| body.library("list__copy", &[items]));
+                let (is_iterator, ty) = (self.stands_for_iterator(value), contents.ty.clone());
+                let any_items = |body: &mut Self| {
+                    body.ask_outside_iterator();
+                    body.unknown(ty).and_then(|items| body.library("list__copy", &[items]))
+                };
                 self.choose(&is_iterator, any_items, |_| Ok(contents))
             }
             _ => Ok(contents),
         }
     }
 
+    /// For an `Iterable`.
+    pub(super) fn stands_for_iterator(&mut self, value: &Value) -> Value {
+        self.op(Op::Field(STATE), &[value], Ty::Bool)
+    }
+
     pub(super) fn wrapper_truth(&mut self, value: &Value) -> Lowering<Value> {
         let is_iterator = match value.ty {
-            Ty::Wrapper(Wrapper::View(Interface::Iterable), _) => self.op(Op::Field(STATE), &[value], Ty::Bool),
+            Ty::Wrapper(Wrapper::View(Interface::Iterable), _) => self.stands_for_iterator(value),
             _ => Value::bool(matches!(value.ty, Ty::Wrapper(Wrapper::View(Interface::Iterator), _))),
         };
         self.or(&is_iterator, |body| {

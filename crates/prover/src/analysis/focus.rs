@@ -31,6 +31,10 @@ impl Focus {
             || self.below.contains(&site.span)
     }
 
+    pub fn is_reached_from(&self, analysis: &Analysis, caller: FunctionId) -> bool {
+        !analysis.graph.reachable([caller]).is_disjoint(&self.own)
+    }
+
     /// Whether the caller can fail there only while the function runs.
     pub fn is_to_blame(&self, analysis: &Analysis, caller: FunctionId, site: &Site) -> bool {
         let (mut seen, mut pending) = (BTreeSet::new(), vec![caller]);

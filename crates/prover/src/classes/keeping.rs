@@ -48,7 +48,7 @@ pub fn broken_claims(
     if claims.is_empty() || is_harmless {
         return Vec::new();
     }
-    let settings = Settings { checks_raise: true, checks_overflow: false, fuel: FUEL, ..settings };
+    let settings = Settings { checks_raise: true, checks_overflow: true, fuel: FUEL, ..settings };
     let mut executor = Executor::new(analysis, settings, None);
     let kept = silu_smt::unless_overrun(|| {
         let exits = exits(&mut executor, duty, invariant, session)?;
@@ -85,6 +85,8 @@ fn exits(executor: &mut Executor, duty: &Duty, invariant: &ClassInvariant, sessi
     ways.extend(returned.iter().map(|(state, _)| (state.path.condition(), Some(state.heap.clone()))));
     let mut objects = vec![(any, is_instance, 0)];
     objects.extend(returned.filter(|_| duty.constructs).map(|(_, result)| (result[0], Term::TRUE, ways.len() - 1)));
+    let own = executor.made.iter().flatten().filter(|it| duty.constructs && it.class == class);
+    objects.extend(own.filter_map(|made| Some((made.object, made.path, made.shown_at?))));
     for made in executor.made.iter().flatten().filter(|it| duty.minds_new_objects && it.class == class) {
         // One turn of a loop stands for all, and a later one may change what an earlier one made.
         executor.cuts.is_empty().then_some(())?;

@@ -122,7 +122,8 @@ fn watch(analysis: &Analysis, invariant: &mut ClassInvariant, field: usize) -> O
             invariant.owned.push(field);
             Some(users.clone())
         }
-        _ if record.is_exposed => None,
+        None => None,
+        Some(_) if record.is_exposed => None,
         _ => {
             stays_on_self = false;
             writers(analysis, record.family, ty)
@@ -131,7 +132,9 @@ fn watch(analysis: &Analysis, invariant: &mut ClassInvariant, field: usize) -> O
     // Anything may hold an inner container.
     let holds_containers = ty.is_container() && guesses::item_of(program, ty).is_some_and(Type::is_container);
     let of_items = match guesses::item_of(program, ty).filter(|_| holds_containers) {
-        Some(inner) if !record.is_exposed => writers(analysis, record.family, inner),
+        Some(inner) if !record.is_exposed && (keepers.users.is_some() || keepers.is_frozen) => {
+            writers(analysis, record.family, inner)
+        }
         _ => None,
     };
     Some(Watch {
@@ -145,6 +148,11 @@ fn watch(analysis: &Analysis, invariant: &mut ClassInvariant, field: usize) -> O
 /// All the entrances that may change a container of this type, for a file that nothing else can call into.
 fn writers(analysis: &Analysis, family: RecordId, container: &Type) -> Option<Vec<Span>> {
     let (program, mut spans) = (analysis.program, Vec::new());
+    // A closure, a bound method or a generator may change one after the call that made it.
+    let frames = program.records.iter().filter(|it| !it.is_class() && !it.is_builtin());
+    if types_within(program, frames.flat_map(|it| it.fields.iter()).map(|it| &it.ty)).contains(container) {
+        return None;
+    }
     let is_entrance = |it: &&Target| program.access.private.get(&it.span).is_none_or(|it| !it.is_complete);
     for target in program.targets.iter().filter(is_entrance).chain([&Target::of_module(program)]) {
         let writes = &analysis.footprint(target.function).writes;

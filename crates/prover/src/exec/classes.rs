@@ -3,7 +3,7 @@
 //! The class of an object never changes, and no two allocations of a run share a reference. So one map for each family
 //! serves every path, and lies outside the heap, where no havoc can touch it.
 
-use silu_ir::{RecordId, Type};
+use silu_ir::{Effect, Function, Op, Reach, RecordId, Stmt, Type};
 use silu_smt::{Interval, Sort, Symbol, Term};
 
 use super::Executor;
@@ -23,9 +23,31 @@ impl Executor<'_, '_> {
             self.write_all(&mut state.heap, &Store::field(program, class, flag), &[object], &[Term::FALSE]);
         }
         self.set_class(object, class);
-        let (path, built_at) = (state.path.condition(), None);
-        self.made.iter_mut().for_each(|made| made.push(super::Made { class, object, path, built_at }));
+        let path = state.path.condition();
+        self.made
+            .iter_mut()
+            .for_each(|made| made.push(super::Made { class, object, path, built_at: None, shown_at: None }));
         object
+    }
+
+    /// Goes by types: a value that can hold an object of a family is taken to hold each new one.
+    pub(super) fn note_shown(&mut self, stmt: &Stmt, args: &[Value], types: &[Type], function: &Function) {
+        let shown = match stmt {
+            Stmt::Effect { effect: Effect::SetGlobal(_), .. } => types,
+            Stmt::Effect { .. }
+                if types.len() > 1 && args[0].first().is_some_and(|it| self.terms.range(*it).low <= 0) =>
+            {
+                &types[1..]
+            }
+            Stmt::Assign { op: Op::Outside(outside), .. } if outside.reach != Reach::Nothing => types,
+            Stmt::Assign { op: Op::Cast, dest, .. } if function.locals[dest.index()].ty.is_opaque() => types,
+            _ => return,
+        };
+        let (program, now) = (self.analysis.program, self.obligations.len());
+        for ty in crate::analysis::types_within(program, shown) {
+            let is_shown = |it: &&mut super::Made| matches!(ty, Type::Record(id) if program[id].family == program[it.class].family);
+            self.made.iter_mut().flatten().filter(is_shown).for_each(|made| _ = made.shown_at.get_or_insert(now));
+        }
     }
 
     pub(super) fn set_class(&mut self, object: Term, class: RecordId) {

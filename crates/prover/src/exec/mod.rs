@@ -102,6 +102,8 @@ pub struct Made {
     pub path: Term,
     /// How many obligations there were when its `__init__` returned.
     pub built_at: Option<usize>,
+    /// And when older objects or outside code may first have got hold of it.
+    pub shown_at: Option<usize>,
 }
 
 /// Where a cut stands for a loop's head or for a recursive function's entry or return. Together the cuts of a run
@@ -305,6 +307,9 @@ impl<'a, 'g> Executor<'a, 'g> {
             return self.written_stmt(stmt, &args, state, frame);
         }
         let types = || stmt.operands().iter().map(|operand| frame.function.type_of(operand)).collect::<Vec<_>>();
+        if self.made.as_ref().is_some_and(|made| !made.is_empty()) {
+            self.note_shown(stmt, &args, &types(), frame.function);
+        }
         match stmt {
             Stmt::Assign { dest, op, .. } => {
                 let ty = &frame.function.locals[dest.index()].ty;

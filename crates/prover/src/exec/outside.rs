@@ -33,7 +33,8 @@ impl Executor<'_, '_> {
         state: &mut State,
     ) -> Value {
         // Even code that can reach nothing may raise.
-        if (outside.is_assumed && outside.replay == Replay::Unknown) || outside.reach != Reach::Nothing {
+        let runs_code = outside.is_assumed && matches!(outside.replay, Replay::Unknown | Replay::Text);
+        if runs_code || outside.meaning == silu_ir::Meaning::HasMore || outside.reach != Reach::Nothing {
             self.hand_over_control(outside.span, state);
         }
         let changes = self.changes(&Footprint::of_outside(outside, result), state, &[]);

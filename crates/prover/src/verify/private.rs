@@ -63,6 +63,19 @@ impl Prover<'_> {
                 }
             }
         }
+        // A caller that announces the exception is excused, but the callers of that one are not.
+        let is_excused = |it: &Report| it.raises.iter().any(|site| private.extent.contains(site.span));
+        let reports = self.targets.iter().enumerate().filter(|it| private.callers.contains(&it.1.span));
+        if is_proved && Vec::from_iter(reports).iter().any(|it| is_excused(self.verify_alone(it.0, solver))) {
+            for (index, other) in self.targets.iter().enumerate() {
+                if !analysis.program.access.private.contains_key(&other.span)
+                    && focus.is_reached_from(analysis, other.function)
+                    && let Verdict::Abort(found) = &self.verify_alone(index, solver).verdict
+                {
+                    findings.extend(found.iter().filter(|it| private.extent.contains(it.site.span)).cloned());
+                }
+            }
+        }
         findings.sort_by_key(|it| (it.site.span, it.site.kind, it.replay.len()));
         findings.dedup_by_key(|it| (it.site.span, it.site.kind));
         let mut report = Report { time: alone.time + started.elapsed(), ..alone.clone() };

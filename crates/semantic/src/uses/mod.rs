@@ -1,0 +1,305 @@
+//! Where each name and each attribute is used, over the whole project and by spelling alone. That is how a stage finds
+//! every piece of code that could bind or change something, without reading the rest.
+
+mod walker;
+
+use ruff_python_ast::Expr;
+use rustc_hash::{FxHashMap, FxHashSet};
+use silu_ir::FileId;
+use silu_syntax::shapes::StateCopy;
+
+use crate::{Binding, ClassId, Def, Project, Variable};
+
+/// Whether a builtin container's method of this name changes it.
+pub fn changes_a_container(method: &str) -> bool {
+    method.ends_with("update")
+        || "add append appendleft clear discard extend extendleft insert pop popitem popleft remove reverse rotate \
+            setdefault sort __delitem__ __setitem__"
+            .split_whitespace()
+            .any(|it| it == method)
+}
+
+/// Code that is lowered as a whole. What is nested in a function belongs to it, and a class body to its module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unit<'a> {
+    Module(FileId),
+    Def(Def<'a>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Use<'a> {
+    pub unit: Unit<'a>,
+    pub access: Access<'a>,
+    pub owner: Owner<'a>,
+    /// It stands in a nested function, a lambda or a generator expression, which may run after the unit has returned.
+    pub is_deferred: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access<'a> {
+    /// With the expression that is stored, where there is one.
+    Store(Option<&'a Expr>),
+    Delete,
+    /// The object, or one inside it, may be changed here.
+    Change,
+    /// It is looked into, and only its items are passed on.
+    Inspect,
+    /// It is passed on.
+    Escape,
+    /// `from m import name`
+    Import,
+}
+
+/// What stands before the dot.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Owner<'a> {
+    /// There is no dot.
+    None,
+    /// `self`, in a method of this class.
+    Instance(ClassId),
+    /// This class or one of its subclasses.
+    Class(ClassId),
+    Other(&'a Expr),
+}
+
+#[derive(Default)]
+pub(crate) struct Uses<'a> {
+    /// By the name of the variable or the attribute, which is mangled.
+    by_name: FxHashMap<String, Vec<Use<'a>>>,
+    /// For a name, the others that `import ... as` gives it.
+    pub aliases: FxHashMap<&'a str, Vec<&'a str>>,
+    /// Stores under names that are computed.
+    pub reflections: Vec<Use<'a>>,
+    /// Each with its target as the owner, and its source.
+    pub state_copies: Vec<(Use<'a>, Owner<'a>, StateCopy<'a>)>,
+    /// What `module.name = ...` binds in the project's files.
+    pub rebound: FxHashSet<(FileId, String)>,
+    /// And in outside modules.
+    pub patched: FxHashSet<String>,
+    pub reflected_files: FxHashSet<FileId>,
+    /// The files that read an attribute or a global under a computed name.
+    pub looks_up_names: FxHashSet<FileId>,
+    /// Reads of attributes under computed names, each with the text that the name surely starts with.
+    pub lookups: Vec<(Use<'a>, &'a str)>,
+    /// For a function that takes objects of any class and reflects on them, the files whose objects may get there.
+    pub suppliers: Vec<(Unit<'a>, Vec<FileId>)>,
+    /// The modules that are passed on as values, and so may stand behind any name.
+    pub passed_modules: Vec<FileId>,
+    /// Each `name = Other.member` in a class's body, as the class, the other one and the member.
+    pub borrowed: Vec<(ClassId, ClassId, &'a str)>,
+    /// The attributes that are assigned on some module that is looked up while the program runs.
+    pub set_on_any_module: FxHashSet<String>,
+    /// The attributes that a method assigns through `cls` or `type(self)`, with the method's class.
+    assigned_through_receiver: FxHashSet<(ClassId, String)>,
+    /// What the imports inside a file's functions bind to each name.
+    local_imports: FxHashMap<(FileId, String), Vec<Binding<'a>>>,
+}
+
+impl<'a> Uses<'a> {
+    /// All that a name or a dotted name may mean somewhere in the file.
+    pub fn meanings(&self, project: &Project<'a>, file: FileId, path: &Expr) -> Vec<Binding<'a>> {
+        match path {
+            Expr::Name(name) => self.meanings_of_name(project, file, &name.id),
+            Expr::Attribute(member) => {
+                let owners = self.meanings(project, file, &member.value);
+                owners.iter().filter_map(|owner| project.lookup_in(owner, &member.attr)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn meanings_of_name(&self, project: &Project<'a>, file: FileId, name: &str) -> Vec<Binding<'a>> {
+        let local = self.local_imports.get(&(file, name.into())).into_iter().flatten().cloned();
+        local.chain([project.lookup(file, name)]).collect()
+    }
+
+    fn is_imported_locally(&self, file: FileId, name: &str) -> bool {
+        self.local_imports.contains_key(&(file, name.into()))
+    }
+}
+
+impl Access<'_> {
+    pub fn binds(self) -> bool {
+        matches!(self, Access::Store(_) | Access::Delete)
+    }
+}
+
+impl Unit<'_> {
+    pub fn file(&self) -> FileId {
+        match self {
+            Unit::Module(file) => *file,
+            Unit::Def(def) => def.file,
+        }
+    }
+}
+
+impl<'a> Project<'a> {
+    /// Of a variable or an attribute.
+    pub fn uses(&self, name: &str) -> &[Use<'a>] {
+        self.uses.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// All that may be uses of this variable, with how each spells it.
+    pub fn uses_of(&self, variable: &Variable) -> Vec<(&str, Use<'a>)> {
+        let (own, _) = match self.uses.by_name.get_key_value(&variable.name) {
+            Some(entry) => entry,
+            None => return Vec::new(),
+        };
+        let mut names = vec![own.as_str()];
+        for next in 0.. {
+            let Some(aliases) = names.get(next).map(|name| self.uses.aliases.get(name)) else { break };
+            names.extend(Vec::from_iter(aliases.into_iter().flatten().copied().filter(|it| !names.contains(it))));
+        }
+        let all = names.into_iter().flat_map(|name| self.uses(name).iter().map(move |it| (name, *it)));
+
+        let may_mean = |(name, it): &(&str, Use<'a>)| match (it.owner, variable.class) {
+            (Owner::None, Some(_)) => it.unit == Unit::Module(variable.file),
+            (Owner::None, None) => {
+                self.uses
+                    .meanings_of_name(self, it.unit.file(), name)
+                    .iter()
+                    .any(|it| matches!(it, Binding::Variable(_)))
+                    && self.may_share(it.unit.file(), name, variable)
+            }
+            (Owner::Instance(class) | Owner::Class(class), own) => {
+                own.is_some_and(|own| self[own].family == self[class].family)
+            }
+            (Owner::Other(_), Some(_)) => true,
+            (Owner::Other(owner), None) => {
+                self.uses.passed_modules.contains(&variable.file)
+                    || self.uses.meanings(self, it.unit.file(), owner).iter().any(|it| matches!(it, Binding::Module(_)))
+            }
+        };
+        all.filter(may_mean).collect()
+    }
+
+    /// Whether a file's variable is this one, or may have been given its value by an import.
+    fn may_share(&self, file: FileId, name: &str, variable: &Variable) -> bool {
+        let is_imported = |it: &crate::scope::Definition| matches!(it.kind, crate::scope::Kind::ImportFrom(..));
+        (file == variable.file && name == variable.name)
+            || !self.scope(file).stars.is_empty()
+            || self.uses.is_imported_locally(file, name)
+            || self.scope(file).definitions(name).iter().any(is_imported)
+    }
+
+    pub(crate) fn is_changed_by_name(&self, file: FileId, name: &str) -> bool {
+        self.uses(name)
+            .iter()
+            .any(|it| it.unit.file() == file && it.owner == Owner::None && it.access == Access::Change)
+    }
+
+    /// Whether code outside the variable's own scope may bind it under a computed name, bind it, and delete it.
+    pub(crate) fn changes_from_elsewhere(&self, variable: &Variable) -> (bool, bool, bool) {
+        let Variable { file, class, ref name } = *variable;
+        let is_rebound = class.is_none() && self.uses.rebound.contains(&(file, name.clone()));
+        let is_own = |it: &&Use| match (it.owner, class) {
+            (Owner::Class(owner), Some(class)) => self[owner].family == self[class].family,
+            (Owner::Other(_), None) => is_rebound,
+            _ => false,
+        };
+        let stores = || self.uses(name).iter().filter(|it| it.access.binds()).filter(is_own);
+        let is_reflected = match class {
+            Some(_) => self.uses.reflections.iter().any(|it| is_own(&it)),
+            None => self.uses.reflected_files.contains(&file) || self.uses.set_on_any_module.contains(name),
+        };
+        (is_reflected, stores().next().is_some(), stores().any(|it| it.access == Access::Delete))
+    }
+
+    /// Whether each assignment to an attribute of this name, in the class's family, is on a class that has its own.
+    pub fn is_assigned_in_place(&self, variable: &Variable) -> bool {
+        let (family, name) = (variable.class.map(|it| self[it].family), &variable.name);
+        let is_in_place = |class: ClassId| {
+            self[class].scope.names.contains_key(name)
+                && (self[class].descendants.len() == 1
+                    || !self.uses.assigned_through_receiver.contains(&(class, name.clone())))
+        };
+        self.uses(name).iter().filter(|it| it.access.binds()).all(|it| match it.owner {
+            Owner::Class(class) => Some(self[class].family) != family || is_in_place(class),
+            _ => true,
+        })
+    }
+
+    /// Whether the file defines or names the class or one of its bases.
+    pub fn names_family(&self, file: FileId, class: ClassId) -> bool {
+        self.ancestors(class)
+            .any(|it| self[it].file == file || self.uses(&self[it].def.name).iter().any(|it| it.unit.file() == file))
+    }
+
+    pub(crate) fn index_uses(&mut self) {
+        let mut uses = Uses::default();
+        self.own_files().for_each(|file| walker::walk_file(self, &mut uses, file));
+        uses.passed_modules = self.passed_modules(&uses);
+        let stores = uses
+            .by_name
+            .iter()
+            .flat_map(|(name, all)| all.iter().filter(|it| it.access.binds()).map(move |it| (Some(name), it)));
+        let computed = uses.reflections.iter().chain(uses.state_copies.iter().map(|it| &it.0));
+        for (name, it) in stores.chain(computed.map(|it| (None, it))) {
+            let Owner::Other(owner) = it.owner else { continue };
+            let is_loaded_module = self.is_looked_up_module(&uses, it.unit.file(), owner);
+            if let Some(name) = name {
+                let binding =
+                    uses.passed_modules.iter().filter(|it| self.scope(**it).names.contains_key(name.as_str()));
+                uses.rebound.extend(binding.map(|file| (*file, name.clone())));
+            }
+            for meaning in uses.meanings(self, it.unit.file(), owner) {
+                match (meaning, name) {
+                    (Binding::Module(module), Some(name)) => {
+                        uses.rebound.extend(self.file_of(module).map(|file| (file, name.clone())))
+                    }
+                    (Binding::Module(module), None) => uses.reflected_files.extend(self.file_of(module)),
+                    (Binding::Outside(module), Some(name)) if self.is_imported(&uses, it.unit.file(), owner) => {
+                        uses.patched.insert(crate::stubs::canonical(&format!("{module}.{name}")));
+                    }
+                    _ => {}
+                }
+            }
+            match name.filter(|_| is_loaded_module) {
+                Some(name) => drop(uses.set_on_any_module.insert(name.clone())),
+                None => uses.reflected_files.extend(is_loaded_module.then(|| it.unit.file())),
+            }
+        }
+        self.uses = uses;
+    }
+
+    fn passed_modules(&self, uses: &Uses<'a>) -> Vec<FileId> {
+        let mut files = Vec::new();
+        for (name, all) in &uses.by_name {
+            let passed = all.iter().filter(|it| it.access == Access::Escape && it.owner == Owner::None);
+            let mut users = Vec::from_iter(passed.map(|it| it.unit.file()));
+            users.dedup();
+            for meaning in users.into_iter().flat_map(|file| uses.meanings_of_name(self, file, name)) {
+                files.extend(if let Binding::Module(module) = meaning { self.file_of(module) } else { None });
+            }
+        }
+        files.sort();
+        files.dedup();
+        files
+    }
+
+    /// `sys.modules[...]`, a call that imports, or a name that is assigned one of those.
+    fn is_looked_up_module(&self, uses: &Uses, file: FileId, expr: &Expr) -> bool {
+        let names = |path: &Expr, wanted: &[&str]| {
+            uses.meanings(self, file, path)
+                .iter()
+                .any(|it| matches!(it, Binding::Outside(name) if wanted.contains(&name.as_str())))
+        };
+        let looks_up = |expr: &Expr| match expr {
+            Expr::Subscript(entry) => names(&entry.value, &["sys.modules"]),
+            Expr::Call(call) => names(&call.func, &["importlib.import_module", "__import__", "sys.modules.get"]),
+            _ => false,
+        };
+        let stores = expr.as_name_expr().and_then(|name| uses.by_name.get(name.id.as_str())).into_iter().flatten();
+        looks_up(expr)
+            || stores
+                .filter(|it| it.unit.file() == file)
+                .any(|it| matches!(it.access, Access::Store(Some(value)) if looks_up(value)))
+    }
+
+    /// As opposed to a local variable, which looks like a builtin from the top level.
+    fn is_imported(&self, uses: &Uses, file: FileId, path: &Expr) -> bool {
+        silu_syntax::shapes::root_of(path).as_name_expr().is_some_and(|it| {
+            self.scope(file).names.contains_key(it.id.as_str()) || uses.is_imported_locally(file, &it.id)
+        })
+    }
+}
