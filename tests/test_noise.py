@@ -89,7 +89,7 @@ def test_folder_leads_with_findings_and_ends_with_reasons(silu):
     assert text.startswith("src/b.py:2: ZeroDivisionError: division by zero\n")
     assert text.index("unsafe") < text.index("collatz") < text.index("1 ok, 1 possible abort")
     assert "no abort reachable" not in text
-    assert "Not decided" not in text
+    assert "Not decided:\n  src/a.si:1: collatz    no abort within" in text
     assert re.search(r"     2  such as untyped in src/a.si: .*annotation", text.split("Skipped")[1])
     assert "no abort reachable" in silu.run("verify", "src", "--timeout", "1", "--show", "all").stdout
 

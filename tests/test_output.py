@@ -34,6 +34,7 @@ stats.si:9: ZeroDivisionError: division by zero
 9 |     return total / len(xs)
   |            ^^^^^^^^^^^^^^^
   = witness: mean([])
+  = when: len(xs) == 0
   = help: require(len(xs) > 0) would rule this out
 
 1 ok, 1 possible abort, 1 skipped in T s. Not checked: overflow, raise (see --check), memory, stack, termination.

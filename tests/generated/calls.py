@@ -131,7 +131,9 @@ def library_functions() -> Iterator[tuple[str, ast.FunctionDef]]:
                 yield node.name, node
             for method in node.body if isinstance(node, ast.ClassDef) else []:
                 if isinstance(method, ast.FunctionDef) and not re.match("_[a-z]", method.name):
-                    yield f"{node.name}.{method.name}", method
+                    # A generator's code replaces its call, so the IR does not name it.
+                    if not any(isinstance(part, ast.Yield) for part in ast.walk(method)):
+                        yield f"{node.name}.{method.name}", method
 
 
 class CallChecker(Checker):

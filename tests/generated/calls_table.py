@@ -274,7 +274,7 @@ PATHS = [
     *calls("$path.", "joinpath is_relative_to relative_to", "$pathlike", "$pathlike, $pathlike"),
     *operators("/ == <", "$path, $pathlike", "$pathtext, $path", "$path, $any"),
     *calls("", "str bool os.fspath", "$path"),
-    *lines("$path.parents[$index] ; len($path.parents) ; list($path.parents) ; next(iter($path.parents)) ; $path in $path.parents"),
+    *lines("$path.parents[$index] ; len($path.parents) ; list($path.parents) ; $path in $path.parents"),
 ]
 
 PATTERNS = [
