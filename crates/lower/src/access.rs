@@ -20,10 +20,11 @@ impl<'a> World<'a> {
             return false;
         }
         for (def, _) in self.project.defs(self.entry) {
-            if let Some(calls) = self.project.calls_of_private(def) {
+            if let Some((calls, is_all)) = self.project.known_calls_of_private(def) {
                 let entrances = self.project.entrances_to(&calls);
                 let (callers, is_whole) = self.spans_of(&entrances.units);
-                let is_in_sight = entrances.helpers.iter().chain([&def]).all(|it| !self.is_called_unseen(*it));
+                let is_in_sight =
+                    is_all && entrances.helpers.iter().chain([&def]).all(|it| !self.is_called_unseen(*it));
                 let is_complete = is_whole && is_in_sight && !entrances.is_deferred && self.is_run_when_called(def);
                 let extent = span_in(def.file, def.syntax.range);
                 self.access.private.insert(def.span(), Private { extent, callers, is_complete });

@@ -7,20 +7,8 @@ use silu_ir::{
     CallGraph, Effect, Function, FunctionId, Global, Local, LocalId, Meaning, Op, Operand, Outside, Reach, Record,
     Replay, Stmt, Type, walk,
 };
-use silu_semantic::{ClassKind, Member};
-
-use crate::fault::Fault;
-use crate::ty::Ty;
-use crate::wrappers::Wrapper;
 
 use crate::world::{Source, World};
-
-const MAX_KEY_DEPTH: usize = 5;
-
-pub enum Caching {
-    Shows,
-    Refused(Fault),
-}
 
 /// Lets each call return any value of the function's type at once.
 pub fn return_earlier_result(function: &mut Function) {
@@ -52,54 +40,21 @@ pub struct Caches<'p> {
 }
 
 impl Caches<'_> {
-    /// Nothing for a function that is not cached, or can be taken for one that is not.
-    pub fn effect(&self, world: &World, id: FunctionId) -> Option<Caching> {
+    /// False for a function that is not cached, or can be taken for one that is not.
+    pub fn shows(&self, world: &World, id: FunctionId) -> bool {
         let (routine, function) = (world.routine(id), &self.functions[id.index()]);
         let is_cached = matches!(routine.source, Source::Def(def) if world.project.traits(def).is_cached);
-        let signature = routine.signature.as_ref().ok().filter(|_| is_cached)?;
-        let (own, captured) = function.parameters().split_at_checked(signature.parameters.len())?;
+        let Some(signature) = routine.signature.as_ref().ok().filter(|_| is_cached) else { return false };
+        let Some((own, captured)) = function.parameters().split_at_checked(signature.parameters.len()) else {
+            return false;
+        };
         let mut watched = BTreeSet::new();
         captured.iter().for_each(|local| self.add_objects(&local.ty, &mut watched));
         let names = Vec::from_iter(captured.iter().map(|local| &local.name));
-        let shows = !own.iter().all(|parameter| is_exact_key(&parameter.ty))
+        !own.iter().all(|parameter| is_exact_key(&parameter.ty))
             || function.result.holds_references()
             || self.graph.reachable([id]).iter().any(|it| self.uses_outside_state(*it) || self.changes(*it, &watched))
-            || routine.nesting.parent.is_some_and(|owner| self.changes_between_calls(owner, id, &names, &watched));
-        match own.iter().find(|parameter| !self.has_plain_hash(world, &parameter.ty, 0)) {
-            Some(parameter) => {
-                let what = format!("caching by '{}', whose hash may fail,", parameter.name.as_deref().unwrap_or("_"));
-                Some(Caching::Refused(Fault::unsupported(function.span, what)))
-            }
-            None => shows.then_some(Caching::Shows),
-        }
-    }
-
-    /// Whether hashing and comparing such a value run none of the project's code, and cannot fail.
-    fn has_plain_hash(&self, world: &World, ty: &Type, depth: usize) -> bool {
-        let is_plain = |ty: &Type| depth < MAX_KEY_DEPTH && self.has_plain_hash(world, ty, depth + 1);
-        match (ty, world.restore(ty)) {
-            (Type::Tuple(parts) | Type::Union(parts), _) => parts.iter().all(is_plain),
-            (Type::Record(record), Ty::Wrapper(Wrapper::Tuple | Wrapper::FrozenSet, _)) => {
-                self.records[record.index()].fields[0].ty.item().is_some_and(is_plain)
-            }
-            (Type::Record(record), Ty::Object(declared, _)) => {
-                world.project.instances(declared).into_iter().all(|class| {
-                    let (project, fields) = (world.project, &self.records[record.index()].fields);
-                    let is_composite = match (project.member(class, "__eq__"), project[class].dataclass) {
-                        _ if project.member(class, "__hash__").is_some() => {
-                            return world.modelled_name(class).is_some();
-                        }
-                        (None, _) if project[class].kind != ClassKind::TypedDict => {
-                            project[class].kind == ClassKind::NamedTuple
-                        }
-                        (Some(Member::Derived(_)), Some(options)) if options.frozen => true,
-                        _ => return false,
-                    };
-                    !is_composite || fields.iter().all(|field| is_plain(&field.ty))
-                })
-            }
-            _ => !ty.is_reference() && !ty.is_opaque(),
-        }
+            || routine.nesting.parent.is_some_and(|owner| self.changes_between_calls(owner, id, &names, &watched))
     }
 
     fn add_objects(&self, ty: &Type, found: &mut BTreeSet<Type>) {

@@ -227,7 +227,7 @@ impl<'a> World<'a> {
     }
 
     /// Whether the hash reads a field that is assigned again after the object is built.
-    pub fn hash_may_change(&mut self, class: ClassId) -> bool {
+    pub fn hash_may_change(&self, class: ClassId) -> bool {
         let project = self.project;
         let read = match project.member(class, "__hash__") {
             Some(Member::Method(def)) => {
@@ -240,7 +240,15 @@ impl<'a> World<'a> {
         };
         let is_frozen =
             project[class].kind == ClassKind::NamedTuple || project[class].dataclass.is_some_and(|it| it.frozen);
-        !is_frozen && read.into_iter().any(|name| self.field(class, name).is_some_and(|it| !it.is_stable))
+        let changes = |it: &Use| match (it.owner, it.unit) {
+            (Owner::Instance(owner), Unit::Def(def)) => {
+                project.are_related(owner, class)
+                    && !matches!(def.syntax.name.as_str(), "__init__" | "__post_init__" | "__setstate__")
+            }
+            (Owner::Other(_), unit) => project.names_family(unit.file(), class),
+            _ => false,
+        };
+        !is_frozen && read.into_iter().flat_map(|name| project.uses(name)).any(|it| it.access.binds() && changes(it))
     }
 
     /// Whether the value is `None`, or an optional parameter that nothing tests.

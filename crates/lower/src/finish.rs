@@ -6,7 +6,7 @@ use silu_ir::{CallGraph, Construction, Function, FunctionId, Global, Op, Origin,
 use silu_semantic::{Unit, library};
 
 use crate::body::{not_modelled, placeholder};
-use crate::caches::{Caches, Caching, return_earlier_result};
+use crate::caches::{Caches, return_earlier_result};
 use crate::fault::{Fault, FaultKind};
 use crate::records::Namespace;
 use crate::world::{Source, World};
@@ -49,13 +49,10 @@ pub fn finish(mut world: World) -> Lowered {
                 )?,
             ))
         }
-        _ => match caches.effect(&world, *id)? {
-            Caching::Refused(fault) => Some((*id, fault)),
-            Caching::Shows => {
-                cached.push(*id);
-                None
-            }
-        },
+        _ => {
+            cached.extend(caches.shows(&world, *id).then_some(*id));
+            None
+        }
     }));
     cached.into_iter().for_each(|id| return_earlier_result(&mut functions[id.index()]));
     for (id, fault) in late_faults {

@@ -18,6 +18,8 @@ pub enum EnumValue<'a> {
     /// What `auto()` gives in a `StrEnum`.
     LowerName,
     Literal(&'a Expr),
+    /// `object()`, which equals nothing else.
+    Unique,
 }
 
 /// A member's names, the first of which is its own, and its value.
@@ -42,6 +44,12 @@ impl<'a> World<'a> {
                     ClassKind::Enum(Some(Known::Str)) => return None,
                     _ => EnumValue::Int(last?.checked_add(1)?),
                 },
+                Expr::Call(call)
+                    if self.project.known(info.file, &call.func) == Some(Known::Object)
+                        && call.arguments.is_empty() =>
+                {
+                    EnumValue::Unique
+                }
                 _ if let Some(number) = small_int(written) => EnumValue::Int(number),
                 Expr::StringLiteral(_) | Expr::BytesLiteral(_) | Expr::NoneLiteral(_) => EnumValue::Literal(written),
                 Expr::NumberLiteral(number) if number.value.as_float().is_some_and(|it| it.fract() != 0.0) => {

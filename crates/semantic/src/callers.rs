@@ -19,9 +19,14 @@ pub struct Entrances<'a> {
 }
 
 impl<'a> Project<'a> {
-    /// The calls of a private function. Nothing if it is public, if nothing calls it, or if it may be called in a way
-    /// that does not show.
+    /// As [`Self::known_calls_of_private`], but nothing if there may be others.
     pub fn calls_of_private(&self, def: Def<'a>) -> Option<Vec<Use<'a>>> {
+        self.known_calls_of_private(def).and_then(|(calls, is_all)| is_all.then_some(calls))
+    }
+
+    /// The calls of a private function, with whether there can be no others. Nothing if it is public, if it is passed on
+    /// as a value, or if nothing is seen that may call it.
+    pub fn known_calls_of_private(&self, def: Def<'a>) -> Option<(Vec<Use<'a>>, bool)> {
         let (written, traits) = (def.syntax.name.as_str(), self.traits(def));
         let name = mangled(def.class.map(|class| self[class].def.name.as_str()), written);
         if !written.starts_with('_') || written.ends_with("__") || traits.unknown_decorator.is_some() {
@@ -41,16 +46,19 @@ impl<'a> Project<'a> {
         let uses = Vec::from_iter(self.uses(&name).iter().copied().filter(|it| self.may_mean(it, def, &name)));
         let is_only_called = is_property || uses.iter().all(|it| it.access == Access::Inspect);
         let is_called = uses.iter().any(|it| it.unit != Unit::Def(def));
-        (!is_hidden && is_only_called && is_called).then_some(uses)
+        let is_dispatched = def.class.is_some_and(|class| self.lookups_of(class, &name).next().is_some());
+        (is_only_called && (is_called || is_dispatched)).then_some((uses, !is_hidden))
     }
 
     fn relatives(&self, class: ClassId) -> impl Iterator<Item = ClassId> {
         self[class].descendants.iter().flat_map(|it| self.ancestors(*it))
     }
 
-    /// The stubs leave out most private hooks, but a builtin class has none.
+    /// The stubs leave out most private hooks, but a builtin or abstract container has none.
     fn base_may_call(&self, class: ClassId, name: &str) -> bool {
-        let may_call = |base: &str| base.contains('.') || stubs::attribute(&Hint::named(base), name).is_some();
+        let may_call = |base: &str| {
+            base.contains('.') && !base.starts_with("typing.") || stubs::attribute(&Hint::named(base), name).is_some()
+        };
         self[class].unmodelled.is_some() || self[class].outside_bases().any(may_call)
     }
 

@@ -29,6 +29,8 @@ pub enum Member<'a> {
     Unmodelled(String),
 }
 
+const IMMUTABLE: [&str; 9] =
+    ["bytes", "datetime.date", "datetime.datetime", "datetime.time", "float", "frozenset", "int", "str", "tuple"];
 const ORDERINGS: [&str; 4] = ["__lt__", "__le__", "__gt__", "__ge__"];
 
 impl<'a> Project<'a> {
@@ -52,6 +54,14 @@ impl<'a> Project<'a> {
                 self[*base].name
             ))),
             Base::Project(base) => self.own_member(*base, name),
+            // These are built by `__new__` alone, so the search goes on to the next base.
+            Base::Outside(base)
+                if name == "__init__"
+                    && IMMUTABLE.contains(&base.as_str())
+                    && self[class].mro.last() != Some(&Base::Outside(base.clone())) =>
+            {
+                None
+            }
             Base::Outside(base) => Self::outside_has(base, name).then(|| Member::Outside(base.clone())),
         });
         let replaces = |it: &crate::Use| match it.owner {

@@ -224,7 +224,19 @@ impl<'a> Body<'_, 'a> {
                     matches!(self.world.tracked(it), Some(Tracked::Function(_) | Tracked::Closure(_)))
                         && !matches!(object.ty, Ty::Class(_))
                 };
-                if value.ty.members().iter().any(|it| is_descriptor(it) || is_bound(it)) {
+                let only_gets = |it: &Ty| {
+                    let has_none = |class| {
+                        ["__set__", "__delete__", "__set_name__"]
+                            .iter()
+                            .all(|name| self.world.project.member(class, name).is_none())
+                    };
+                    is_descriptor(it)
+                        && matches!(it, Ty::Object(class, _) if self.world.project.instances(*class).into_iter().all(has_none))
+                };
+                if only_gets(&value.ty) && self.world.is_open() && matches!(object.ty, Ty::Object(..)) {
+                    let owner = self.class_of(object)?;
+                    self.call_attribute(&value, "__get__", &Call::of(&[object.clone(), owner]))
+                } else if value.ty.members().iter().any(|it| is_descriptor(it) || is_bound(it)) {
                     self.unsupported("a descriptor")
                 } else {
                     Ok(value)

@@ -86,10 +86,20 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// For a name that has no model: only the prover can go on, and only if it exists. The template says what is refused.
-    fn require_builtin(&self, name: &str, template: &str) -> Lowering<()> {
+    fn require_builtin(&mut self, name: &str, template: &str) -> Lowering<()> {
         match name.split('.').next().unwrap_or(name) {
             root if is_undefined(name) && !self.world.project.imports_outside(self.span.file, root) => {
-                self.type_error(format!("name '{root}' is not defined"))
+                let message = format!("name '{root}' is not defined");
+                // As a test for IPython does. Elsewhere the name is more likely one that is added to `builtins`.
+                let unit_tests_for_it = self.world.project.uses("NameError").iter().any(|it| {
+                    matches!(it.unit, silu_semantic::Unit::Def(def) if def.file == self.span.file && def.syntax.range.contains(self.span.start.into()))
+                });
+                if !unit_tests_for_it || !self.world.is_open() {
+                    return self.type_error(message);
+                }
+                let failure = super::emit::Failure::new(silu_ir::CheckKind::Unbound, &message).class("NameError");
+                self.check(&Value::bool(false), failure);
+                Ok(())
             }
             _ if self.world.is_open() => Ok(()),
             _ => self.unsupported(template.replace("{}", name)),

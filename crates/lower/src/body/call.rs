@@ -122,10 +122,24 @@ impl<'a> Body<'_, 'a> {
             (binding, _) => {
                 let is_parameter =
                     matches!(callee, Expr::Name(name) if matches!(self.meaning(&name.id), Meaning::Value(_)));
-                self.expr(callee)
-                    .and_then(|value| self.call_value(&value, call, is_parameter || binding == Some(Binding::Anything)))
+                let is_given = is_parameter || binding == Some(Binding::Anything) || self.names_outside_value(callee);
+                self.expr(callee).and_then(|value| self.call_value(&value, call, is_given))
             }
         }
+    }
+
+    /// Whether all that the file assigns to the name is an attribute of something outside, or one that `getattr` finds.
+    fn names_outside_value(&self, callee: &Expr) -> bool {
+        let (Expr::Name(name), project, file) = (callee, self.world.project, self.span.file) else { return false };
+        let is_outside = |it: &silu_semantic::Use| match it.access {
+            silu_semantic::Access::Store(Some(Expr::Call(call))) => silu_syntax::shapes::is_name(&call.func, "getattr"),
+            silu_semantic::Access::Store(Some(path)) => {
+                matches!(project.lookup_path(file, path), Some(Binding::Outside(_)))
+            }
+            _ => false,
+        };
+        let stores = project.uses(&name.id).iter().filter(|it| it.access.binds() && it.unit.file() == file);
+        stores.clone().next().is_some() && stores.into_iter().all(is_outside)
     }
 
     /// A value of `Any` is outside code, unless it may come from a table of the project's. One that `is_given` by a caller

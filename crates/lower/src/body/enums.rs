@@ -78,6 +78,7 @@ impl<'a> Body<'_, 'a> {
         let ((choice, members), file) = (self.enum_table(class)?, self.world.project[class].file);
         self.by_position(member, choice, members.len(), |body, position| match members[position].1 {
             EnumValue::Int(number) => Ok(Value::int(number)),
+            EnumValue::Unique => body.outside_value(&silu_semantic::Hint::unknown_object()),
             EnumValue::LowerName => Ok(Value::text(&members[position].0[0].to_lowercase())),
             EnumValue::Literal(literal) => body.in_file(file, |body| body.expr(literal)),
         })

@@ -42,6 +42,9 @@ impl<'a> Body<'_, 'a> {
         if !self.requires.is_empty() {
             self.requires.splice(..0, loading.clone());
         }
+        if traits.is_cached && self.world.is_open() {
+            self.look_up_in_cache(arguments);
+        }
         if signature.is_generator {
             // What the block of a `with` raises passes through its manager as it is.
             let converted = if traits.is_manager { &[][..] } else { &named("StopIteration") };
@@ -127,6 +130,45 @@ impl<'a> Body<'_, 'a> {
                 }
             }
         })
+    }
+
+    /// A cache hashes each argument, and may compare it with an earlier one. `caches.rs` sees to what it returns.
+    fn look_up_in_cache(&mut self, arguments: &[Value]) {
+        let may_fail = |ty: &Ty| {
+            !matches!(
+                ty,
+                Ty::Bool
+                    | Ty::Int
+                    | Ty::Float
+                    | Ty::Str
+                    | Ty::Bytes
+                    | Ty::None
+                    | Ty::Literal(_)
+                    | Ty::Enum(_)
+                    | Ty::Tuple(_)
+                    | Ty::Union(_)
+            )
+        };
+        for argument in arguments {
+            if !self.world.slots.any_part(&argument.ty, may_fail) {
+                continue;
+            }
+            let looked_up = self.arm(|body| {
+                body.hash_of(argument)?;
+                if !body.world.is_keyed_by_value(&argument.ty) {
+                    return Ok(());
+                }
+                let is_compared = body.outside_flag("the cache", silu_ir::Meaning::Ignorance);
+                body.when(&is_compared, |body| {
+                    let earlier = body.unknown(argument.ty.clone())?;
+                    body.equal(&earlier, argument).map(drop)
+                })
+            });
+            match looked_up {
+                Ok(code) => self.place(code),
+                Err(fault) => self.leave_open(&fault, silu_ir::Replay::Unknown),
+            }
+        }
     }
 
     /// The condition and message, if the statement is one that can state a precondition.

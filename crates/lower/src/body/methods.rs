@@ -59,7 +59,7 @@ pub fn is_unsupported_method(name: &str) -> bool {
         || owners_of(name).any(|class| {
             silu_semantic::library::function(&format!("{class}__{name}")).is_some_and(|it| it.1.returns.is_some())
         });
-    !is_supported && (name.starts_with("__") || owners_of(name).next().is_some())
+    !is_supported && (is_implicit(name) || owners_of(name).next().is_some())
 }
 
 impl<'a> Body<'_, 'a> {

@@ -193,7 +193,20 @@ impl<'a> Body<'_, 'a> {
             Ty::Bytes => "byte indices must be integers or slices, not {}",
             _ => "list indices must be integers or slices, not {}",
         };
-        let (index, length) = (self.operand_or(index.clone(), &Ty::Int, complaint)?, self.len(sequence));
+        let is_tuple = |ty: &Ty| matches!(ty, Ty::Tuple(_) | Ty::Wrapper(crate::wrappers::Wrapper::Tuple, _));
+        let index =
+            match self.world.is_open() && matches!(&index.ty, Ty::Union(members) if members.iter().any(is_tuple)) {
+                true => self.dispatch(index, |body, index| {
+                    if !is_tuple(&index.ty) {
+                        return body.operand_or(index, &Ty::Int, complaint);
+                    }
+                    let failure = Failure::new(CheckKind::Type, &complaint.replace("{}", "tuple"));
+                    body.check(&Value::bool(false), failure);
+                    Ok(Value::int(0))
+                })?,
+                false => self.operand_or(index.clone(), &Ty::Int, complaint)?,
+            };
+        let length = self.len(sequence);
         let valid = self.op(Op::InBounds, &[&index, &length], Ty::Bool);
         self.check(
             &valid,
@@ -365,6 +378,21 @@ impl<'a> Body<'_, 'a> {
             }
             (Ty::None, _) if key_type.member_like(&Ty::None).is_none() => invalid(body),
             (Ty::Str, Ty::Int) | (Ty::Int, Ty::Str) => invalid(body),
+            (Ty::Object(class, _), Ty::Str | Ty::Int)
+                if body.world.is_open()
+                    && body.world.project[*class].kind == silu_semantic::ClassKind::Plain
+                    && body
+                        .classes_of(&key)
+                        .iter()
+                        .all(|it| body.world.project[*it].outside_bases().next().is_none()) =>
+            {
+                body.hash_of(&key)?;
+                if body.has_special(&key, "__eq__") {
+                    body.with_unknown_key(&key_type, &mut valid, &mut invalid)
+                } else {
+                    invalid(body)
+                }
+            }
             (Ty::Str | Ty::Int, Ty::Enum(class))
                 if body.world.project[*class].kind == silu_semantic::ClassKind::Enum(None) =>
             {

@@ -18,8 +18,8 @@ const RETRACE_TIME: Duration = Duration::from_secs(2);
 const MAX_PARTS: usize = 8;
 const MAX_LENGTH: usize = 100;
 /// A part with one of these in it is left out.
-const NOT_PYTHON: [&str; 7] =
-    ["is_int(", "is_float(", "first_difference(", "<new object>", "<temporary>", "<world>", "?"];
+const NOT_PYTHON: [&str; 8] =
+    ["is_int(", "is_float(", "first_difference(", "<new object>", "<temporary>", "<world>", "?", "..."];
 
 /// Repeats the branches that the interpreter took.
 struct Retrace<'a> {

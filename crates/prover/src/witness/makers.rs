@@ -195,6 +195,13 @@ impl<'p> Makers<'p> {
             }
             // Its fields can be filled in later.
             _ if self.is_given_by_fields(class) => return Some(0),
+            // A private base is there to be extended, and no user would make one.
+            _ if record.name.starts_with('_')
+                && record.instances.len() > 1
+                && self.analysis.objects == Objects::Constructed =>
+            {
+                return None;
+            }
             Construction::Dataclass => slots.iter().collect(),
             _ => record.constructor.filter(|function| self.can_run(*function)).map(|_| slots.iter().collect())?,
         };
