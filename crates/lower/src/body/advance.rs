@@ -168,13 +168,16 @@ impl<'a> Body<'_, 'a> {
 
     /// While the keys are unchanged the count alone decides. After a change this follows CPython's iterator.
     fn next_key(&mut self, iteration: &Iteration<'a>, done: Label) -> Lowering<Value> {
-        let Iteration::Table { table, size, version, slot, count, .. } = iteration else {
+        let Iteration::Table { table, size, version, slot, count, is_ordered, .. } = iteration else {
             unreachable!("only tables have keys")
         };
         let is_dict = matches!(table.ty, Ty::Dict(..));
         let current = self.op(Op::Version, &[table], Ty::Int);
         let (unchanged, more) =
             (self.test(&current, Comparison::Equal, version), self.test(count, Comparison::Less, size));
+        if *is_ordered {
+            self.exit_unless(&more, done, None)?;
+        }
         self.op_into(slot, Op::Seek, &[table, slot]);
         let in_order = |body: &mut Self| body.exit_unless(&more, done, Some(body.span)).map(|()| count.clone());
         let after_change = |body: &mut Self| {

@@ -268,6 +268,11 @@ impl<'a> Body<'_, 'a> {
     fn call_library_builtin(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
         match (name.split_once('.'), &call.positional[..]) {
             _ if let Some(primitive) = name.strip_prefix("silu.raw.") => self.call_raw(primitive, call),
+            _ if name == "filter"
+                && let Err(fault) = self.refuse_stopping(call) =>
+            {
+                Err(fault)
+            }
             // `str.lower` as a key.
             (Some(("str", method)), [Arg::Value(receiver @ Value { ty: Ty::Str | Ty::Dynamic, .. })]) => {
                 let receiver = self.operand_of_type(receiver.clone(), &Ty::Str)?;

@@ -23,6 +23,12 @@ impl<'a> Body<'_, 'a> {
                 |body| body.variable_or_default(call),
                 |body| body.call_outside(name, call),
             )),
+            (_, [_], []) if name.strip_prefix(Known::Environ.name()) == Some(".pop") => {
+                Some(self.evaluated_if(true, call).and_then(|call| {
+                    self.argument(&call.positional[0]).and_then(|it| self.required_variable(it))?;
+                    self.call_outside(name, &call)
+                }))
+            }
             (Some(Known::JsonLoads), [text], []) => Some(self.argument(text).and_then(|it| self.json_loads(&it, hint))),
             (Some(Known::JsonLoad), [_], [])
                 if self.world.slots.read(hint).is_none_or(|it| it == Ty::None) || self.world.slots.is_open(hint) =>

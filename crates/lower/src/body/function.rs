@@ -72,7 +72,9 @@ impl<'a> Body<'_, 'a> {
             let result = self.known(&signature.result, "the result")?;
             let result = self.temporary(result);
             passed.push(("result", result.clone()));
-            postconditions.into_iter().try_for_each(|call| self.postcondition(call, &passed))?;
+            let lowered = postconditions.into_iter().try_for_each(|call| self.postcondition(call, &passed));
+            // Otherwise half a contract would stand in for the body.
+            lowered.inspect_err(|_| self.code.clear())?;
             self.ensures = Some(Ensures { result: result.local(), code: std::mem::replace(&mut self.code, code) });
         }
         Ok(())
@@ -134,23 +136,8 @@ impl<'a> Body<'_, 'a> {
 
     /// A cache hashes each argument, and may compare it with an earlier one. `caches.rs` sees to what it returns.
     fn look_up_in_cache(&mut self, arguments: &[Value]) {
-        let may_fail = |ty: &Ty| {
-            !matches!(
-                ty,
-                Ty::Bool
-                    | Ty::Int
-                    | Ty::Float
-                    | Ty::Str
-                    | Ty::Bytes
-                    | Ty::None
-                    | Ty::Literal(_)
-                    | Ty::Enum(_)
-                    | Ty::Tuple(_)
-                    | Ty::Union(_)
-            )
-        };
         for argument in arguments {
-            if !self.world.slots.any_part(&argument.ty, may_fail) {
+            if !self.may_fail_to_hash(&argument.ty) {
                 continue;
             }
             let looked_up = self.arm(|body| {

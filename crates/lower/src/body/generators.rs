@@ -47,15 +47,17 @@ impl<'w, 'a> Body<'w, 'a> {
                 Ty::Generator(function, _) => {
                     body.held(&member).and_then(|it| body.fuse(Mark::Consume, *function, &it, visit))?
                 }
-                _ if let Some(iterator) = body.special(&member, "__iter__", &[]) => match iterator? {
-                    iterator if !iterator.ty.members().iter().any(|it| matches!(it, Ty::Object(..))) => {
-                        body.for_each_of(&iterator, visit)?
+                _ if let Some(iterator) = body.special(&member, "__iter__", &[]) => {
+                    match body.checked_iterator(&member, iterator?) {
+                        iterator if !iterator.ty.members().iter().any(|it| matches!(it, Ty::Object(..))) => {
+                            body.for_each_of(&iterator, visit)?
+                        }
+                        iterator if body.world.is_open() => {
+                            body.keep(iterator).and_then(|it| body.for_each(&Iteration::Iterator(it), visit))?
+                        }
+                        _ => return body.unsupported("an iterator with `__next__`"),
                     }
-                    iterator if body.world.is_open() => {
-                        body.keep(iterator).and_then(|it| body.for_each(&Iteration::Iterator(it), visit))?
-                    }
-                    _ => return body.unsupported("an iterator with `__next__`"),
-                },
+                }
                 _ if body.has_special(&member, "__getitem__") && body.world.stands_for(&member.ty).is_none() => {
                     return body.unsupported("a loop by `__getitem__`");
                 }
@@ -64,6 +66,17 @@ impl<'w, 'a> Body<'w, 'a> {
             Ok(Value::none())
         });
         walked.map(drop)
+    }
+
+    /// What the object's `__iter__` gave, which CPython does not accept a container for.
+    pub(super) fn checked_iterator(&mut self, object: &Value, iterator: Value) -> Value {
+        let is_own = self.world.stands_for(&object.ty).is_none() && self.world.modelled(&object.ty).is_none();
+        if is_own && matches!(iterator.ty, Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Str | Ty::Bytes | Ty::Tuple(_))
+        {
+            let message = format!("iter() returned non-iterator of type '{}'", iterator.ty.builtin_name());
+            self.check(&Value::bool(false), super::emit::Failure::new(silu_ir::CheckKind::Type, &message));
+        }
+        iterator
     }
 
     /// Runs the generator on the tuple of its arguments, with `visit` at each `yield`.

@@ -40,6 +40,8 @@ pub enum Iteration<'a> {
         version: Value,
         slot: Value,
         count: Value,
+        /// It ends after its last key without looking for a change.
+        is_ordered: bool,
     },
     /// A dict backwards, by a list of the keys that it had at the start.
     ReversedTable {
@@ -183,6 +185,7 @@ impl<'w, 'a> Body<'w, 'a> {
         if !owner.ty.members().iter().all(|it| is_table(it) || *it == Ty::None) {
             return self.call_on_value(&owner, view.name(), &Call::default()).and_then(|it| self.open_value(&it));
         }
+        let is_ordered = is_ordered_dict(&owner.ty);
         let owner = self.dispatch(&owner, |body, owner| match owner.ty {
             Ty::Dict(..) => Ok(owner),
             Ty::Wrapper(..) => Ok(body.contents(&owner)),
@@ -190,7 +193,7 @@ impl<'w, 'a> Body<'w, 'a> {
         })?;
         match self.open_value(&owner)? {
             Iteration::Table { table, size, version, slot, count, .. } if matches!(owner.ty, Ty::Dict(..)) => {
-                Ok(Iteration::Table { table, view, size, version, slot, count })
+                Ok(Iteration::Table { table, view, size, version, slot, count, is_ordered })
             }
             _ => self.unsupported("a view of mappings of several types"),
         }
@@ -259,10 +262,7 @@ impl<'w, 'a> Body<'w, 'a> {
                 Iteration::Zip(all, self.snapshot(strict))
             }
             Known::Map => match &call.positional[..] {
-                // Its `StopIteration` would end the loop in silence.
-                [Arg::Expr(function), ..] if self.names_builtin(function, Known::Next) => {
-                    return self.unsupported("`map` of `next`");
-                }
+                _ if let Err(fault) = self.refuse_stopping(call) => return Err(fault),
                 [function, iterable] if call.keywords.is_empty() => {
                     let function = self.function_argument(function)?;
                     Iteration::Map(Box::new(self.open(iterable)?), function)
@@ -354,6 +354,28 @@ impl<'w, 'a> Body<'w, 'a> {
             })
         })?;
         Ok(columns)
+    }
+
+    /// For a call of `map` or `filter`, which a `StopIteration` out of its function would end in silence.
+    pub(super) fn refuse_stopping(&mut self, call: &Call<'a>) -> Lowering<()> {
+        let Some(&Arg::Expr(function)) = call.positional.first() else { return Ok(()) };
+        let mut mentions = vec![silu_syntax::names::mentioned_by(function)];
+        let def = match (self.top_level(function), self.world.routine(self.id).source) {
+            (Some(silu_semantic::Binding::Function(def)), _) => Some(def.syntax),
+            (None, crate::world::Source::Def(outer)) => {
+                let nested = silu_syntax::names::mentioned_in(&outer.syntax.body).definitions;
+                nested
+                    .into_iter()
+                    .filter_map(|it| it.as_function_def_stmt())
+                    .find(|it| silu_syntax::shapes::is_name(function, &it.name))
+            }
+            _ => None,
+        };
+        mentions.extend(def.map(|it| silu_syntax::names::mentioned_in(&it.body)));
+        match mentions.iter().any(|it| it.names.contains("next") || it.names.contains("StopIteration")) {
+            true => self.unsupported("`map` or `filter` of a function that may raise `StopIteration`"),
+            false => Ok(()),
+        }
     }
 
     /// Whether the value has to be walked one case at a time, where `iterable` would make one value of them.
@@ -454,7 +476,15 @@ impl<'w, 'a> Body<'w, 'a> {
             Ty::Dict(..) | Ty::Set(_) => {
                 let (size, version, slot) =
                     (self.len(&value), self.op(Op::Version, &[&value], Ty::Int), self.copy(&Value::int(0)));
-                Iteration::Table { table: value, view: View::Keys, size, version, slot, count }
+                Iteration::Table {
+                    table: value,
+                    view: View::Keys,
+                    size,
+                    version,
+                    slot,
+                    count,
+                    is_ordered: is_ordered_dict(&whole.ty),
+                }
             }
             Ty::Tuple(_) => Iteration::Sequence { sequence: self.tuple_as_list(&value)?, position: count },
             _ => Iteration::Sequence { sequence: value, position: count },
@@ -534,4 +564,8 @@ impl<'w, 'a> Body<'w, 'a> {
         })?;
         Ok(found)
     }
+}
+
+fn is_ordered_dict(ty: &Ty) -> bool {
+    matches!(ty.members(), [Ty::Wrapper(Wrapper::OrderedDict, _)] | [Ty::Wrapper(Wrapper::OrderedDict, _), Ty::None])
 }

@@ -63,7 +63,10 @@ impl<'a> Body<'_, 'a> {
         let value = self.keep(value)?;
         self.dispatch_on(&value, &["__iter__", "__getitem__"], |body, value| match &value.ty {
             ty if body.is_iterator_value(ty) => Ok(value),
-            _ if let Some(iterator) = body.special(&value, "__iter__", &[]) => body.keep(iterator?),
+            _ if let Some(iterator) = body.special(&value, "__iter__", &[]) => {
+                let iterator = body.checked_iterator(&value, iterator?);
+                body.keep(iterator)
+            }
             Ty::Any | Ty::Outside(..) => {
                 let item = body.opaque_items(&value).map(|ty| body.world.hint_of(&ty))?;
                 let ty = body.world.slots.catalog.outside(Hint::Outside(Known::Iterator.name().into(), vec![item]));
@@ -110,6 +113,7 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn lazy_value(&mut self, name: Known, call: &Call<'a>) -> Lowering<Value> {
         let variant = match (name, &call.positional[..]) {
             _ if !self.world.is_open() => None,
+            (Known::Map, _) if let Err(fault) = self.refuse_stopping(call) => return Err(fault),
             (Known::Range, _)
                 if let Some(Iteration::Range { counter, stop, step }) = self.open_builtin(name, call)? =>
             {
@@ -142,9 +146,10 @@ impl<'a> Body<'_, 'a> {
                 Ok(Iteration::Range { counter: counter?, stop: stop?, step: step? })
             }
             Some(Tracked::View(view))
-                if let Iteration::Table { table, size, version, slot, count, .. } = self.open_member(&held)? =>
+                if let Iteration::Table { table, size, version, slot, count, is_ordered, .. } =
+                    self.open_member(&held)? =>
             {
-                Ok(Iteration::Table { table, view, size, version, slot, count })
+                Ok(Iteration::Table { table, view, size, version, slot, count, is_ordered })
             }
             _ => self.unsupported("a loop over such a value"),
         }

@@ -318,6 +318,16 @@ impl<'a> Body<'_, 'a> {
             return self.unsupported(format!("`{name}`"));
         }
         let (handed, known) = self.handed(call)?;
+        if let ([Arg::Expr(Expr::Starred(_))], [], [items @ Value { ty: Ty::List(_), .. }]) =
+            (&call.positional[..], &call.keywords[..], &handed[..])
+            && stubs::call(name, &Arguments::default()) == Outcome::Mismatch
+        {
+            let is_filled = self.truth(items)?;
+            self.check(
+                &is_filled,
+                Failure::new(CheckKind::Type, &format!("{name}() needs an argument")).summary("no argument to unpack"),
+            );
+        }
         self.run_outside(name, &handed, stubs::call(name, &known))
     }
 

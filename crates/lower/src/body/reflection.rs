@@ -180,6 +180,13 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    pub(super) fn may_fail_to_hash(&mut self, ty: &Ty) -> bool {
+        self.world.slots.any_part(ty, |ty| {
+            let is_scalar = matches!(ty, Ty::Bool | Ty::Int | Ty::Float | Ty::Str | Ty::Bytes | Ty::None);
+            !is_scalar && !matches!(ty, Ty::Literal(_) | Ty::Enum(_) | Ty::Tuple(_) | Ty::Union(_))
+        })
+    }
+
     /// Which int it is differs from run to run, or is of no use to know.
     pub(super) fn hash_of(&mut self, value: &Value) -> Lowering<Value> {
         self.dispatch(value, |body, value| {

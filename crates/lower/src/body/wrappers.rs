@@ -153,7 +153,14 @@ impl<'a> Body<'_, 'a> {
                 let counts = self.hand_over(source.clone(), &Ty::Dict(key.clone(), Rc::new(Ty::Int)))?;
                 Ok(self.op(Op::CopyTable, &[&counts], counts.ty.clone()))
             }
-            _ => self.items_of(&Arg::Value(source), None).and_then(|items| self.library("counted", &[items])),
+            _ => {
+                let items = self.items_of(&Arg::Value(source), None)?;
+                if self.world.is_open() && self.may_fail_to_hash(items.ty.parts()[0]) {
+                    let each = self.open_value(&items)?;
+                    self.for_each(&each, &mut |body, item| body.hash_of(&item).map(drop))?;
+                }
+                self.library("counted", &[items])
+            }
         }
     }
 

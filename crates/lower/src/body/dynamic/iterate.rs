@@ -71,9 +71,15 @@ impl<'a> Body<'_, 'a> {
         let (position, count) = (self.copy(position), self.copy(count));
         let (after, source, size, version) = (position.clone(), source.clone(), size.clone(), version.clone());
         let iteration = match &source.ty {
-            Ty::Dict(..) | Ty::Set(_) => {
-                Iteration::Table { table: source, view: View::Keys, size, version, slot: position, count }
-            }
+            Ty::Dict(..) | Ty::Set(_) => Iteration::Table {
+                table: source,
+                view: View::Keys,
+                size,
+                version,
+                slot: position,
+                count,
+                is_ordered: false,
+            },
             ty if ty.is_sequence() => Iteration::Sequence { sequence: source, position },
             ty if self.world.stands_for(ty) == Some("range") => return self.library("range_next", &[source, position]),
             ty if let view @ Some(_) = self.view_of(ty) => {
