@@ -43,7 +43,7 @@ fn owners_of(attribute: &str) -> impl Iterator<Item = &'static str> {
 
 /// Whether Python itself may give a value an attribute of this name, which no class of the project spells.
 pub fn is_implicit(name: &str) -> bool {
-    const OWNERS: &str = "object int float str bytes list dict set tuple enum.Enum";
+    const OWNERS: &str = "int float str bytes list dict set tuple enum.Enum";
     const UNDECLARED: &str = "__abstractmethods__ __bool__ __class_getitem__ __copy__ __dataclass_fields__ __dataclass_params__ \
         __getnewargs__ __match_args__ __members__ __objclass__ __orig_bases__ __orig_class__ __parameters__ __setstate__ \
         __slots__ __weakref__ __base__ __bases__ __basicsize__ __call__ __flags__ __instancecheck__ __mro__ __name__ \
