@@ -5,11 +5,12 @@ use std::ops::Index;
 use ruff_python_ast::{Expr, StmtClassDef};
 use ruff_text_size::Ranged;
 use silu_ir::{FileId, Span};
+use silu_syntax::names::{mentioned_by, mentioned_in};
 use silu_syntax::span_in;
 
 use crate::dataclass::Options;
 use crate::decorators::Hooks;
-use crate::scope::{Place, Scope};
+use crate::scope::{Kind, Place, Scope};
 use crate::{Binding, Known, Project};
 
 /// No real hierarchy is deeper, and one that refers to itself would have no end.
@@ -138,6 +139,13 @@ impl<'a> Project<'a> {
             .any(|it| self[it].def.bases().iter().any(|base| self.known(self[it].file, base) == Some(Known::IntEnum)))
     }
 
+    pub fn refuses_instance_tests(&self, class: ClassId) -> bool {
+        let Class { kind, file, def, .. } = self[class];
+        let is_checkable =
+            def.decorator_list.iter().any(|it| self.known(file, &it.expression) == Some(Known::RuntimeCheckable));
+        kind == ClassKind::TypedDict || kind == ClassKind::Protocol && !is_checkable
+    }
+
     pub fn is_subclass(&self, class: ClassId, base: ClassId) -> bool {
         self[base].descendants.binary_search(&class).is_ok()
     }
@@ -169,6 +177,35 @@ impl<'a> Project<'a> {
         for (index, class) in self.classes.iter_mut().enumerate() {
             class.family = ClassId(leader(&mut leaders, index) as u32);
         }
+        for base in self.bases_of_unknown_classes() {
+            let why = format!("a subclass of '{}' whose bases are computed", self[base].name);
+            for class in self[base].descendants.clone() {
+                self.classes[class.index()].unmodelled.get_or_insert_with(|| why.clone());
+            }
+        }
+    }
+
+    /// The classes that a computed base, or a call `type(name, bases, members)`, may stand for.
+    fn bases_of_unknown_classes(&self) -> Vec<ClassId> {
+        let written = self.classes.iter().flat_map(|it| it.def.bases().iter().map(move |base| (it, base)));
+        let is_computed = |(class, base): &(&Class, &Expr)| {
+            !matches!(self.in_header(class.id, base), Some(Binding::Class(_) | Binding::Outside(_)))
+        };
+        let computed = written.filter(is_computed).map(|(class, base)| (class.file, base));
+        let mut found = Vec::new();
+        for (file, expr) in computed.chain(self.uses.computed_bases.iter().copied()) {
+            let mut names = Vec::from_iter(mentioned_by(expr).names);
+            for definition in names.clone().into_iter().flat_map(|name| self.scope(file).definitions(name)) {
+                match definition.kind {
+                    Kind::Value(value) => names.extend(mentioned_by(value).names),
+                    Kind::Def(def) => names.extend(mentioned_in(&def.body).names),
+                    _ => {}
+                }
+            }
+            let class_of = |name| if let Binding::Class(class) = self.lookup(file, name) { Some(class) } else { None };
+            found.extend(names.into_iter().filter_map(class_of));
+        }
+        found
     }
 
     /// What a name in the class statement's own line means.

@@ -177,6 +177,7 @@ impl<'a> Body<'_, 'a> {
             (self.test(&current, Comparison::Equal, version), self.test(count, Comparison::Less, size));
         if *is_ordered {
             self.exit_unless(&more, done, None)?;
+            self.check(&unchanged, Failure::new(CheckKind::Iteration, "OrderedDict mutated during iteration"));
         }
         self.op_into(slot, Op::Seek, &[table, slot]);
         let in_order = |body: &mut Self| body.exit_unless(&more, done, Some(body.span)).map(|()| count.clone());

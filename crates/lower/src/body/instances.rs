@@ -280,9 +280,13 @@ impl<'a> Body<'_, 'a> {
             (_, Some(Binding::Class(class))) if self.world.project[class].tests_instances => {
                 return Err(Fault::outside(self.span, "a metaclass decides this test, which is not modelled"));
             }
-            (_, Some(Binding::Class(class))) if self.world.project[class].kind != ClassKind::TypedDict => {
-                Class::Project(class)
+            (_, Some(Binding::Class(class))) if self.world.project.refuses_instance_tests(class) => {
+                return Err(Fault::outside(
+                    self.span,
+                    "`isinstance` refuses a typed dict, and a protocol that is not `runtime_checkable`",
+                ));
             }
+            (_, Some(Binding::Class(class))) => Class::Project(class),
             (_, Some(Binding::Outside(name)))
                 if Known::named(&name).is_some_and(|it| is_builtin_class(it) || it == Known::Range) =>
             {

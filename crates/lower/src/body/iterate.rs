@@ -40,7 +40,7 @@ pub enum Iteration<'a> {
         version: Value,
         slot: Value,
         count: Value,
-        /// It ends after its last key without looking for a change.
+        /// Any change of its keys or their order fails, except after the last key.
         is_ordered: bool,
     },
     /// A dict backwards, by a list of the keys that it had at the start.

@@ -40,6 +40,7 @@ impl<'a> Body<'_, 'a> {
             ClassKind::Enum(_) => return self.enum_by_value(class, call),
             ClassKind::TypedDict if call.positional.is_empty() => return self.typed_dict(class, &call.keywords),
             ClassKind::TypedDict => return self.unsupported("a typed dict made from another mapping"),
+            ClassKind::Protocol => return self.unsupported("calling a protocol"),
             _ if info.unmodelled.is_none() && project.is_abstract(class) && info.kind != ClassKind::Protocol => {
                 return self.inapplicable(format!("Can't instantiate abstract class {}", info.def.name));
             }

@@ -30,7 +30,7 @@ const DEEP_LOOK: Effort = Effort { inputs: 3_000, size: 20_000, steps_each: 1_50
 const DOUBTFUL_DIVISOR: u64 = 10;
 
 /// With this many, universal facts make each query slow, so they wait until scalar invariants have been tried.
-const MANY_CUTS: usize = 6;
+const MANY_CUTS: usize = 3;
 
 /// Just past the number of bits in an int.
 const FAR: usize = 66;

@@ -85,6 +85,8 @@ pub(crate) struct Uses<'a> {
     pub suppliers: Vec<(Unit<'a>, Vec<FileId>)>,
     /// The modules that are passed on as values, and so may stand behind any name.
     pub passed_modules: Vec<FileId>,
+    /// The second argument of each `type(name, bases, members)`.
+    pub computed_bases: Vec<(FileId, &'a Expr)>,
     /// Each `name = Other.member` in a class's body, as the class, the other one and the member.
     pub borrowed: Vec<(ClassId, ClassId, &'a str)>,
     /// The attributes that are assigned on some module that is looked up while the program runs.

@@ -122,6 +122,7 @@ impl<'a> Walker<'_, 'a> {
             (_, Some("__setattr__"), [name, value]) if let Some(method) = method => {
                 self.reflect(&method.value, Some(name), Access::Store(Some(value)))
             }
+            (Some(Known::Type), _, [_, bases, _]) => self.uses.computed_bases.push((self.unit.file(), bases)),
             (Some(Known::DelAttr), _, [object, name]) => self.reflect(object, Some(name), Access::Delete),
             (Some(Known::Vars), _, [object]) if access != Access::Inspect => {
                 self.reflect(object, None, Access::Store(None))
