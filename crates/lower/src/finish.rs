@@ -160,7 +160,17 @@ fn doubt_summaries(functions: &mut [Function], graph: &CallGraph) {
         });
         for id in group {
             functions[id.index()].walk(&mut |stmt| {
-                found |= matches!(stmt, Stmt::Assign { op: Op::Outside(outside), .. } if outside.reach != Reach::Nothing || !outside.is_assumed)
+                found |= match stmt {
+                    Stmt::Assign { op: Op::Outside(outside), .. } => {
+                        outside.reach != Reach::Nothing || !outside.is_assumed
+                    }
+                    // It was instantiated for items that it cannot compare.
+                    Stmt::Check(check) => {
+                        check.kind == silu_ir::CheckKind::Type
+                            && check.condition == silu_ir::Operand::Constant(silu_ir::Constant::Bool(false))
+                    }
+                    _ => false,
+                }
             });
         }
         for id in group.iter().filter(|_| found) {

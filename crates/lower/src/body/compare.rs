@@ -238,10 +238,30 @@ impl<'a> Body<'_, 'a> {
                 Err(Fault { kind: FaultKind::Inapplicable(_), .. }) if body.world.is_dynamic() => {
                     body.dynamic_comparison(a, CmpOp::Lt, b)
                 }
+                Err(Fault { kind: FaultKind::Inapplicable(class), message, .. })
+                    if body.world.is_open() && [a, b].iter().all(|it| body.is_unordered(it)) =>
+                {
+                    let failure = super::emit::Failure::new(silu_ir::CheckKind::Type, &message).class(class);
+                    body.check(&Value::bool(false), failure.summary("a tie is broken by items that have no order"));
+                    Ok(Value::bool(false))
+                }
                 Err(fault) => Err(Fault::outside(fault.span, fault.message)),
             }
         };
         self.choose(&same, |body| body.lexicographic(&low[1..], &high[1..], or_equal), decide)
+    }
+
+    fn is_unordered(&self, value: &Value) -> bool {
+        let project = self.world.project;
+        let has_no_order = |class: &silu_semantic::ClassId| {
+            project[*class].kind == silu_semantic::ClassKind::Plain
+                && ["__lt__", "__gt__", "__le__", "__ge__"].iter().all(|name| project.member(*class, name).is_none())
+        };
+        match value.ty {
+            Ty::Dict(..) => true,
+            Ty::Object(..) => self.classes_of(value).iter().all(has_no_order),
+            _ => false,
+        }
     }
 
     pub(super) fn identical(&mut self, left: &Value, right: &Value) -> Lowering<Value> {

@@ -93,7 +93,8 @@ impl<'a> Body<'_, 'a> {
                 self.world.globals.named_unseen.insert(name.into());
             }
             let Some(ty) = self.type_of_name(name) else { continue };
-            if bound.iter().any(|it| it.name == name) {
+            // The library's primitives rely on the types of its locals.
+            if bound.iter().any(|it| it.name == name) && !self.in_library() {
                 self.world.slots.widen(&ty, &unknown);
             }
             if !self.only_inspects(name) {
