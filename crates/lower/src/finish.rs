@@ -227,6 +227,7 @@ fn globals(world: &mut World, namespace: &Namespace) -> Vec<Global> {
                 || unseen.named_unseen.contains(&entry.name)
                 || world.project.uses_of(variable).iter().any(|(name, it)| {
                     unseen.named_unseen.contains(*name)
+                        || world.project.is_tampered(it.unit.file(), name)
                         || matches!(it.unit, Unit::Def(def) if world.project.is_class_hook(def))
                 })
         };

@@ -33,7 +33,12 @@ impl<'a> World<'a> {
     pub fn enum_values(&self, class: ClassId) -> Option<Vec<EnumMember<'a>>> {
         let (info, mut members, mut last) = (&self.project[class], Vec::<EnumMember>::new(), Some(0i64));
         let hooks = ["__new__", "__init__", "_generate_next_value_", "_missing_", "_ignore_"];
-        if info.outside_bases().next().is_some() || hooks.iter().any(|name| self.project.member(class, name).is_some())
+        let is_block = |it: &ruff_python_ast::Stmt| {
+            silu_syntax::names::mentioned_in(std::slice::from_ref(it)).blocks.len() > 1 && !it.is_function_def_stmt()
+        };
+        if info.def.body.iter().any(is_block)
+            || info.outside_bases().next().is_some()
+            || hooks.iter().any(|name| self.project.member(class, name).is_some())
         {
             return None;
         }
@@ -171,6 +176,12 @@ impl<'a> World<'a> {
         let mut names = Vec::from_iter(uses.chain([(variable.file, variable.name.as_str())]));
         names.sort_by_key(|&(file, name)| (file != self.entry, file, name != variable.name, name));
         names.dedup();
+        // To set the name in another file would import that, and run it.
+        names.retain(|(file, _)| {
+            *file == variable.file
+                || self.imports.files.contains(file)
+                || self.project.module_of(*file).is_some_and(|it| it.is_package())
+        });
         names.retain(|(file, name)| {
             self.project.lookup(*file, name) == Binding::Variable(variable.clone())
                 || *file == variable.file && *name == variable.name

@@ -162,6 +162,11 @@ impl<'a> World<'a> {
         };
         match (def.class, traits.kind) {
             _ if let Some(fault) = self.decorator_fault(def) => Invocation::None(fault.in_report()),
+            _ if silu_syntax::names::bound_in(&def.syntax.body).yields
+                && project.lookup(def.file, "list") != Binding::Outside("list".into()) =>
+            {
+                Invocation::None("the file gives `list` another meaning".into())
+            }
             _ if !is_bound => Invocation::None(format!("'{}' may not be bound to this function", def.syntax.name)),
             (None, _) => Invocation::Function(name),
             (Some(class), MethodKind::Static) => Invocation::Function(format!("{}.{name}", project[class].name)),

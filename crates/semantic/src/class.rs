@@ -198,6 +198,7 @@ impl<'a> Project<'a> {
             for definition in names.clone().into_iter().flat_map(|name| self.scope(file).definitions(name)) {
                 match definition.kind {
                     Kind::Value(value) => names.extend(mentioned_by(value).names),
+                    Kind::Class(class) => found.push(class),
                     Kind::Def(def) => names.extend(mentioned_in(&def.body).names),
                     _ => {}
                 }

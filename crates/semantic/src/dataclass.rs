@@ -136,6 +136,10 @@ impl<'a> Project<'a> {
                     field.default = Some(FieldDefault::Unknown);
                 }
             }
+            let values = Self::live(info.scope.definitions(&name.id), crate::names::Phase::Running).len();
+            if values > usize::from(declared.value.is_some()) {
+                field.default = Some(FieldDefault::Unknown);
+            }
             fields.push(field);
         }
         fields

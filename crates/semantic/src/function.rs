@@ -135,7 +135,8 @@ impl<'a> Project<'a> {
                 (_, Some(Known::Cache | Known::LruCache))
                     if has_plain_options
                         && !def.syntax.is_async
-                        && !silu_syntax::names::bound_in(&def.syntax.body).yields =>
+                        && !silu_syntax::names::bound_in(&def.syntax.body).yields
+                        && !def.syntax.returns.as_deref().is_some_and(names_iterator) =>
                 {
                     traits.is_cached = true
                 }
@@ -179,4 +180,10 @@ pub(crate) fn is_overload(def: &StmtFunctionDef) -> bool {
         Expr::Attribute(attribute) => attribute.attr.as_str() == "overload",
         _ => false,
     })
+}
+
+fn names_iterator(annotation: &Expr) -> bool {
+    let mentions = silu_syntax::names::mentioned_by(annotation);
+    let mut names = mentions.names.iter().copied().chain(mentions.attributes.iter().map(|it| it.attr.as_str()));
+    names.any(|it| matches!(it, "Generator" | "Iterable" | "Iterator"))
 }

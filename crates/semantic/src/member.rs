@@ -6,10 +6,10 @@ use silu_syntax::names::mentioned_in;
 use silu_syntax::shapes::{first_parameter, is_name, listed_strings, mangled};
 
 use crate::names::Phase;
-use crate::scope::{Kind, Place};
+use crate::scope::{Definition, Kind, Place};
 use crate::{
-    Access, Base, Binding, ClassId, ClassKind, Context, Def, Hint, Known, MethodKind, Owner, Project, Unit, Variable,
-    stubs,
+    Access, Base, Binding, Class, ClassId, ClassKind, Context, Def, Hint, Known, MethodKind, Owner, Project, Unit,
+    Variable, stubs,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -76,6 +76,9 @@ impl<'a> Project<'a> {
         };
         match found {
             Some(Member::Variable(_) | Member::Unmodelled(_)) => found,
+            _ if self.uses.set_on_any_class.contains(name) => {
+                Some(Member::Unmodelled(format!("`{}.{name}`, which the project may assign,", self[class].name)))
+            }
             _ if self.uses(name).iter().any(|it| it.access.binds() && replaces(it)) => {
                 Some(Member::Unmodelled(format!("`{}.{name}`, which the project replaces,", self[class].name)))
             }
@@ -108,11 +111,34 @@ impl<'a> Project<'a> {
         let accessor =
             |wanted| live.iter().rev().filter_map(|it| kind_of(it.kind)).find(|it| it.1 == wanted).map(|it| it.0);
         let setter = accessor(MethodKind::Setter);
+        let descriptor = || Member::Unmodelled(format!("the descriptor `{}.{name}`", self[class].name));
         live.retain(|it| !matches!(kind_of(it.kind), Some((_, MethodKind::Setter | MethodKind::Deleter))));
         let Some(last) = live.last() else { return self.derives(class, name).then_some(Member::Derived(class)) };
         Some(match last.kind {
             _ if last.place != Place::Always => {
                 Member::Unmodelled(format!("`{}.{name}`, which is defined under a condition,", self[class].name))
+            }
+            Kind::Def(syntax)
+                if self
+                    .traits(def(syntax))
+                    .unknown_decorator
+                    .is_some_and(|it| self.makes_descriptor(file, &it.0.expression, &["__get__"])) =>
+            {
+                descriptor()
+            }
+            Kind::Value(Expr::Call(call)) if let Some((getter, setter)) = self.property_call(class, call) => {
+                Member::Property { getter, setter }
+            }
+            Kind::Value(value @ Expr::Call(_)) if self.makes_descriptor(file, value, &["__set__", "__delete__"]) => {
+                descriptor()
+            }
+            Kind::Value(Expr::Name(other))
+                if scope
+                    .definitions(&other.id)
+                    .iter()
+                    .any(|it| matches!(kind_of(it.kind), Some((_, MethodKind::Getter | MethodKind::CachedGetter)))) =>
+            {
+                descriptor()
             }
             Kind::Def(syntax) => match self.traits(def(syntax)).kind {
                 MethodKind::Getter | MethodKind::CachedGetter => Member::Property { getter: def(syntax), setter },
@@ -132,6 +158,42 @@ impl<'a> Project<'a> {
             Kind::Value(_) | Kind::Assign => Member::Variable(Variable { file, class: Some(class), name: name.into() }),
             _ => Member::Unmodelled(format!("the way that '{}' binds '{name}'", self[class].name)),
         })
+    }
+
+    /// The getter and the setter in `property(get)` or `property(get, set)`, if they are the class's own methods.
+    fn property_call(&self, class: ClassId, call: &ruff_python_ast::ExprCall) -> Option<(Def<'a>, Option<Def<'a>>)> {
+        let Class { file, ref scope, .. } = self[class];
+        let method = |named: &Expr| match scope.definitions(&named.as_name_expr()?.id) {
+            [Definition { kind: Kind::Def(syntax), .. }] if syntax.decorator_list.is_empty() => {
+                Some(Def { file, syntax, class: Some(class) })
+            }
+            _ => None,
+        };
+        let is_plain = self.known(file, &call.func) == Some(Known::Property)
+            && call.arguments.keywords.iter().all(|it| it.arg.as_deref() == Some("doc"));
+        match &*call.arguments.args {
+            [getter] if is_plain => Some((method(getter)?, None)),
+            [getter, setter] if is_plain => Some((method(getter)?, Some(method(setter)?))),
+            _ => None,
+        }
+    }
+
+    /// Whether calling this, or what a call of it gives, may make a property or an object with one of the hooks.
+    fn makes_descriptor(&self, file: FileId, maker: &Expr, hooks: &[&str]) -> bool {
+        let is_descriptor = |binding: Binding| match binding {
+            Binding::Class(class) => {
+                self.ancestors(class).any(|it| hooks.iter().any(|hook| self[it].scope.names.contains_key(*hook)))
+                    || self[class].outside_bases().any(|it| it == Known::Property.name())
+            }
+            other => other.known() == Some(Known::Property),
+        };
+        match self.lookup_path(file, maker.as_call_expr().map_or(maker, |call| &call.func)) {
+            Some(Binding::Function(def)) => {
+                let names = silu_syntax::names::mentioned_in(&def.syntax.body).names;
+                names.into_iter().any(|name| is_descriptor(self.lookup(def.file, name)))
+            }
+            binding => binding.is_some_and(is_descriptor),
+        }
     }
 
     fn derives(&self, class: ClassId, name: &str) -> bool {

@@ -4,6 +4,7 @@ use ruff_python_ast::{self as ast, Expr, Operator, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 use silu_ir::FileId;
 use silu_syntax::names::imported_name;
+use silu_syntax::shapes::root_of;
 
 use crate::function::is_overload;
 use crate::scope::{Definition, Kind, Place, listed_in_all, surely_binds};
@@ -198,6 +199,11 @@ impl<'a> Project<'a> {
         let (scope, variable) =
             (self.scope(file), || Binding::Variable(Variable { file, class: None, name: name.into() }));
         let mut own = Self::live(scope.definitions(name), query.phase);
+        if query.phase == Phase::Running
+            && let Some(reason) = self.doubt_about(file, name)
+        {
+            return Some(Binding::Refused(reason));
+        }
         // A script may import its own definition from the module that it also is.
         own.retain(|it| {
             !matches!(it.kind, Kind::ImportFrom(import, alias) if it.place == Place::InMain && alias.name.as_str() == name
@@ -222,7 +228,10 @@ impl<'a> Project<'a> {
         meanings.extend(is_rebound.then(variable));
         meanings.dedup();
         let is_variable = |it: &Binding| matches!(it, Binding::Variable(_));
-        let is_stand_in = |it: &Definition| !matches!(it.kind, Kind::Value(value) if !value.is_none_literal_expr());
+        let is_stand_in = |it: &Definition| match it.kind {
+            Kind::Value(value) => value.is_none_literal_expr(),
+            kind => !matches!(kind, Kind::Delete),
+        };
         Some(match &meanings[..] {
             [] if scope.definitions(name).iter().any(|it| it.place == Place::Typing) => {
                 Binding::Refused(format!("'{name}' is bound only under `if TYPE_CHECKING:`"))
@@ -245,6 +254,31 @@ impl<'a> Project<'a> {
             }
             _ => Binding::Refused(format!("'{name}' is bound more than once")),
         })
+    }
+
+    /// Why the statements that bind the name do not tell what it means.
+    fn doubt_about(&self, file: FileId, name: &str) -> Option<String> {
+        let (scope, module) = (self.scope(file), self.module_of(file)?);
+        let definitions = scope.definitions(name);
+        let is_builtin =
+            || !name.starts_with("__") && matches!(stubs::entity(name), Some(Entity::Class | Entity::Function));
+        let is_replaced =
+            || self.is_tampered(file, name) || definitions.is_empty() && self.uses.set_on_any_module.contains(name);
+        if is_replaced() && (!definitions.is_empty() || !scope.stars.is_empty() || is_builtin()) {
+            return Some(format!("'{name}' may be bound through a computed name, or from a class's body"));
+        }
+        let is_set = |it: &Definition| match it.kind {
+            Kind::Value(value) => value.as_boolean_literal_expr().is_none_or(|it| it.value),
+            kind => matches!(kind, Kind::Assign),
+        };
+        if definitions.iter().any(|it| it.place == Place::Typing)
+            && scope.definitions("TYPE_CHECKING").iter().any(is_set)
+        {
+            return Some(format!("'{name}' depends on `TYPE_CHECKING`, which the file assigns"));
+        }
+        let is_import = |it: &Definition| matches!(it.kind, Kind::Import(_) | Kind::ImportFrom(..) | Kind::Annotate(_));
+        let is_shadowed = !definitions.iter().all(is_import) && module.child(name).is_some();
+        is_shadowed.then(|| format!("'{name}' is also a module, which an import binds here"))
     }
 
     /// Nothing for a statement that just gives a variable a value.
@@ -270,6 +304,14 @@ impl<'a> Project<'a> {
                 (Known::NewType, [_, base]) => Some(Binding::NewType(file, base)),
                 _ => None,
             },
+            Expr::Name(_) | Expr::Attribute(_)
+                if query.phase == Phase::Running
+                    && root_of(value)
+                        .as_name_expr()
+                        .is_some_and(|it| !self.is_bound_at(file, &it.id, value.start().into())) =>
+            {
+                None
+            }
             Expr::Name(_) | Expr::Attribute(_) => self.path(file, value, query).filter(|binding| match binding {
                 Binding::Outside(name) => {
                     matches!(stubs::entity(name), Some(Entity::Class | Entity::Function | Entity::Alias(_)))
@@ -453,10 +495,44 @@ impl<'a> Project<'a> {
 
     /// False when the statements that bind a function, a class or an import may not have run.
     pub fn is_surely_bound(&self, file: FileId, name: &str) -> bool {
-        let definitions = self.scope(file).definitions(name);
-        definitions.is_empty()
-            || definitions.iter().any(|it| it.place == Place::Always)
+        let (scope, query) = (self.scope(file), Query { steps: MAX_STEPS - 3, ..Query::RUNNING });
+        let definitions = scope.definitions(name);
+        let stars = scope.stars.iter().filter(|it| self.by_star(file, it.0, name, query).is_some());
+        let first_star = || stars.map(|it| it.1).min();
+        definitions.iter().any(|it| it.place == Place::Always)
+            || first_star().map_or(definitions.is_empty(), |place| place == Place::Always)
             || surely_binds(self.body(file), name)
+    }
+
+    /// As `is_surely_bound`, for code at this offset, which also knows what has run before it in the blocks around it.
+    pub fn is_bound_at(&self, file: FileId, name: &str, offset: u32) -> bool {
+        let binds_before = |block: &&[Stmt]| {
+            let position = block.iter().position(|it| it.range().contains(offset.into()));
+            position.is_some_and(|position| surely_binds(&block[..position], name))
+        };
+        self.is_surely_bound(file, name)
+            || silu_syntax::names::mentioned_in(self.body(file)).blocks.iter().any(binds_before)
+    }
+
+    /// Whether the module is loaded once the file's imports have run. Until then its package does not have it.
+    pub fn is_loaded_by(&self, file: FileId, wanted: ModuleId) -> bool {
+        let (mut files, mut next) = (vec![file], 0);
+        while let Some(&importer) = files.get(next) {
+            let Some(module) = self.module_of(importer) else { return true };
+            let imports = match importer == file {
+                true => silu_syntax::names::mentioned_in(self.body(file)).imports,
+                false => self.body(importer).iter().collect(),
+            };
+            let names = imports.into_iter().flat_map(|stmt| module.names_loaded_by(stmt));
+            for loaded in names.filter_map(|name| module.imported(&name)?.clone().ok()) {
+                if loaded == wanted {
+                    return true;
+                }
+                files.extend(self.file_of(loaded).filter(|it| !files.contains(it)));
+            }
+            next += 1;
+        }
+        self.file_of(wanted) == Some(file)
     }
 
     /// Where the first statement that binds the name starts.

@@ -72,7 +72,11 @@ impl<'a> Visitor<'a> for Bound<'a> {
                 def.parameters.iter().filter_map(|it| it.default()).for_each(|default| self.visit_expr(default));
                 self.bind(&def.name, How::Def(def));
             }
-            Stmt::ClassDef(class) => self.bind(&class.name, How::Declare),
+            Stmt::ClassDef(class) => {
+                class.decorator_list.iter().for_each(|decorator| self.visit_decorator(decorator));
+                class.arguments.iter().for_each(|arguments| self.visit_arguments(arguments));
+                self.bind(&class.name, How::Declare)
+            }
             Stmt::Global(global) => self.globals.extend(global.names.iter().map(Identifier::as_str)),
             Stmt::Nonlocal(nonlocal) => self.nonlocals.extend(nonlocal.names.iter().map(Identifier::as_str)),
             Stmt::AnnAssign(assign) => {
@@ -97,7 +101,10 @@ impl<'a> Visitor<'a> for Bound<'a> {
                 self.yields = true;
                 walk_expr(self, expr);
             }
-            Expr::Lambda(_) => {}
+            Expr::Lambda(lambda) => {
+                let parameters = lambda.parameters.iter().flat_map(|it| it.iter());
+                parameters.filter_map(|it| it.default()).for_each(|default| self.visit_expr(default))
+            }
             _ => walk_expr(self, expr),
         }
     }

@@ -84,6 +84,7 @@ impl<'a> Body<'_, 'a> {
             Expr::Name(name) => body.store_name(&name.id, value),
             Expr::Attribute(_) if let Some(binding) = body.top_level(target) => match binding {
                 Binding::Variable(variable) => {
+                    body.require_defined(target)?;
                     let global = body.world.global(&variable);
                     body.store_global(global, value)
                 }

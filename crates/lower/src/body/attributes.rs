@@ -212,6 +212,9 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn read_member(&mut self, object: &Value, name: &str, member: &Member<'a>) -> Lowering<Value> {
         match member {
             Member::Property { getter, .. } if self.world.project.traits(*getter).kind == MethodKind::CachedGetter => {
+                if self.classes_of(object).iter().any(|it| self.world.project.slots(*it).is_some()) {
+                    return self.unsupported("a cached property of a class with `__slots__`");
+                }
                 let value = self.call_on(object, *getter, &Call::default())?;
                 self.value_or_earlier(value)
             }
@@ -335,7 +338,7 @@ impl<'a> Body<'_, 'a> {
                         body.call_on(&object, *setter, &Call::of(std::slice::from_ref(&value))).map(|_| Value::none())
                     }
                     (Some(Member::Property { getter, .. }), _)
-                        if body.world.project.traits(*getter).kind == MethodKind::Getter =>
+                        if body.world.project.traits(*getter).kind != MethodKind::CachedGetter =>
                     {
                         body.read_only(&object, name)
                     }

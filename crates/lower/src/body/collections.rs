@@ -240,6 +240,9 @@ impl<'a> Body<'_, 'a> {
                             .dispatch(&source, |body, source| body.fill_dict(container, source).map(|()| Value::none()))
                             .map(drop);
                     }
+                    (Ty::Object(..), Ty::List(_)) if self.world.is_open() && self.asks_own_length(&source) => {
+                        self.length_of(&source).and_then(|_| self.iterable(&source))?
+                    }
                     _ => self.iterable(&source)?,
                 };
                 if let (Ty::List(to), Ty::List(from)) = (&container.ty, &source.ty) {
@@ -263,6 +266,13 @@ impl<'a> Body<'_, 'a> {
             }
         };
         self.for_each(&iteration, &mut |body, item| body.add(container, item))
+    }
+
+    /// A list that is filled from an object asks for its length first, to make room.
+    fn asks_own_length(&self, source: &Value) -> bool {
+        let project = self.world.project;
+        let has_length = |class: &silu_semantic::ClassId| matches!(project.member(*class, "__len__"), Some(silu_semantic::Member::Method(def)) if !silu_semantic::library::contains(def.file));
+        self.classes_of(source).iter().all(has_length)
     }
 
     /// From one member of a union.

@@ -278,10 +278,13 @@ impl<'a> Body<'_, 'a> {
         if by_star {
             return self.when(&is_set, copy);
         }
+        let failure = Failure::new(CheckKind::Unbound, &format!("cannot import name '{name}'")).class("ImportError");
+        // The packages around the file are not followed, and may fail at the same import first.
+        let is_in_package = self.world.project.module_of(self.world.entry).is_some_and(|it| it.name.contains('.'));
         self.check_set(
             &is_set,
             &variable,
-            Failure::new(CheckKind::Unbound, &format!("cannot import name '{name}'")).class("ImportError"),
+            if is_in_package && self.world.is_open() { failure.silu_only() } else { failure },
         );
         copy(self)
     }
@@ -310,7 +313,8 @@ impl<'a> Body<'_, 'a> {
         let is_unseen = self.world.is_open()
             && !self.world.imports.files.contains(&variable.file)
             && self.world.project.bindings(variable, false).stays_set;
-        self.check(is_set, if is_unseen { failure.silu_only() } else { failure });
+        let is_reflected = self.world.is_open() && self.world.project.bindings(variable, false).is_reflected;
+        self.check(is_set, if is_unseen || is_reflected { failure.silu_only() } else { failure });
     }
 
     /// The name of the module that this code is in, unless that is the entry file.
@@ -334,6 +338,17 @@ impl<'a> Body<'_, 'a> {
             && self.span.end > 0;
         let mut path = used;
         while let Expr::Attribute(member) = path {
+            if self.world.is_open()
+                && let (Some(Binding::Module(package)), Some(Binding::Module(child))) =
+                    (project.lookup_path(file, &member.value), project.lookup_path(file, path))
+                && project.module(package).child(&member.attr) == Some(child)
+                && !project.is_loaded_by(file, child)
+            {
+                return Err(Fault::outside(
+                    self.span,
+                    format!("the module '{}' may not have been imported", project.module(child).name),
+                ));
+            }
             path = &member.value;
             if self.world.is_open()
                 && let Some(Binding::Module(module)) = project.lookup_path(file, path)
@@ -347,7 +362,10 @@ impl<'a> Body<'_, 'a> {
             Some(start) if is_top_level && start > self.span.start && file == self.world.routine(self.id).span.file => {
                 Err(Fault::outside(self.span, format!("this uses '{name}' before its definition")))
             }
-            Some(_) if self.world.is_open() && !is_top_level && !project.is_surely_bound(file, name) => {
+            _ if self.world.is_open()
+                && !silu_semantic::library::contains(file)
+                && !project.is_bound_at(file, name, used.start().into()) =>
+            {
                 Err(Fault::outside(self.span, format!("'{name}' is bound only under a condition")))
             }
             _ => Ok(()),

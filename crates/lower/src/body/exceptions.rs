@@ -69,7 +69,19 @@ impl<'w, 'a> Body<'w, 'a> {
                 .type_
                 .iter()
                 .try_for_each(|listed| self.at(listed.range(), |body| body.classes_in(listed, &mut classes, 0)));
-            (it, read.map(|()| classes))
+            let is_wrong = |class: &Class| match class {
+                Class::Project(class) => {
+                    self.world.project[*class].outside_bases().next().is_none()
+                        && self.world.project[*class].unmodelled.is_none()
+                }
+                Class::Outside(name) => {
+                    stubs::entity(name) == Some(stubs::Entity::Class) && !stubs::is_subclass(name, "BaseException")
+                }
+            };
+            let fault = || {
+                crate::fault::Fault::outside(self.span_of(it.range), "this handler names a class that is no exception")
+            };
+            (it, read.and_then(|()| if classes.iter().any(is_wrong) { Err(fault()) } else { Ok(classes) }))
         }));
         let all = Vec::from_iter(
             handlers.iter().flat_map(|it| it.1.clone().unwrap_or_else(|_| named("BaseException").into())),
@@ -333,7 +345,17 @@ impl<'w, 'a> Body<'w, 'a> {
             raise.exc.as_deref().is_none_or(|exception| it.name.is_some_and(|name| is_name(exception, name)))
         };
         let again = self.handling.iter().rfind(is_meant).map(|it| (it.exception.clone(), it.classes.clone()));
-        let cause = |body: &mut Self| raise.cause.iter().try_for_each(|cause| body.expr(cause).map(drop));
+        let cause = |body: &mut Self| {
+            raise.cause.iter().try_for_each(|cause| {
+                let is_plain = |it: &Ty| {
+                    it.is_number() || matches!(it, Ty::Str | Ty::Bytes | Ty::List(_) | Ty::Dict(..) | Ty::Tuple(_))
+                };
+                match body.expr(cause)?.ty.members().iter().any(is_plain) {
+                    true => body.unsupported("a cause that may be no exception"),
+                    false => Ok(()),
+                }
+            })
+        };
         let exception = match (again, raise.exc.as_deref()) {
             (Some((exception, classes)), _) => {
                 return cause(self).map(|()| self.reraise(&exception, Passing::Those, &classes));
@@ -362,6 +384,14 @@ impl<'w, 'a> Body<'w, 'a> {
         };
         cause(self)?;
         match binding {
+            // Given an error's number, it makes an instance of the subclass for that.
+            Some(Binding::Outside(name))
+                if matches!(name.as_str(), "OSError" | "IOError" | "EnvironmentError") && call.positional.len() > 1 =>
+            {
+                self.outside_value(&silu_semantic::Hint::named("OSError"))
+                    .and_then(|it| self.raise_object(&it))
+                    .map(drop)
+            }
             Some(Binding::Outside(name)) if plain.is_some() || stubs::is_subclass(&name, "BaseException") => {
                 self.raise_class(&name, None);
                 Ok(())

@@ -254,6 +254,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn classes_in(&mut self, classes: &'a Expr, found: &mut Vec<Class>, depth: usize) -> Lowering<()> {
+        if self.top_level(classes).is_some_and(|it| !matches!(it, Binding::Variable(_))) {
+            self.require_defined(classes).map_err(|fault| Fault { kind: FaultKind::Refused, ..fault })?;
+        }
         let class = match (classes, self.top_level(classes)) {
             (Expr::Tuple(classes), _) => {
                 return classes.iter().try_for_each(|it| self.classes_in(it, found, depth + 1));

@@ -169,6 +169,11 @@ impl<'a> Body<'_, 'a> {
         else {
             return self.unsupported("`super()` outside a method");
         };
+        if self.world.is_python(self.span.file)
+            && (!self.variables.inner.is_empty() || project[owner].dataclass.is_some_and(|it| it.slots))
+        {
+            return self.unsupported("`super()` in a comprehension, or in a dataclass with slots,");
+        }
         let first =
             silu_syntax::shapes::first_parameter(syntax).map_or(self.unsupported("`super()` without `self`"), Ok)?;
         let receiver = self.load_name(first)?;

@@ -259,6 +259,11 @@ impl<'a> Body<'_, 'a> {
         {
             let def = silu_semantic::Def { file: self.span.file, syntax, class: None };
             let is_rebound = binds.len() > 1 || passed.is_some();
+            let annotations =
+                syntax.parameters.iter().filter_map(|it| it.annotation()).chain(syntax.returns.as_deref());
+            if annotations.into_iter().any(|it| silu_syntax::names::mentioned_by(it).names.contains(name)) {
+                return self.unsupported("a nested function whose annotations use its own name");
+            }
             match self.world.is_open() {
                 false if is_rebound => {
                     self.bind_name(
@@ -379,6 +384,7 @@ impl<'a> Body<'_, 'a> {
         match expr {
             Expr::Name(name) if let Meaning::TopLevel(binding) = self.meaning(&name.id) => Some(binding),
             Expr::Attribute(attribute) => match self.top_level(&attribute.value)? {
+                Binding::Outside(owner) if attribute.value.is_name_expr() && self.is_never_bound(&owner) => None,
                 // What the stubs know to be a value has attributes of its own.
                 Binding::Outside(owner)
                     if self.world.is_open() && super::builtins::is_outside_value(&owner, &attribute.attr) =>
@@ -389,6 +395,14 @@ impl<'a> Body<'_, 'a> {
             },
             _ => None,
         }
+    }
+
+    /// For what a name is taken to be outside the project: whether that is neither a builtin nor an imported module.
+    fn is_never_bound(&self, outside: &str) -> bool {
+        let project = self.world.project;
+        !self.in_library()
+            && super::is_undefined(outside)
+            && project.own_files().all(|file| !project.imports_outside(file, outside))
     }
 
     pub(super) fn names_builtin(&mut self, expr: &'a Expr, name: Known) -> bool {
@@ -416,8 +430,21 @@ impl<'a> Body<'_, 'a> {
             Meaning::Variable(index) => self.load_variable(index).map(|it| self.as_present(it)),
             Meaning::Value(value) => self.as_mapping(value).map(|it| self.as_present(it)),
             Meaning::Enclosing(owner) => self.read_enclosing(owner, name).and_then(|it| self.as_mapping(it)),
+            Meaning::TopLevel(Binding::Variable(variable)) if self.is_imported_in_doubt(&variable, name) => {
+                Err(Fault::outside(self.span, format!("'{name}' is bound only under a condition")))
+            }
             Meaning::TopLevel(binding) => self.load_top_level(binding, name),
         }
+    }
+
+    /// An imported constant is the other file's own variable, which is set whether or not the import has run.
+    fn is_imported_in_doubt(&self, variable: &silu_semantic::Variable, name: &str) -> bool {
+        let (project, file) = (self.world.project, self.span.file);
+        self.world.is_open()
+            && variable.file != file
+            && variable.class.is_none()
+            && !self.variables.imports(name)
+            && !project.is_bound_at(file, name, self.span.start)
     }
 
     fn load_variable(&mut self, index: usize) -> Lowering<Value> {

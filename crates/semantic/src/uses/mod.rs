@@ -7,6 +7,7 @@ use ruff_python_ast::Expr;
 use rustc_hash::{FxHashMap, FxHashSet};
 use silu_ir::FileId;
 use silu_syntax::shapes::StateCopy;
+use std::collections::BTreeSet;
 
 use crate::{Binding, ClassId, Def, Project, Variable};
 
@@ -85,6 +86,14 @@ pub(crate) struct Uses<'a> {
     pub suppliers: Vec<(Unit<'a>, Vec<FileId>)>,
     /// The modules that are passed on as values, and so may stand behind any name.
     pub passed_modules: Vec<FileId>,
+    /// The top-level names that may be bound in ways that no later stage follows.
+    pub tampered: FxHashSet<(FileId, String)>,
+    /// The attributes that may be assigned on some class in such a way.
+    pub set_on_any_class: FxHashSet<String>,
+    /// The files that bind globals under computed names, each with the files whose globals those are.
+    tamperers: Vec<(FileId, FileId)>,
+    /// Each file's string literals, other than docstrings and `__all__`.
+    texts: FxHashMap<FileId, Vec<&'a str>>,
     /// The second argument of each `type(name, bases, members)`.
     pub computed_bases: Vec<(FileId, &'a Expr)>,
     /// Each `name = Other.member` in a class's body, as the class, the other one and the member.
@@ -160,7 +169,7 @@ impl<'a> Project<'a> {
                 self.uses
                     .meanings_of_name(self, it.unit.file(), name)
                     .iter()
-                    .any(|it| matches!(it, Binding::Variable(_)))
+                    .any(|it| matches!(it, Binding::Variable(_) | Binding::Refused(_)))
                     && self.may_share(it.unit.file(), name, variable)
             }
             (Owner::Instance(class) | Owner::Class(class), own) => {
@@ -184,6 +193,11 @@ impl<'a> Project<'a> {
             || self.scope(file).definitions(name).iter().any(is_imported)
     }
 
+    /// Whether the name may be bound in a way that is not followed, so that nothing is known of its uses in the file.
+    pub fn is_tampered(&self, file: FileId, name: &str) -> bool {
+        !self.uses.tampered.is_empty() && self.uses.tampered.contains(&(file, name.into()))
+    }
+
     pub(crate) fn is_changed_by_name(&self, file: FileId, name: &str) -> bool {
         self.uses(name)
             .iter()
@@ -201,7 +215,7 @@ impl<'a> Project<'a> {
         };
         let stores = || self.uses(name).iter().filter(|it| it.access.binds()).filter(is_own);
         let is_reflected = match class {
-            Some(_) => self.uses.reflections.iter().any(|it| is_own(&it)),
+            Some(_) => self.uses.set_on_any_class.contains(name) || self.uses.reflections.iter().any(|it| is_own(&it)),
             None => self.uses.reflected_files.contains(&file) || self.uses.set_on_any_module.contains(name),
         };
         (is_reflected, stores().next().is_some(), stores().any(|it| it.access == Access::Delete))
@@ -249,7 +263,14 @@ impl<'a> Project<'a> {
                     (Binding::Module(module), Some(name)) => {
                         uses.rebound.extend(self.file_of(module).map(|file| (file, name.clone())))
                     }
-                    (Binding::Module(module), None) => uses.reflected_files.extend(self.file_of(module)),
+                    (Binding::Module(module), None) => {
+                        uses.tamperers.extend(self.file_of(module).map(|file| (it.unit.file(), file)))
+                    }
+                    (Binding::Function(def), Some(name))
+                        if matches!(name.as_str(), "__code__" | "__defaults__" | "__kwdefaults__") =>
+                    {
+                        uses.tampered.insert((def.file, def.syntax.name.to_string()));
+                    }
                     (Binding::Outside(module), Some(name)) if self.is_imported(&uses, it.unit.file(), owner) => {
                         uses.patched.insert(crate::stubs::canonical(&format!("{module}.{name}")));
                     }
@@ -258,9 +279,17 @@ impl<'a> Project<'a> {
             }
             match name.filter(|_| is_loaded_module) {
                 Some(name) => drop(uses.set_on_any_module.insert(name.clone())),
-                None => uses.reflected_files.extend(is_loaded_module.then(|| it.unit.file())),
+                None => uses.tamperers.extend(is_loaded_module.then(|| (it.unit.file(), it.unit.file()))),
             }
         }
+        // A computed name has to be spelled somewhere. Variables are in doubt even where it is not.
+        for (by, file) in BTreeSet::from_iter(std::mem::take(&mut uses.tamperers)) {
+            let texts = uses.texts.get(&by).into_iter().flatten();
+            let words = texts.flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '_'));
+            uses.tampered.extend(words.map(|word| (file, word.to_string())));
+            uses.reflected_files.insert(file);
+        }
+        uses.texts.clear();
         self.uses = uses;
     }
 

@@ -93,9 +93,25 @@ impl<'a> Walker<'_, 'a> {
             self.uses.assigned_through_receiver.insert((class, name.value.to_string()));
         }
         match name.and_then(Expr::as_string_literal_expr) {
-            Some(name) => self.note(name.value.to_str(), access, owner),
+            Some(name) => {
+                let is_unseen = self.is_unseen_class(object);
+                self.uses.set_on_any_class.extend(is_unseen.then(|| name.value.to_string()));
+                self.note(name.value.to_str(), access, owner)
+            }
             None => self.uses.reflections.push(Use { unit: self.unit, access, owner, is_deferred: self.is_deferred }),
         }
+    }
+
+    fn tamper_with(&mut self, file: FileId) {
+        self.uses.tamperers.push((self.unit.file(), file));
+    }
+
+    /// Whether a store on this object may be one on a class, in code that is not followed or under no name of its own.
+    fn is_unseen_class(&self, object: &'a Expr) -> bool {
+        let names_class = |it: &'a Expr| matches!(self.changed_owner(it), Owner::Class(_));
+        matches!(self.class, Some((_, true)))
+            || is_name(object, "__class__")
+            || object.as_call_expr().is_some_and(|call| call.arguments.args.iter().any(names_class))
     }
 
     fn look_up(&mut self, object: &'a Expr, prefix: &'a str, access: Access<'a>) {
@@ -152,7 +168,20 @@ impl<'a> Walker<'_, 'a> {
             (Some(Known::Globals), ..) if access == Access::Inspect => {
                 _ = self.uses.looks_up_names.insert(self.unit.file())
             }
-            (Some(Known::Globals | Known::Exec), ..) => _ = self.uses.reflected_files.insert(self.unit.file()),
+            (Some(Known::Globals | Known::Exec), ..) => self.tamper_with(self.unit.file()),
+            (_, _, [])
+                if matches!(builtin, Some("locals" | "vars"))
+                    && access != Access::Inspect
+                    && matches!(self.unit, Unit::Module(_)) =>
+            {
+                match self.class {
+                    Some((class, _)) => {
+                        let (unit, owner) = (self.unit, Owner::Class(class));
+                        self.uses.reflections.push(Use { unit, access: Access::Store(None), owner, is_deferred: false })
+                    }
+                    None => self.tamper_with(self.unit.file()),
+                }
+            }
             _ => {}
         }
         match method {
@@ -198,6 +227,15 @@ impl<'a> Walker<'_, 'a> {
         let class = self.class.map(|(class, _)| self.project[class].def.name.as_str());
         let name = mangled(class, &attribute.attr);
         self.note(&name, access, owner);
+        if access.binds() && self.is_unseen_class(&attribute.value) {
+            self.uses.set_on_any_class.insert(name.clone());
+        }
+        if name == "__globals__" && access != Access::Inspect {
+            let meanings = self.uses.meanings(self.project, self.unit.file(), &attribute.value);
+            let own =
+                meanings.iter().find_map(|it| if let Binding::Function(def) = it { Some(def.file) } else { None });
+            own.into_iter().for_each(|file| self.tamper_with(file));
+        }
         if access.binds()
             && let Owner::Class(class) = self.owner(&attribute.value)
         {
@@ -242,6 +280,16 @@ impl<'a> Visitor<'a> for Walker<'_, 'a> {
                 self.unit = if let Unit::Module(_) = self.unit { Unit::Def(def) } else { self.unit };
                 self.class = self.class.map(|(class, _)| (class, false));
                 self.visit_body(&syntax.body);
+            }
+            Stmt::Expr(docstring) if docstring.value.is_string_literal_expr() => {}
+            Stmt::Assign(exports)
+                if exports.targets.iter().any(|it| is_name(it, "__all__"))
+                    && silu_syntax::shapes::listed_strings(&exports.value).is_some() =>
+            {
+                exports.targets.iter().for_each(|target| self.expr(target, Access::Store(Some(&exports.value))))
+            }
+            Stmt::Global(global) if matches!(self.class, Some((_, true))) => {
+                self.uses.tampered.extend(global.names.iter().map(|name| (self.unit.file(), name.to_string())))
             }
             Stmt::ClassDef(class) => {
                 self.class = Some((self.classes[&class.range], true));
@@ -320,6 +368,7 @@ impl<'a> Visitor<'a> for Walker<'_, 'a> {
                 self.expr(&subscript.slice, Access::Escape);
             }
             Expr::Call(call) => self.call(call, given),
+            Expr::StringLiteral(text) => self.uses.texts.entry(self.unit.file()).or_default().push(text.value.to_str()),
             Expr::YieldFrom(delegation) => self.expr(&delegation.value, Access::Inspect),
             Expr::Lambda(_) | Expr::Generator(_) => {
                 let outer = std::mem::replace(&mut self.is_deferred, true);
