@@ -152,7 +152,10 @@ impl<'a> World<'a> {
             return Ok(ty);
         }
         self.globals.entries[global.index()].has_its_users = self.slots.any_part(&ty, can_change);
-        let inner = self.slots.read(&ty).map(|ty| if ty.is_wrapper() { ty.parts()[0].clone() } else { ty });
+        // Looking into a `defaultdict` changes it.
+        let inner =
+            self.slots.read(&ty).filter(|ty| !matches!(ty, Ty::Wrapper(crate::wrappers::Wrapper::DefaultDict(_), _)));
+        let inner = inner.map(|ty| if ty.is_wrapper() { ty.parts()[0].clone() } else { ty });
         let is_flat = inner.is_some_and(|ty| {
             !matches!(ty, Ty::Object(..) | Ty::Tracked(..))
                 && !ty.parts().into_iter().any(|it| self.slots.any_part(it, can_change))
@@ -180,7 +183,8 @@ impl<'a> World<'a> {
 /// annotation for its items.
 fn says_more(value: &Expr, hint: &silu_semantic::Hint) -> bool {
     let is_display = matches!(value, Expr::List(_) | Expr::Dict(_) | Expr::Set(_));
-    silu_syntax::shapes::is_literal(value) || (is_vague(hint) && !is_display)
+    let names_class = matches!(hint, silu_semantic::Hint::Type(_)) && value.is_name_expr();
+    names_class || silu_syntax::shapes::is_literal(value) || (is_vague(hint) && !is_display)
 }
 
 fn is_filled_display(value: &Expr) -> bool {

@@ -173,7 +173,17 @@ impl<'a> World<'a> {
             .into_iter()
             .filter(|it| it.1.owner == Owner::None)
             .map(|(name, it)| (it.unit.file(), name));
-        let mut names = Vec::from_iter(uses.chain([(variable.file, variable.name.as_str())]));
+        let packages =
+            self.project.own_files().filter(|it| self.project.module_of(*it).is_some_and(|it| it.is_package()));
+        let files = self
+            .imports
+            .files
+            .iter()
+            .copied()
+            .chain(packages)
+            .filter(|_| self.amendment.is_none())
+            .chain([variable.file]);
+        let mut names = Vec::from_iter(uses.chain(files.map(|file| (file, variable.name.as_str()))));
         names.sort_by_key(|&(file, name)| (file != self.entry, file, name != variable.name, name));
         names.dedup();
         // To set the name in another file would import that, and run it.

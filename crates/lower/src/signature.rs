@@ -170,6 +170,9 @@ impl<'a> World<'a> {
             .annotation()
             .map(|it| self.with_receiver(&self.project.hint(it, Context { class, ..Context::of_def(def) }), class));
         let ty = match (written.annotation(), &hint) {
+            (Some(_), Some(hint)) if default.is_some_and(|it| self.may_be_other_class(hint, def, it)) => {
+                return Err(Fault::unsupported(span, format!("a default of '{name}' that may be of another class")));
+            }
             (Some(annotation), Some(hint)) => {
                 let widened = default
                     .filter(|_| self.ignores_annotations(file))
@@ -244,6 +247,17 @@ impl<'a> World<'a> {
             _ => Hint::Never,
         };
         Hint::union([hint.clone(), added])
+    }
+
+    /// For a parameter that is declared as `type[C]`, whose default may be no subclass of that.
+    fn may_be_other_class(&self, hint: &Hint, def: Def<'a>, default: &'a Expr) -> bool {
+        let (Hint::Type(declared), Expr::Name(_) | Expr::Attribute(_)) = (hint, default) else { return false };
+        let (Hint::Class(base, _), project) = (&**declared, self.project) else { return false };
+        let named = def.class.zip(default.as_name_expr());
+        let in_class =
+            named.and_then(|(class, name)| project.lookup_in_class(class, &name.id, name.range.start().into()));
+        project[*base].kind != ClassKind::Protocol
+            && !matches!(in_class.or_else(|| project.lookup_path(def.file, default)), Some(Binding::Class(class)) if project.is_subclass(class, *base))
     }
 
     fn with_result(&mut self, id: FunctionId, def: Def<'a>, parameters: Vec<Parameter<'a>>) -> Lowering<Signature<'a>> {

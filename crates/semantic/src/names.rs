@@ -223,7 +223,10 @@ impl<'a> Project<'a> {
         }
         let is_rebound = self.uses.rebound.contains(&(file, name.into()))
             || (!own.is_empty() && self.uses.set_on_any_module.contains(name));
-        let is_single = meanings.is_empty() && own.len() == 1 && !is_rebound;
+        // Until a name is bound, it means the builtin.
+        let may_be_builtin =
+            own.iter().all(|it| it.place != Place::Always) && !own.is_empty() && stubs::entity(name).is_some();
+        let is_single = meanings.is_empty() && own.len() == 1 && !is_rebound && !may_be_builtin;
         meanings.extend(own.iter().map(|it| self.meaning(file, it, is_single, query).unwrap_or_else(variable)));
         meanings.extend(is_rebound.then(variable));
         meanings.dedup();
@@ -398,7 +401,13 @@ impl<'a> Project<'a> {
                 match self.listed_exports(source) {
                     Ok(Some(listed)) => listed.contains(&name).then(|| self.module_member(module, name, query)),
                     _ if !definitions.is_empty() && definitions.iter().all(is_program_only) => None,
-                    Ok(None) => self.own_name(source, name, query).filter(|_| !name.starts_with('_')),
+                    Ok(None) => match self.own_name(source, name, query).filter(|_| !name.starts_with('_'))? {
+                        Binding::Variable(own) if own.file == source => Some(Binding::Variable(own)),
+                        meaning if query.phase == Phase::Typing || self.binds_on_import(source, name, query) => {
+                            Some(meaning)
+                        }
+                        _ => doubt(),
+                    },
                     Err(()) => self.own_name(source, name, query).and_then(|_| doubt()),
                 }
             }
@@ -483,7 +492,11 @@ impl<'a> Project<'a> {
             .find_map(|it| if let Kind::Annotate(annotation) = it.kind { Some(annotation) } else { None });
         let is_set = live.iter().any(|it| it.place == Place::Always)
             || surely_binds(body, name)
-            || copied.iter().any(|source| source.file != file && surely_binds(self.body(source.file), &source.name));
+            || copied.iter().any(|source| {
+                source.file != file
+                    && surely_binds(self.body(source.file), &source.name)
+                    && !self.changes_from_elsewhere(source).2
+            });
         Bindings {
             only_value: only_value.filter(|_| !is_rebound && !is_reflected),
             annotation,
@@ -495,9 +508,16 @@ impl<'a> Project<'a> {
 
     /// False when the statements that bind a function, a class or an import may not have run.
     pub fn is_surely_bound(&self, file: FileId, name: &str) -> bool {
-        let (scope, query) = (self.scope(file), Query { steps: MAX_STEPS - 3, ..Query::RUNNING });
+        self.binds_on_import(file, name, Query { steps: MAX_STEPS - 4, ..Query::RUNNING })
+    }
+
+    fn binds_on_import(&self, file: FileId, name: &str, query: Query) -> bool {
+        let scope = self.scope(file);
         let definitions = scope.definitions(name);
-        let stars = scope.stars.iter().filter(|it| self.by_star(file, it.0, name, query).is_some());
+        let stars = scope
+            .stars
+            .iter()
+            .filter(|it| query.further().and_then(|query| self.by_star(file, it.0, name, query)).is_some());
         let first_star = || stars.map(|it| it.1).min();
         definitions.iter().any(|it| it.place == Place::Always)
             || first_star().map_or(definitions.is_empty(), |place| place == Place::Always)
@@ -510,8 +530,16 @@ impl<'a> Project<'a> {
             let position = block.iter().position(|it| it.range().contains(offset.into()));
             position.is_some_and(|position| surely_binds(&block[..position], name))
         };
-        self.is_surely_bound(file, name)
-            || silu_syntax::names::mentioned_in(self.body(file)).blocks.iter().any(binds_before)
+        self.is_surely_bound(file, name) || {
+            let mentions = silu_syntax::names::mentioned_in(self.body(file));
+            let is_inner = |block: &[Stmt]| {
+                mentions
+                    .definitions
+                    .iter()
+                    .any(|it| it.range().contains_range(block[0].range()) && !std::ptr::eq(*it, &block[0]))
+            };
+            mentions.blocks.iter().copied().filter(binds_before).any(|block| !is_inner(block))
+        }
     }
 
     /// Whether the module is loaded once the file's imports have run. Until then its package does not have it.

@@ -94,10 +94,6 @@ impl Module {
 
     /// The full names of all that the statement may load, outermost first.
     pub fn names_loaded_by(&self, stmt: &Stmt) -> Vec<String> {
-        let with_packages = |name: &str| {
-            let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
-            Vec::from_iter(ends.map(|end| name[..end].to_string()))
-        };
         match stmt {
             Stmt::Import(import) => import.names.iter().flat_map(|alias| with_packages(&alias.name)).collect(),
             Stmt::ImportFrom(import) if let Some(source) = self.source_of(import) => {
@@ -249,8 +245,9 @@ impl Search<'_> {
 
     fn follow_imports(&mut self, id: ModuleId) {
         let module = &self.sources[id];
-        let statements = module.parsed.iter().flat_map(|parsed| mentioned_in(parsed.body()).imports);
-        let mut names: Vec<String> = statements.flat_map(|stmt| module.names_loaded_by(stmt)).collect();
+        let Some(mentions) = module.parsed.as_ref().map(|parsed| mentioned_in(parsed.body())) else { return };
+        let mut names: Vec<String> = mentions.imports.iter().flat_map(|stmt| module.names_loaded_by(stmt)).collect();
+        names.extend(mentions.calls.iter().filter_map(|call| imported_by_call(call)).flat_map(with_packages));
         names.reverse();
         while let Some(name) = names.pop() {
             if let Some(package) = name.strip_suffix(".*") {
@@ -324,4 +321,23 @@ impl Search<'_> {
         }
         self.found.get(&identity).filter(|_| self.loader.is_folder(&stem)).cloned()
     }
+}
+
+/// `a`, `a.b` and `a.b.c` for the last.
+fn with_packages(name: &str) -> Vec<String> {
+    let ends = name.match_indices('.').map(|(at, _)| at).chain([name.len()]);
+    Vec::from_iter(ends.map(|end| name[..end].to_string()))
+}
+
+/// The module in `import_module("name")` or `__import__("name")`.
+fn imported_by_call(call: &ast::ExprCall) -> Option<&str> {
+    let callee = call
+        .func
+        .as_attribute_expr()
+        .map(|it| it.attr.as_str())
+        .or(call.func.as_name_expr().map(|it| it.id.as_str()))?;
+    let name = call.arguments.args.first()?.as_string_literal_expr()?.value.to_str();
+    let is_plain =
+        name.split('.').all(|part| !part.is_empty() && part.chars().all(|it| it.is_alphanumeric() || it == '_'));
+    (matches!(callee, "import_module" | "__import__") && is_plain).then_some(name)
 }

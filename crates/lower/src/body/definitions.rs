@@ -279,13 +279,7 @@ impl<'a> Body<'_, 'a> {
             return self.when(&is_set, copy);
         }
         let failure = Failure::new(CheckKind::Unbound, &format!("cannot import name '{name}'")).class("ImportError");
-        // The packages around the file are not followed, and may fail at the same import first.
-        let is_in_package = self.world.project.module_of(self.world.entry).is_some_and(|it| it.name.contains('.'));
-        self.check_set(
-            &is_set,
-            &variable,
-            if is_in_package && self.world.is_open() { failure.silu_only() } else { failure },
-        );
+        self.check_set(&is_set, &variable, failure);
         copy(self)
     }
 
@@ -310,9 +304,11 @@ impl<'a> Body<'_, 'a> {
 
     /// CPython has run files that top-level code is not followed into, such as the packages around the entry file.
     pub(super) fn check_set(&mut self, is_set: &Value, variable: &Variable, failure: Failure) {
-        let is_unseen = self.world.is_open()
-            && !self.world.imports.files.contains(&variable.file)
-            && self.world.project.bindings(variable, false).stays_set;
+        let is_unseen = self.world.is_open() && !self.world.imports.files.contains(&variable.file);
+        // The packages around the entry file are not followed, and may have set it or failed first.
+        let is_in_package = self.world.project.module_of(self.world.entry).is_some_and(|it| it.name.contains('.'));
+        let is_top_level = matches!(self.world.routine(self.id).origin, Origin::Module { .. } | Origin::Initializer(_));
+        let is_unseen = is_unseen || self.world.is_open() && is_in_package && is_top_level;
         let is_reflected = self.world.is_open() && self.world.project.bindings(variable, false).is_reflected;
         self.check(is_set, if is_unseen || is_reflected { failure.silu_only() } else { failure });
     }
@@ -329,18 +325,14 @@ impl<'a> Body<'_, 'a> {
     /// A function, a class or an import can be used only where the statement that binds it has surely run.
     pub(super) fn require_defined(&self, used: &Expr) -> Lowering<()> {
         let (project, file) = (self.world.project, self.span.file);
-        let Some(name) =
-            root_of(used).as_name_expr().map(|it| it.id.as_str()).filter(|name| !self.variables.imports(name))
-        else {
-            return Ok(());
-        };
+        let Some(name) = root_of(used).as_name_expr().map(|it| it.id.as_str()) else { return Ok(()) };
         let is_top_level = matches!(self.world.routine(self.id).origin, Origin::Module { .. } | Origin::Initializer(_))
             && self.span.end > 0;
         let mut path = used;
         while let Expr::Attribute(member) = path {
             if self.world.is_open()
                 && let (Some(Binding::Module(package)), Some(Binding::Module(child))) =
-                    (project.lookup_path(file, &member.value), project.lookup_path(file, path))
+                    (self.path_meaning(&member.value), self.path_meaning(path))
                 && project.module(package).child(&member.attr) == Some(child)
                 && !project.is_loaded_by(file, child)
             {
@@ -351,7 +343,7 @@ impl<'a> Body<'_, 'a> {
             }
             path = &member.value;
             if self.world.is_open()
-                && let Some(Binding::Module(module)) = project.lookup_path(file, path)
+                && let Some(Binding::Module(module)) = self.path_meaning(path)
                 && let Some(owner) = project.file_of(module).filter(|it| !project.is_surely_bound(*it, &member.attr))
                 && !matches!(project.lookup(owner, &member.attr), Binding::Variable(_))
             {
@@ -359,6 +351,7 @@ impl<'a> Body<'_, 'a> {
             }
         }
         match project.first_bound(file, name) {
+            _ if self.variables.imports(name) => Ok(()),
             Some(start) if is_top_level && start > self.span.start && file == self.world.routine(self.id).span.file => {
                 Err(Fault::outside(self.span, format!("this uses '{name}' before its definition")))
             }
@@ -369,6 +362,18 @@ impl<'a> Body<'_, 'a> {
                 Err(Fault::outside(self.span, format!("'{name}' is bound only under a condition")))
             }
             _ => Ok(()),
+        }
+    }
+
+    /// As `top_level`, for a path that is known not to start with a variable.
+    fn path_meaning(&self, path: &Expr) -> Option<Binding<'a>> {
+        let project = self.world.project;
+        match path {
+            Expr::Name(name) => {
+                self.variables.imported_binding(&name.id).or_else(|| Some(project.lookup(self.span.file, &name.id)))
+            }
+            Expr::Attribute(member) => project.lookup_in(&self.path_meaning(&member.value)?, &member.attr),
+            _ => None,
         }
     }
 }

@@ -150,11 +150,26 @@ impl<'a> Body<'_, 'a> {
                     .and_then(|ty| self.world.slots.read(&ty));
                 ty.is_some_and(|ty| {
                     !ty.parts().into_iter().any(|part| self.world.slots.any_part(part, crate::ty::Ty::can_change))
-                        && !matches!(ty, crate::ty::Ty::Object(..) | crate::ty::Ty::Tracked(..))
+                        && !matches!(
+                            ty,
+                            crate::ty::Ty::Object(..)
+                                | crate::ty::Ty::Tracked(..)
+                                | crate::ty::Ty::Wrapper(crate::wrappers::Wrapper::DefaultDict(_), _)
+                        )
                 })
             }
             Binding::Variable(_) => false,
-            _ => true,
+            // It may be another file's variable, after a dot.
+            _ => {
+                let named =
+                    self.world.globals.entries.iter().filter(|it| it.name == name).filter_map(|it| it.ty.clone().ok());
+                !Vec::from_iter(named).iter().any(|ty| {
+                    matches!(
+                        self.world.slots.read(ty),
+                        Some(crate::ty::Ty::Wrapper(crate::wrappers::Wrapper::DefaultDict(_), _))
+                    )
+                })
+            }
         };
         is_flat && self.own_uses(name).all(|it| !matches!(it.access, Access::Change | Access::Escape))
     }

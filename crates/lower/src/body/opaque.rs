@@ -162,16 +162,24 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    /// `object` has the type of `Any`, but unlike that it promises no attribute. `owner` is the value of `written`.
+    /// `object` has the type of `Any`, but unlike that it promises no attribute. Nor does a default such as `...`.
+    /// `owner` is the value of `written`.
     pub(super) fn check_unless_object(&mut self, written: &Expr, owner: &Value, name: &str) -> Lowering<()> {
-        let (Expr::Name(variable), true) = (written, owner.ty.members().contains(&Ty::Any)) else { return Ok(()) };
-        let Source::Def(def) = self.world.routine(self.id).source else { return Ok(()) };
-        let annotation = def.syntax.parameters.find(&variable.id).and_then(|it| it.annotation());
-        let is_parameter = annotation.is_some_and(|it| self.world.project.known(def.file, it) == Some(Known::Object));
-        if !is_parameter || name.starts_with("__") {
+        let (Expr::Name(variable), Source::Def(def)) = (written, self.world.routine(self.id).source) else {
             return Ok(());
-        }
-        let is_unknown = self.holds(owner, &Ty::Any);
+        };
+        let Some(parameter) = def.syntax.parameters.find(&variable.id).filter(|_| !name.starts_with("__")) else {
+            return Ok(());
+        };
+        let is_object =
+            parameter.annotation().is_some_and(|it| self.world.project.known(def.file, it) == Some(Known::Object));
+        let is_bare = |ty: &&Ty| match ty {
+            Ty::Any => is_object,
+            Ty::Outside(_, hint) => parameter.default().is_some() && **hint == Hint::unknown_object(),
+            _ => false,
+        };
+        let Some(bare) = owner.ty.members().iter().find(is_bare) else { return Ok(()) };
+        let is_unknown = self.holds(owner, bare);
         self.when(&is_unknown, |body| {
             body.unknown_check(CheckKind::Attribute, &format!("`.{name}`"));
             Ok(())

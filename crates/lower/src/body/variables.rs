@@ -34,7 +34,14 @@ pub struct Variables<'a> {
     imported: FxHashMap<&'a str, usize>,
 }
 
-impl Variables<'_> {
+impl<'a> Variables<'a> {
+    pub fn imported_binding(&self, name: &str) -> Option<Binding<'a>> {
+        match self.own.get(name).filter(|_| self.imports(name))? {
+            Meaning::TopLevel(binding) => Some(binding.clone()),
+            _ => None,
+        }
+    }
+
     pub fn imports(&self, name: &str) -> bool {
         self.imported.contains_key(name)
     }
@@ -146,6 +153,10 @@ impl<'a> Body<'_, 'a> {
         }
         let mut by_name: FxHashMap<&str, Vec<Bind>> = FxHashMap::default();
         bound.bindings.iter().for_each(|bind| by_name.entry(bind.name).or_default().push(*bind));
+        let is_nested = self.world.routine(self.id).nesting.parent.is_some();
+        if is_nested && !bound.globals.is_empty() && !mentions.definitions.is_empty() && self.world.is_open() {
+            return self.unsupported("`global` in a nested function that has nested ones of its own");
+        }
         for &name in &bound.globals {
             self.bind_name(name, self.world.project.lookup(self.span.file, name));
         }
@@ -198,6 +209,8 @@ impl<'a> Body<'_, 'a> {
                 && let [Some(source)] = &self.import_sources(&[bind], std::slice::from_ref(stmt))[..]
             {
                 self.load_top_level(source.clone(), bind.name).and_then(|it| self.store_variable(index, it))?;
+            } else if matches!(self.world.routine(self.id).source, Source::Def(_)) {
+                return self.unsupported("an import that binds a global or a nonlocal");
             }
         }
         Ok(())
@@ -355,8 +368,10 @@ impl<'a> Body<'_, 'a> {
                 _ => meaning.clone(),
             };
         }
-        if let Some(binding) =
-            self.class_body.and_then(|class| self.world.project.lookup_in_class(class, name, self.span.start))
+        if let Some(binding) = self
+            .class_body
+            .filter(|_| self.variables.inner.is_empty())
+            .and_then(|class| self.world.project.lookup_in_class(class, name, self.span.start))
         {
             return Meaning::TopLevel(binding);
         }
@@ -531,6 +546,13 @@ impl<'a> Body<'_, 'a> {
                     Failure::new(CheckKind::Unbound, &format!("name '{name}' is not defined")).class("NameError");
                 // CPython goes on with the builtin of that name.
                 let hides_builtin = self.world.is_open() && variable.class.is_none() && !super::is_undefined(name);
+                let is_top_level = matches!(self.world.routine(self.id).origin, silu_ir::Origin::Module { .. });
+                if hides_builtin && !is_top_level && !self.world.project.bindings(&variable, false).stays_set {
+                    return Err(Fault::outside(
+                        self.span,
+                        format!("'{name}' may be the builtin or the file's variable"),
+                    ));
+                }
                 self.check_set(&is_set, &variable, if hides_builtin { failure.silu_only() } else { failure });
                 self.load_global(global)
             }

@@ -1,13 +1,13 @@
 //! Where each name and each attribute is used, over the whole project and by spelling alone. That is how a stage finds
 //! every piece of code that could bind or change something, without reading the rest.
 
+mod stores;
 mod walker;
 
 use ruff_python_ast::Expr;
 use rustc_hash::{FxHashMap, FxHashSet};
 use silu_ir::FileId;
 use silu_syntax::shapes::StateCopy;
-use std::collections::BTreeSet;
 
 use crate::{Binding, ClassId, Def, Project, Variable};
 
@@ -90,6 +90,10 @@ pub(crate) struct Uses<'a> {
     pub tampered: FxHashSet<(FileId, String)>,
     /// The attributes that may be assigned on some class in such a way.
     pub set_on_any_class: FxHashSet<String>,
+    /// The variables that may be so assigned on these classes, under another name for them.
+    set_through_alias: FxHashSet<(ClassId, String)>,
+    /// The attributes that are changed or passed on, on some module that is looked up while the program runs.
+    taken_from_any_module: FxHashSet<String>,
     /// The files that bind globals under computed names, each with the files whose globals those are.
     tamperers: Vec<(FileId, FileId)>,
     /// Each file's string literals, other than docstrings and `__all__`.
@@ -215,8 +219,21 @@ impl<'a> Project<'a> {
         };
         let stores = || self.uses(name).iter().filter(|it| it.access.binds()).filter(is_own);
         let is_reflected = match class {
-            Some(_) => self.uses.set_on_any_class.contains(name) || self.uses.reflections.iter().any(|it| is_own(&it)),
-            None => self.uses.reflected_files.contains(&file) || self.uses.set_on_any_module.contains(name),
+            Some(class) => {
+                self.uses.set_on_any_class.contains(name)
+                    || self.uses.set_through_alias.contains(&(class, name.clone()))
+                    || self[class]
+                        .scope
+                        .definitions(name)
+                        .iter()
+                        .any(|it| matches!(it.kind, crate::scope::Kind::Assign))
+                    || self.uses.reflections.iter().any(|it| is_own(&it))
+            }
+            None => {
+                self.uses.reflected_files.contains(&file)
+                    || self.uses.set_on_any_module.contains(name)
+                    || self.uses.taken_from_any_module.contains(name)
+            }
         };
         (is_reflected, stores().next().is_some(), stores().any(|it| it.access == Access::Delete))
     }
@@ -239,98 +256,5 @@ impl<'a> Project<'a> {
     pub fn names_family(&self, file: FileId, class: ClassId) -> bool {
         self.ancestors(class)
             .any(|it| self[it].file == file || self.uses(&self[it].def.name).iter().any(|it| it.unit.file() == file))
-    }
-
-    pub(crate) fn index_uses(&mut self) {
-        let mut uses = Uses::default();
-        self.own_files().for_each(|file| walker::walk_file(self, &mut uses, file));
-        uses.passed_modules = self.passed_modules(&uses);
-        let stores = uses
-            .by_name
-            .iter()
-            .flat_map(|(name, all)| all.iter().filter(|it| it.access.binds()).map(move |it| (Some(name), it)));
-        let computed = uses.reflections.iter().chain(uses.state_copies.iter().map(|it| &it.0));
-        for (name, it) in stores.chain(computed.map(|it| (None, it))) {
-            let Owner::Other(owner) = it.owner else { continue };
-            let is_loaded_module = self.is_looked_up_module(&uses, it.unit.file(), owner);
-            if let Some(name) = name {
-                let binding =
-                    uses.passed_modules.iter().filter(|it| self.scope(**it).names.contains_key(name.as_str()));
-                uses.rebound.extend(binding.map(|file| (*file, name.clone())));
-            }
-            for meaning in uses.meanings(self, it.unit.file(), owner) {
-                match (meaning, name) {
-                    (Binding::Module(module), Some(name)) => {
-                        uses.rebound.extend(self.file_of(module).map(|file| (file, name.clone())))
-                    }
-                    (Binding::Module(module), None) => {
-                        uses.tamperers.extend(self.file_of(module).map(|file| (it.unit.file(), file)))
-                    }
-                    (Binding::Function(def), Some(name))
-                        if matches!(name.as_str(), "__code__" | "__defaults__" | "__kwdefaults__") =>
-                    {
-                        uses.tampered.insert((def.file, def.syntax.name.to_string()));
-                    }
-                    (Binding::Outside(module), Some(name)) if self.is_imported(&uses, it.unit.file(), owner) => {
-                        uses.patched.insert(crate::stubs::canonical(&format!("{module}.{name}")));
-                    }
-                    _ => {}
-                }
-            }
-            match name.filter(|_| is_loaded_module) {
-                Some(name) => drop(uses.set_on_any_module.insert(name.clone())),
-                None => uses.tamperers.extend(is_loaded_module.then(|| (it.unit.file(), it.unit.file()))),
-            }
-        }
-        // A computed name has to be spelled somewhere. Variables are in doubt even where it is not.
-        for (by, file) in BTreeSet::from_iter(std::mem::take(&mut uses.tamperers)) {
-            let texts = uses.texts.get(&by).into_iter().flatten();
-            let words = texts.flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '_'));
-            uses.tampered.extend(words.map(|word| (file, word.to_string())));
-            uses.reflected_files.insert(file);
-        }
-        uses.texts.clear();
-        self.uses = uses;
-    }
-
-    fn passed_modules(&self, uses: &Uses<'a>) -> Vec<FileId> {
-        let mut files = Vec::new();
-        for (name, all) in &uses.by_name {
-            let passed = all.iter().filter(|it| it.access == Access::Escape && it.owner == Owner::None);
-            let mut users = Vec::from_iter(passed.map(|it| it.unit.file()));
-            users.dedup();
-            for meaning in users.into_iter().flat_map(|file| uses.meanings_of_name(self, file, name)) {
-                files.extend(if let Binding::Module(module) = meaning { self.file_of(module) } else { None });
-            }
-        }
-        files.sort();
-        files.dedup();
-        files
-    }
-
-    /// `sys.modules[...]`, a call that imports, or a name that is assigned one of those.
-    fn is_looked_up_module(&self, uses: &Uses, file: FileId, expr: &Expr) -> bool {
-        let names = |path: &Expr, wanted: &[&str]| {
-            uses.meanings(self, file, path)
-                .iter()
-                .any(|it| matches!(it, Binding::Outside(name) if wanted.contains(&name.as_str())))
-        };
-        let looks_up = |expr: &Expr| match expr {
-            Expr::Subscript(entry) => names(&entry.value, &["sys.modules"]),
-            Expr::Call(call) => names(&call.func, &["importlib.import_module", "__import__", "sys.modules.get"]),
-            _ => false,
-        };
-        let stores = expr.as_name_expr().and_then(|name| uses.by_name.get(name.id.as_str())).into_iter().flatten();
-        looks_up(expr)
-            || stores
-                .filter(|it| it.unit.file() == file)
-                .any(|it| matches!(it.access, Access::Store(Some(value)) if looks_up(value)))
-    }
-
-    /// As opposed to a local variable, which looks like a builtin from the top level.
-    fn is_imported(&self, uses: &Uses, file: FileId, path: &Expr) -> bool {
-        silu_syntax::shapes::root_of(path).as_name_expr().is_some_and(|it| {
-            self.scope(file).names.contains_key(it.id.as_str()) || uses.is_imported_locally(file, &it.id)
-        })
     }
 }

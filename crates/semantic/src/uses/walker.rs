@@ -96,6 +96,9 @@ impl<'a> Walker<'_, 'a> {
             Some(name) => {
                 let is_unseen = self.is_unseen_class(object);
                 self.uses.set_on_any_class.extend(is_unseen.then(|| name.value.to_string()));
+                if let Owner::Class(class) = owner {
+                    self.uses.set_through_alias.insert((class, name.value.to_string()));
+                }
                 self.note(name.value.to_str(), access, owner)
             }
             None => self.uses.reflections.push(Use { unit: self.unit, access, owner, is_deferred: self.is_deferred }),
@@ -211,6 +214,9 @@ impl<'a> Walker<'_, 'a> {
             }
         }
         for keyword in &call.arguments.keywords {
+            if method.is_some_and(|it| it.attr.as_str() == "update") {
+                self.uses.texts.entry(self.unit.file()).or_default().extend(keyword.arg.as_deref());
+            }
             let is_key = is_eager && keyword.arg.as_deref() == Some("key");
             match &keyword.value {
                 Expr::Lambda(_) if is_key => walk_expr(self, &keyword.value),
@@ -229,6 +235,9 @@ impl<'a> Walker<'_, 'a> {
         self.note(&name, access, owner);
         if access.binds() && self.is_unseen_class(&attribute.value) {
             self.uses.set_on_any_class.insert(name.clone());
+        }
+        if name == "f_globals" && access != Access::Inspect {
+            self.tamper_with(self.unit.file());
         }
         if name == "__globals__" && access != Access::Inspect {
             let meanings = self.uses.meanings(self.project, self.unit.file(), &attribute.value);

@@ -1,0 +1,173 @@
+//! Which modules and classes the stores to attributes may change, where the code does not name them outright.
+
+use std::collections::BTreeSet;
+
+use ruff_python_ast::Expr;
+use rustc_hash::FxHashMap;
+use silu_ir::FileId;
+
+use super::{Access, Owner, Unit, Use, Uses, walker};
+use crate::{Binding, ClassId, Project};
+
+impl<'a> Project<'a> {
+    pub(crate) fn index_uses(&mut self) {
+        let mut uses = Uses::default();
+        self.own_files().for_each(|file| walker::walk_file(self, &mut uses, file));
+        uses.passed_modules = self.passed_modules(&uses);
+        self.note_stores_through_aliases(&mut uses);
+        let is_taken = |it: &Use| {
+            matches!((it.access, it.owner), (Access::Change | Access::Escape, Owner::Other(owner))
+                if self.is_looked_up_module(&uses, it.unit.file(), owner))
+        };
+        let taken = uses.by_name.iter().filter(|it| it.1.iter().any(is_taken)).map(|it| it.0.clone());
+        uses.taken_from_any_module = taken.collect();
+        let stores = uses
+            .by_name
+            .iter()
+            .flat_map(|(name, all)| all.iter().filter(|it| it.access.binds()).map(move |it| (Some(name), it)));
+        let computed = uses.reflections.iter().chain(uses.state_copies.iter().map(|it| &it.0));
+        for (name, it) in stores.chain(computed.map(|it| (None, it))) {
+            let Owner::Other(owner) = it.owner else { continue };
+            let is_loaded_module = self.is_looked_up_module(&uses, it.unit.file(), owner);
+            let is_unresolved =
+                !uses.meanings(self, it.unit.file(), owner).iter().any(|it| matches!(it, Binding::Module(_)));
+            if let Some(name) = name {
+                let binding =
+                    uses.passed_modules.iter().filter(|it| self.scope(**it).names.contains_key(name.as_str()));
+                uses.tampered.extend(binding.map(|file| (*file, name.clone())).filter(|_| is_unresolved));
+            }
+            for meaning in uses.meanings(self, it.unit.file(), owner) {
+                match (meaning, name) {
+                    (Binding::Module(module), Some(name)) => {
+                        uses.rebound.extend(self.file_of(module).map(|file| (file, name.clone())))
+                    }
+                    (Binding::Module(module), None) => {
+                        uses.tamperers.extend(self.file_of(module).map(|file| (it.unit.file(), file)))
+                    }
+                    (Binding::Function(def), Some(name))
+                        if matches!(name.as_str(), "__code__" | "__defaults__" | "__kwdefaults__") =>
+                    {
+                        uses.tampered.insert((def.file, def.syntax.name.to_string()));
+                    }
+                    (Binding::Outside(module), Some(name)) if self.is_imported(&uses, it.unit.file(), owner) => {
+                        uses.patched.insert(crate::stubs::canonical(&format!("{module}.{name}")));
+                    }
+                    _ => {}
+                }
+            }
+            match name.filter(|_| is_loaded_module) {
+                Some(name) => drop(uses.set_on_any_module.insert(name.clone())),
+                None => uses.tamperers.extend(is_loaded_module.then(|| (it.unit.file(), it.unit.file()))),
+            }
+        }
+        // A computed name has to be spelled somewhere. Variables are in doubt even where it is not.
+        for (by, file) in BTreeSet::from_iter(std::mem::take(&mut uses.tamperers)) {
+            let texts = uses.texts.get(&by).into_iter().flatten();
+            let words = texts.flat_map(|text| text.split(|it: char| !it.is_alphanumeric() && it != '_'));
+            uses.tampered.extend(words.map(|word| (file, word.to_string())));
+            uses.reflected_files.insert(file);
+        }
+        uses.texts.clear();
+        self.uses = uses;
+    }
+
+    fn passed_modules(&self, uses: &Uses<'a>) -> Vec<FileId> {
+        let mut files = BTreeSet::new();
+        for (name, all) in &uses.by_name {
+            let mut passed = Vec::from_iter(all.iter().filter(|it| it.access == Access::Escape));
+            passed.dedup_by_key(|it| (it.unit.file(), it.owner));
+            for meaning in passed.into_iter().flat_map(|it| self.meanings_of_use(uses, name, it)) {
+                files.extend(if let Binding::Module(module) = meaning { self.file_of(module) } else { None });
+            }
+        }
+        Vec::from_iter(files)
+    }
+
+    fn meanings_of_use(&self, uses: &Uses<'a>, name: &str, found: &Use<'a>) -> Vec<Binding<'a>> {
+        match found.owner {
+            Owner::None => uses.meanings_of_name(self, found.unit.file(), name),
+            Owner::Other(owner) => {
+                uses.meanings(self, found.unit.file(), owner).iter().filter_map(|it| self.lookup_in(it, name)).collect()
+            }
+            Owner::Instance(_) | Owner::Class(_) => Vec::new(),
+        }
+    }
+
+    /// A variable may hold a class where code passes one on. A parameter of a helper that sets attributes by name may be
+    /// any class or module that is passed on.
+    fn note_stores_through_aliases(&self, uses: &mut Uses<'a>) {
+        let mut having: FxHashMap<&str, Vec<ClassId>> = FxHashMap::default();
+        for class in self.classes.iter().filter(|it| !crate::library::contains(it.file)) {
+            let is_value = |it: &crate::scope::Definition| matches!(it.kind, crate::scope::Kind::Value(_));
+            let names = class.scope.names.iter().filter(|it| it.1.iter().any(is_value));
+            names.for_each(|(name, _)| having.entry(name).or_default().push(class.id));
+        }
+        let mut stores = Vec::new();
+        for name in having.keys() {
+            let all = uses.by_name.get(*name).into_iter().flatten();
+            stores.extend(all.filter(|it| it.access.binds() && self.may_be_on_class(uses, it)).map(|_| *name));
+        }
+        let renamed = ["setattr", "delattr"].iter().filter_map(|name| uses.by_name.get(*name)).flatten();
+        let on_variable = uses.reflections.iter().filter(|it| matches!(it.owner, Owner::Other(Expr::Name(_))));
+        for helper in Vec::from_iter(renamed.filter(|it| it.access == Access::Escape).chain(on_variable).copied()) {
+            let file = helper.unit.file();
+            uses.tamperers.extend(uses.passed_modules.iter().map(|module| (file, *module)));
+            let texts = uses.texts.get(&file).into_iter().flatten();
+            stores.extend(texts.filter(|it| having.contains_key(**it)).copied());
+        }
+        for name in stores {
+            uses.set_through_alias.extend(having[name].iter().map(|class| (*class, name.into())));
+        }
+    }
+
+    fn may_be_on_class(&self, uses: &Uses<'a>, store: &Use<'a>) -> bool {
+        let (Owner::Other(Expr::Name(holder)), file) = (store.owner, store.unit.file()) else { return false };
+        let is_class = |it: &Binding| matches!(it, Binding::Class(_));
+        let in_unit = |name: &str| uses.by_name.get(name).into_iter().flatten().filter(|it| it.unit == store.unit);
+        let is_instance = |it: &Use| matches!(it.access, Access::Store(Some(Expr::Call(call))) if uses.meanings(self, file, &call.func).iter().any(is_class));
+        let passes_class = |def: crate::Def<'a>| {
+            let mentions = silu_syntax::names::mentioned_in(&def.syntax.body);
+            let mut names = mentions.names.iter().copied().chain(mentions.attributes.iter().map(|it| it.attr.as_str()));
+            names.any(|name| {
+                in_unit(name)
+                    .any(|it| it.access == Access::Escape && self.meanings_of_use(uses, name, it).iter().any(is_class))
+            })
+        };
+        in_unit(&holder.id).any(|it| it.access.binds() && !is_instance(it))
+            && match store.unit {
+                Unit::Module(_) => true,
+                Unit::Def(def) => passes_class(def),
+            }
+    }
+
+    /// `sys.modules[...]`, a call that imports, or a name that is assigned one of those.
+    fn is_looked_up_module(&self, uses: &Uses, file: FileId, expr: &Expr) -> bool {
+        let mut loaders =
+            ["modules", "import_module", "__import__"].into_iter().filter_map(|name| uses.by_name.get(name)).flatten();
+        if !loaders.any(|it| it.unit.file() == file) {
+            return false;
+        }
+        let names = |path: &Expr, wanted: &[&str]| {
+            uses.meanings(self, file, path)
+                .iter()
+                .any(|it| matches!(it, Binding::Outside(name) if wanted.contains(&name.as_str())))
+        };
+        let looks_up = |expr: &Expr| match expr {
+            Expr::Subscript(entry) => names(&entry.value, &["sys.modules"]),
+            Expr::Call(call) => names(&call.func, &["importlib.import_module", "__import__", "sys.modules.get"]),
+            _ => false,
+        };
+        let stores = expr.as_name_expr().and_then(|name| uses.by_name.get(name.id.as_str())).into_iter().flatten();
+        looks_up(expr)
+            || stores
+                .filter(|it| it.unit.file() == file)
+                .any(|it| matches!(it.access, Access::Store(Some(value)) if looks_up(value)))
+    }
+
+    /// As opposed to a local variable, which looks like a builtin from the top level.
+    fn is_imported(&self, uses: &Uses, file: FileId, path: &Expr) -> bool {
+        silu_syntax::shapes::root_of(path).as_name_expr().is_some_and(|it| {
+            self.scope(file).names.contains_key(it.id.as_str()) || uses.is_imported_locally(file, &it.id)
+        })
+    }
+}
