@@ -183,7 +183,8 @@ impl<'a> World<'a> {
 /// annotation for its items.
 fn says_more(value: &Expr, hint: &silu_semantic::Hint) -> bool {
     let is_display = matches!(value, Expr::List(_) | Expr::Dict(_) | Expr::Set(_));
-    let names_class = matches!(hint, silu_semantic::Hint::Type(_)) && value.is_name_expr();
+    let names_class =
+        matches!(hint, silu_semantic::Hint::Type(_)) && (value.is_name_expr() || value.is_attribute_expr());
     names_class || silu_syntax::shapes::is_literal(value) || (is_vague(hint) && !is_display)
 }
 

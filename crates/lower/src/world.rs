@@ -249,6 +249,11 @@ impl<'a> World<'a> {
             Unit::Module(file) => Source::Module(file),
         });
         self.demand(id);
+        // A generator's code stays in the program only where something runs it.
+        if self.is_open() && matches!(unit, Unit::Def(def) if silu_syntax::names::bound_in(&def.syntax.body).yields) {
+            let user = self.declare(Source::Use(id));
+            self.demand(user);
+        }
     }
 
     /// The one routine with this source.

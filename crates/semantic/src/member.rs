@@ -76,7 +76,7 @@ impl<'a> Project<'a> {
         };
         match found {
             Some(Member::Variable(_) | Member::Unmodelled(_)) => found,
-            _ if self.uses.set_on_any_class.contains(name) => {
+            _ if self.uses.set_on_any_class.contains(name) || self.is_set_through_alias(class, name) => {
                 Some(Member::Unmodelled(format!("`{}.{name}`, which the project may assign,", self[class].name)))
             }
             _ if self.uses(name).iter().any(|it| it.access.binds() && replaces(it)) => {
@@ -147,7 +147,7 @@ impl<'a> Project<'a> {
             Kind::Class(inner) => Member::Class(inner),
             // As in `__radd__ = __add__`.
             Kind::Value(Expr::Name(other))
-                if let [only] = scope.definitions(&other.id)
+                if let [only @ Definition { place: Place::Always, .. }] = scope.definitions(&other.id)
                     && let Some((method, MethodKind::Instance)) = kind_of(only.kind) =>
             {
                 Member::Method(method)

@@ -492,11 +492,12 @@ impl<'a> Project<'a> {
             .find_map(|it| if let Kind::Annotate(annotation) = it.kind { Some(annotation) } else { None });
         let is_set = live.iter().any(|it| it.place == Place::Always)
             || surely_binds(body, name)
-            || copied.iter().any(|source| {
-                source.file != file
-                    && surely_binds(self.body(source.file), &source.name)
-                    && !self.changes_from_elsewhere(source).2
-            });
+            || scope.stars.iter().all(|it| it.1 == Place::Always)
+                && copied.iter().any(|source| {
+                    source.file != file
+                        && surely_binds(self.body(source.file), &source.name)
+                        && !self.changes_from_elsewhere(source).2
+                });
         Bindings {
             only_value: only_value.filter(|_| !is_rebound && !is_reflected),
             annotation,

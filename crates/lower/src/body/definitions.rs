@@ -345,7 +345,7 @@ impl<'a> Body<'_, 'a> {
             if self.world.is_open()
                 && let Some(Binding::Module(module)) = self.path_meaning(path)
                 && let Some(owner) = project.file_of(module).filter(|it| !project.is_surely_bound(*it, &member.attr))
-                && !matches!(project.lookup(owner, &member.attr), Binding::Variable(_))
+                && !matches!(project.lookup(owner, &member.attr), Binding::Variable(own) if own.file == owner)
             {
                 return Err(Fault::outside(self.span, format!("'{}' is bound only under a condition", member.attr)));
             }

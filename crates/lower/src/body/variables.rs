@@ -162,7 +162,8 @@ impl<'a> Body<'_, 'a> {
         }
         for bind in bound.bindings.iter().filter(|bind| !bound.globals.contains(bind.name)) {
             let Some(binds) = by_name.remove(bind.name) else { continue };
-            let is_declared = binds.iter().any(|it| matches!(it.how, How::Declare));
+            let is_declared =
+                binds.iter().any(|it| matches!(it.how, How::Declare)) && !bound.nonlocals.contains(bind.name);
             let is_repeated = |it: &Bind| {
                 it.range != bind.range
                     || matches!(it.how, How::Delete | How::Walrus)

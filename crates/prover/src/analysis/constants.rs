@@ -217,6 +217,11 @@ impl Flow<'_> {
                     self.reach(id, *dest, Link::Part);
                 }
             }
+            // The statement that this stands for may do anything with the function's variables.
+            Stmt::Check(check) if check.kind == silu_ir::CheckKind::NotModelled && !function.is_library() => {
+                let mut held = self.reached.iter().filter(|it| it.0 == id);
+                self.escapes |= held.any(|it| function.locals[it.1.index()].name.is_some());
+            }
             // What a user's function returns can end up anywhere.
             Stmt::Return(_) if strongest.is_some() => {
                 self.escapes |= !function.is_library() || strongest == Some(Link::Whole);

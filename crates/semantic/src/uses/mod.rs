@@ -202,6 +202,11 @@ impl<'a> Project<'a> {
         !self.uses.tampered.is_empty() && self.uses.tampered.contains(&(file, name.into()))
     }
 
+    pub(crate) fn is_set_through_alias(&self, class: ClassId, name: &str) -> bool {
+        let all = &self.uses.set_through_alias;
+        !all.is_empty() && self.ancestors(class).any(|it| all.contains(&(it, name.into())))
+    }
+
     pub(crate) fn is_changed_by_name(&self, file: FileId, name: &str) -> bool {
         self.uses(name)
             .iter()

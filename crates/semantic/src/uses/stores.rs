@@ -80,6 +80,13 @@ impl<'a> Project<'a> {
                 files.extend(if let Binding::Module(module) = meaning { self.file_of(module) } else { None });
             }
         }
+        let loaders = uses.by_name.get("import_module").into_iter().flatten();
+        for (file, name) in loaders.flat_map(|it| {
+            uses.texts.get(&it.unit.file()).into_iter().flatten().map(move |name| (it.unit.file(), name))
+        }) {
+            let loaded = self.module_of(file).and_then(|it| it.imported(name)?.clone().ok());
+            files.extend(loaded.and_then(|it| self.file_of(it)));
+        }
         Vec::from_iter(files)
     }
 
@@ -98,7 +105,9 @@ impl<'a> Project<'a> {
     fn note_stores_through_aliases(&self, uses: &mut Uses<'a>) {
         let mut having: FxHashMap<&str, Vec<ClassId>> = FxHashMap::default();
         for class in self.classes.iter().filter(|it| !crate::library::contains(it.file)) {
-            let is_value = |it: &crate::scope::Definition| matches!(it.kind, crate::scope::Kind::Value(_));
+            let is_value = |it: &crate::scope::Definition| {
+                matches!(it.kind, crate::scope::Kind::Value(_) | crate::scope::Kind::Def(_))
+            };
             let names = class.scope.names.iter().filter(|it| it.1.iter().any(is_value));
             names.for_each(|(name, _)| having.entry(name).or_default().push(class.id));
         }
@@ -113,7 +122,11 @@ impl<'a> Project<'a> {
             let file = helper.unit.file();
             uses.tamperers.extend(uses.passed_modules.iter().map(|module| (file, *module)));
             let texts = uses.texts.get(&file).into_iter().flatten();
-            stores.extend(texts.filter(|it| having.contains_key(**it)).copied());
+            match helper.access {
+                // Nothing says what it is called on.
+                Access::Escape => uses.set_on_any_class.extend(texts.map(|it| it.to_string())),
+                _ => stores.extend(texts.filter(|it| having.contains_key(**it)).copied()),
+            }
         }
         for name in stores {
             uses.set_through_alias.extend(having[name].iter().map(|class| (*class, name.into())));
