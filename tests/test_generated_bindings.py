@@ -6,7 +6,7 @@ SCRIPT = TESTS / "generated/bindings.py"
 
 
 def test_generated_bindings(silu):
-    arguments = ["--silu", SILU, "--seed", 1, "--modules", 400, "--at-least", 30]
+    arguments = ["--silu", SILU, "--seed", 1, "--modules", 1000, "--at-least", 30]
     run = python(SCRIPT, *arguments, env=silu.env, cwd=silu.folder)
     assert run.returncode == 0, run.stdout + run.stderr
 

@@ -246,7 +246,7 @@ fn globals(world: &mut World, namespace: &Namespace) -> Vec<Global> {
                 .as_ref()
                 .is_none_or(|it| world.project.bindings(it, false).is_set_on_import),
             hidden: entry.variable.as_ref().is_none_or(|variable| {
-                let is_public = |class| world.is_nameable(class) && !world.project[class].name.starts_with('_');
+                let is_public = |class| world.is_nameable(class) && !world.project[class].def.name.starts_with('_');
                 (entry.initializer.is_none() || is_rebound) && world.is_open() && !variable.class.is_none_or(is_public)
             }),
         }

@@ -52,6 +52,11 @@ impl<'a> World<'a> {
         let context = class.map_or(Context::of_file(file), |class| Context::of_class(self.project, class));
         let declared = bindings.annotation.and_then(|it| Some((it, self.project.declared(it, context)?)));
         let ty = match declared {
+            Some((_, silu_semantic::Hint::Type(_)))
+                if self.ignores_annotations(file) && self.is_open() && bindings.is_set_on_import =>
+            {
+                Ok(self.slots.fresh())
+            }
             // The value says more.
             Some((_, hint))
                 if self.ignores_annotations(file)
@@ -183,9 +188,7 @@ impl<'a> World<'a> {
 /// annotation for its items.
 fn says_more(value: &Expr, hint: &silu_semantic::Hint) -> bool {
     let is_display = matches!(value, Expr::List(_) | Expr::Dict(_) | Expr::Set(_));
-    let names_class =
-        matches!(hint, silu_semantic::Hint::Type(_)) && (value.is_name_expr() || value.is_attribute_expr());
-    names_class || silu_syntax::shapes::is_literal(value) || (is_vague(hint) && !is_display)
+    silu_syntax::shapes::is_literal(value) || (is_vague(hint) && !is_display)
 }
 
 fn is_filled_display(value: &Expr) -> bool {

@@ -501,7 +501,9 @@ impl<'a> Project<'a> {
         Bindings {
             only_value: only_value.filter(|_| !is_rebound && !is_reflected),
             annotation,
-            is_set_on_import: !copied.is_empty() || live.iter().any(|it| it.place <= Place::Sometimes),
+            is_set_on_import: !scope.stars.is_empty()
+                || live.iter().any(|it| it.place == Place::InFunction) && self.is_bound_by_top_level_call(variable)
+                || live.iter().any(|it| it.place <= Place::Sometimes),
             stays_set: is_set && !is_deleted && !live.iter().any(|it| matches!(it.kind, Kind::Delete)),
             is_reflected,
         }

@@ -8,6 +8,8 @@ use silu_syntax::names::{bound_in, mentioned_in};
 use super::Body;
 use super::variables::Meaning;
 use crate::fault::{Fault, FaultKind};
+use crate::ty::Ty;
+use crate::wrappers::Wrapper;
 
 impl<'a> Body<'_, 'a> {
     /// For the prover, the runs that get here end and are left open. In a lenient function they abort.
@@ -23,7 +25,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The type of a value that comes from the code with the latest fault.
-    pub(super) fn unmodelled(&mut self) -> crate::ty::Ty {
+    pub(super) fn unmodelled(&mut self) -> Ty {
         let cause = match (self.faults.last(), &self.root_cause) {
             (Some(fault), Some(cause)) if fault.kind == FaultKind::Inherited => cause.clone(),
             (Some(fault), _) => fault.clone(),
@@ -89,7 +91,11 @@ impl<'a> Body<'_, 'a> {
         let mut names = Vec::from_iter(mentions.names.iter().copied().chain(bound.iter().map(|it| it.name)));
         names.sort_unstable();
         for name in names {
-            if matches!(self.meaning(name), Meaning::TopLevel(Binding::Variable(_))) && !self.only_inspects(name) {
+            // A class's body sees the global, where the function around it has a local of that name.
+            let may_be_global = matches!(self.meaning(name), Meaning::TopLevel(Binding::Variable(_)))
+                || mentions.definitions.iter().any(|it| it.is_class_def_stmt())
+                    && matches!(self.world.project.lookup(self.span.file, name), Binding::Variable(_));
+            if may_be_global && !self.only_inspects(name) {
                 self.world.globals.named_unseen.insert(name.into());
             }
             let Some(ty) = self.type_of_name(name) else { continue };
@@ -105,6 +111,12 @@ impl<'a> Body<'_, 'a> {
             let name = self.attribute_name(&attribute.attr);
             if attribute.ctx != ExprContext::Load {
                 self.world.store_unseen(&name, &unknown);
+                let owner = self.top_level(&attribute.value);
+                if let Some(Binding::Variable(variable)) = owner.and_then(|it| self.world.project.lookup_in(&it, &name))
+                    && let Some(ty) = self.variable_type(&variable)
+                {
+                    self.world.slots.widen(&ty, &unknown);
+                }
                 self.world.globals.rebound_unseen.extend((!self.is_on_receiver(&name)).then(|| name.clone()));
             }
             if !self.only_inspects(&name) {
@@ -141,37 +153,24 @@ impl<'a> Body<'_, 'a> {
     /// Whether the name is only bound and looked into here, and holds nothing that could be changed in turn.
     fn only_inspects(&mut self, name: &str) -> bool {
         use silu_semantic::Access;
-        let is_flat = match self.world.project.lookup(self.span.file, name) {
+        let globals = &self.world.globals.entries;
+        let named = match self.world.project.lookup(self.span.file, name) {
             Binding::Variable(variable) if let Some(global) = self.world.declared_global(&variable) => {
-                let ty = self.world.globals.entries[global.index()]
-                    .ty
-                    .clone()
-                    .ok()
-                    .and_then(|ty| self.world.slots.read(&ty));
-                ty.is_some_and(|ty| {
-                    !ty.parts().into_iter().any(|part| self.world.slots.any_part(part, crate::ty::Ty::can_change))
-                        && !matches!(
-                            ty,
-                            crate::ty::Ty::Object(..)
-                                | crate::ty::Ty::Tracked(..)
-                                | crate::ty::Ty::Wrapper(crate::wrappers::Wrapper::DefaultDict(_), _)
-                        )
-                })
+                vec![globals[global.index()].ty.clone()]
             }
-            Binding::Variable(_) => false,
-            // It may be another file's variable, after a dot.
-            _ => {
-                let named =
-                    self.world.globals.entries.iter().filter(|it| it.name == name).filter_map(|it| it.ty.clone().ok());
-                !Vec::from_iter(named).iter().any(|ty| {
-                    matches!(
-                        self.world.slots.read(ty),
-                        Some(crate::ty::Ty::Wrapper(crate::wrappers::Wrapper::DefaultDict(_), _))
-                    )
-                })
-            }
+            Binding::Variable(_) => return false,
+            // It may be a variable of a class or of another file, after a dot.
+            _ => globals.iter().filter(|it| it.name == name).map(|it| it.ty.clone()).collect(),
         };
-        is_flat && self.own_uses(name).all(|it| !matches!(it.access, Access::Change | Access::Escape))
+        named.into_iter().all(|ty| ty.is_ok_and(|ty| self.is_flat(&ty)))
+            && self.own_uses(name).all(|it| !matches!(it.access, Access::Change | Access::Escape))
+    }
+
+    fn is_flat(&mut self, ty: &Ty) -> bool {
+        self.world.slots.read(ty).is_some_and(|ty| {
+            !ty.parts().into_iter().any(|part| self.world.slots.any_part(part, Ty::can_change))
+                && !matches!(ty, Ty::Object(..) | Ty::Tracked(..) | Ty::Wrapper(Wrapper::DefaultDict(_), _))
+        })
     }
 
     fn is_on_receiver(&self, name: &str) -> bool {

@@ -78,7 +78,8 @@ impl<'a> Body<'_, 'a> {
             Stmt::AnnAssign(assign)
                 if assign.value.is_none()
                     && let Expr::Attribute(field) = &*assign.target
-                    && !field.value.is_name_expr() =>
+                    && (!field.value.is_name_expr()
+                        || self.world.is_open() && self.top_level(&field.value).is_some()) =>
             {
                 drop(self.expr(&field.value)?)
             }

@@ -207,6 +207,17 @@ impl<'a> Project<'a> {
         !all.is_empty() && self.ancestors(class).any(|it| all.contains(&(it, name.into())))
     }
 
+    /// Whether its file's top-level code names a function that binds it, or the class of such a method.
+    pub(crate) fn is_bound_by_top_level_call(&self, variable: &Variable) -> bool {
+        let is_named = |name: &str| self.uses(name).iter().any(|it| it.unit == Unit::Module(variable.file));
+        self.uses(&variable.name).iter().filter(|it| it.access.binds()).any(|it| match it.unit {
+            Unit::Def(def) => {
+                is_named(&def.syntax.name) || def.class.is_some_and(|class| is_named(&self[class].def.name))
+            }
+            Unit::Module(_) => false,
+        })
+    }
+
     pub(crate) fn is_changed_by_name(&self, file: FileId, name: &str) -> bool {
         self.uses(name)
             .iter()
@@ -227,11 +238,9 @@ impl<'a> Project<'a> {
             Some(class) => {
                 self.uses.set_on_any_class.contains(name)
                     || self.uses.set_through_alias.contains(&(class, name.clone()))
-                    || self[class]
-                        .scope
-                        .definitions(name)
-                        .iter()
-                        .any(|it| matches!(it.kind, crate::scope::Kind::Assign))
+                    || self[class].scope.definitions(name).iter().any(|it| {
+                        matches!(it.kind, crate::scope::Kind::Assign) || it.place == crate::scope::Place::Sometimes
+                    })
                     || self.uses.reflections.iter().any(|it| is_own(&it))
             }
             None => {
