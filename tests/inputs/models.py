@@ -1,5 +1,6 @@
 """Reaches each builtin with a contract that only `verify` has, for crates/silu/tests/library_contracts.rs."""
 import itertools
+import math
 from collections import OrderedDict
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -31,3 +32,7 @@ def with_order(by_number: OrderedDict[int, str], by_word: OrderedDict[str, float
 def with_paths(text: str, other: Path) -> None:
     path = Path(text)
     print(path.parts, path.name, path.relative_to(other), path.parents[1], path.parent, len(path.parents))
+
+
+def with_logarithms(n: int) -> None:
+    print(math.log(n))
