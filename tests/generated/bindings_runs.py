@@ -169,6 +169,8 @@ class Runs(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         first, path = frames[0][0], self.paths[step.module]
         if not step.name:
             return [(path, 0)] if len(steps) == 1 and "as_main" in step.code and first.co_filename == path else []
+        if any(code.co_name == "<module>" for code, _ in frames):
+            return []  # The function imports a file that fails, which counts for that file's top-level code.
         entered = self.starts.get((first.co_filename, first.co_firstlineno)) if first.co_name != "<lambda>" else None
         if entered and self.functions[entered][0].rpartition(".")[2] in (step.name.rpartition(".")[2], "__init__"):
             return [entered]

@@ -171,6 +171,7 @@ COLLECTIONS = [
     *calls("$ordered!.", "move_to_end", "$item", "$item, $bool", "$item, last=$bool"),
     *calls("heapq.", "heappush heapreplace heappushpop", "$list!, $item"),
     *calls("heapq.", "heappop heapify", "$list!"),
+    *calls("copy.", "copy deepcopy", "$list", "$mapping", "[$list, $list]", "[$list] * 2", "{1: $list, 2: $list}"),
     *calls("heapq.", "nsmallest nlargest", "$size, $iterable", "$size, $iterable, key=$key"),
     *calls("bisect.", "bisect bisect_left bisect_right", "$sequence, $item", "$list, $item, $index, $bound"),
     *calls("bisect.", "bisect_left", "$list, $item, key=$key", "$list, $any"),

@@ -6,6 +6,7 @@ from random import Random
 
 IMPORTS = {
     "bisect": "import bisect",
+    "copy": "import copy",
     "datetime": "import datetime",
     "decimal": "import decimal",
     "functools": "import functools",

@@ -98,6 +98,7 @@ pub struct Machine<'a> {
     pub(crate) ordinary: FxHashSet<Type>,
     /// The outside code that can be replayed only once, and has been.
     pub(crate) visited: FxHashSet<Span>,
+    pub(crate) runs_top_level: bool,
 }
 
 struct Frame<'a> {
@@ -131,6 +132,7 @@ impl<'a> Machine<'a> {
             has_walked_set: false,
             ordinary: FxHashSet::default(),
             visited: FxHashSet::default(),
+            runs_top_level: false,
         }
     }
 
@@ -139,6 +141,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn run(&mut self, function: FunctionId, arguments: Vec<Value>) -> Result<Value, Stop> {
+        self.runs_top_level = function == self.program.main;
         self.call(function, arguments, None)
     }
 

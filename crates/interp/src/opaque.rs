@@ -114,6 +114,7 @@ impl Machine<'_> {
     pub(crate) fn outside(&mut self, outside: &Arc<Outside>, args: &[Value], ty: &Type) -> Result<Value, Stop> {
         let (result, is_guess) = match (&outside.replay, args) {
             (Replay::Returns(constant), _) => (Some(constant.into()), true),
+            (Replay::ModuleName(name), _) => ((!self.runs_top_level).then(|| name.into()), true),
             (Replay::NotAtFirst, _) => (self.visited.insert(outside.span).then_some(Value::Bool(false)), true),
             (Replay::Text, [value])
                 if !matches!(value.bare(), Value::Outside(_) | Value::Vague(_))

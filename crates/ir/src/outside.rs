@@ -45,6 +45,7 @@ impl Outside {
         match self.replay {
             Replay::Unknown | Replay::Opaque | Replay::Text | Replay::Returns(Constant::Bool(true)) => true,
             Replay::Returns(_)
+            | Replay::ModuleName(_)
             | Replay::NotAtFirst
             | Replay::Equal
             | Replay::Truth
@@ -74,6 +75,8 @@ pub enum Replay {
     /// It stops, and the run shows nothing.
     Unknown,
     Returns(Constant),
+    /// This `__name__`, unless the run began in top-level code. Then it stops.
+    ModuleName(Constant),
     /// `False` the first time that a run gets here. After that it stops.
     NotAtFirst,
     /// The code is known to return, with a value about which nothing but its type is known. A run can carry that along,

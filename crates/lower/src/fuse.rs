@@ -106,7 +106,7 @@ impl Fuser<'_, '_> {
         *labels += next_label(&code);
         walk_mut(&mut code, &mut |stmt| {
             renumber(stmt, first_local, first_label);
-            if is_blamed_on_call {
+            if is_blamed_on_call || matches!(stmt, Stmt::Check(check) if check.span == blamed_on_consumer(check.span)) {
                 move_to(stmt, *span);
             }
         });
@@ -121,6 +121,11 @@ impl Fuser<'_, '_> {
         replace_yields(&mut code, &mut |yielded| within(Mark::Consumer, [&[copy(*item, yielded)], consumer].concat()));
         within(Mark::Generator, code)
     }
+}
+
+/// The span for a generator's check that is to be reported where the generator is consumed.
+pub fn blamed_on_consumer(span: Span) -> Span {
+    Span { end: span.start, ..span }
 }
 
 fn size(code: &[Stmt]) -> usize {

@@ -293,7 +293,7 @@ impl<'a> World<'a> {
             Some(Ty::Dynamic) => self.is_dynamic(),
             Some(Ty::Any) => self.is_open(),
             Some(Ty::Tuple(items)) if items.iter().any(|it| self.is_keyed_by_value(it)) => false,
-            Some(object @ Ty::Object(..)) if self.is_keyed_by_value(&object) => true,
+            Some(object @ (Ty::Object(..) | Ty::Wrapper(..))) if self.is_keyed_by_value(&object) => true,
             Some(Ty::Tuple(items)) => {
                 items.iter().try_for_each(|item| self.key_type(item, span).map(drop)).map(|()| true)?
             }
@@ -318,12 +318,26 @@ impl<'a> World<'a> {
 
     /// Whether two objects of the type can be one key.
     pub fn is_keyed_by_value(&mut self, ty: &Ty) -> bool {
+        if self.is_frozen_collection(ty) {
+            return self.is_open();
+        }
         let Some(Ty::Object(class, _)) = self.slots.read(ty) else { return false };
         self.is_open() && !self.is_hashed_by_identity(class) && self.project[class].kind != ClassKind::TypedDict
     }
 
-    /// Whether the type is a named tuple or a frozen dataclass whose fields always have a hash.
+    /// Whether the type is a frozenset, or a tuple of any length, of ints and strings.
+    fn is_frozen_collection(&mut self, ty: &Ty) -> bool {
+        let Some(Ty::Wrapper(Wrapper::Tuple | Wrapper::FrozenSet, contents)) = self.slots.read(ty) else {
+            return false;
+        };
+        !self.slots.any_part(contents.parts()[0], |it| !matches!(it, Ty::Int | Ty::Str | Ty::Bytes | Ty::Tuple(_)))
+    }
+
+    /// Whether the type is a tuple, a frozenset or a frozen dataclass whose parts always have a hash.
     pub fn has_derived_hash(&mut self, ty: &Ty) -> bool {
+        if self.is_frozen_collection(ty) {
+            return true;
+        }
         let (Some(Ty::Object(class, _)), project) = (self.slots.read(ty), self.project) else { return false };
         let is_derived = match project[class].dataclass {
             Some(options) => options.frozen && project.member(class, "__eq__") == Some(Member::Derived(class)),

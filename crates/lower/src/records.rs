@@ -223,11 +223,14 @@ impl<'a> World<'a> {
             };
             let held = |ty| Field { is_stable: true, ..Field::plain("contents", ty) };
             records.push(match kind {
-                RecordKind::Wrapper(wrapper, container) => alone(
-                    wrapper.name(),
-                    wrapper.spelling(),
-                    [held(container)].into_iter().chain(wrapper.state()).collect(),
-                ),
+                RecordKind::Wrapper(wrapper, container) => Record {
+                    compares_by_value: true,
+                    ..alone(
+                        wrapper.name(),
+                        wrapper.spelling(),
+                        [held(container)].into_iter().chain(wrapper.state()).collect(),
+                    )
+                },
                 RecordKind::Generator(_, arguments) => {
                     alone("generator", (String::new(), Construction::Constructed), vec![held(arguments)])
                 }

@@ -291,7 +291,16 @@ impl<'a> World<'a> {
         };
         let is_optional = |it: &Hint| matches!(it, Hint::Any | Hint::None | Hint::Never | Hint::Variable(..));
         let result_is_declared = !hint.members().iter().any(is_optional);
-        let result = if is_inferred { self.slots.fresh() } else { self.declared(annotated.clone(), false, file, None) };
+        // Under CPython a `return` may have to make room in the result, so that needs a slot.
+        let result = match self.declared(annotated.clone(), false, file, None) {
+            _ if is_inferred => self.slots.fresh(),
+            fixed if self.ignores_annotations(file) && !matches!(fixed, Ty::Slot(_)) => {
+                let slot = self.slots.fresh();
+                self.slots.declare(&slot, &fixed, Vec::new());
+                slot
+            }
+            declared => declared,
+        };
         if is_inferred && is_placeholder(&def.syntax.body) && !self.is_open() {
             // Its callers are typed by the annotation, and fail only if they run.
             self.slots.widen(&result, &annotated);

@@ -255,6 +255,16 @@ impl<'a> Slots<'a> {
         self.set(slot, wider);
     }
 
+    /// As `widen`, also for a slot that has a declared type. It does nothing where only `Any` would hold both.
+    pub fn overrule(&mut self, target: &Ty, stored: &Ty) {
+        let Ty::Slot(slot) = self.root(target) else { return };
+        let wider = self.join(target, stored);
+        let is_any = |ty: &Ty| *ty == Ty::Any;
+        if !self.any_part(&wider, is_any) || self.any_part(stored, is_any) && !wider.members().contains(&Ty::Any) {
+            self.set(slot, wider);
+        }
+    }
+
     fn set(&mut self, id: SlotId, content: Ty) {
         let is_small = self.is_finite(&content, id, &mut { MAX_TYPE_PARTS })
             && (self.mode != Mode::Open || content.members().len() <= MAX_MEMBERS || self.slots[id.0].admits.is_some());

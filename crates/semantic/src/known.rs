@@ -106,6 +106,8 @@ known! {
     InitVar = "dataclasses.InitVar",
     KeywordOnly = "dataclasses.KW_ONLY",
     Replace = "dataclasses.replace",
+    Copy = "copy.copy",
+    DeepCopy = "copy.deepcopy",
 
     Date = "datetime.date",
     DateTime = "datetime.datetime",

@@ -449,6 +449,17 @@ impl<'a> Project<'a> {
         }
     }
 
+    /// A function or a class that `from m import name` asks for, and that `m` may not have.
+    pub fn doubtful_import<'s>(&self, file: FileId, stmt: &'s Stmt) -> Option<&'s str> {
+        let import = stmt.as_import_from_stmt()?;
+        let Binding::Module(module) = self.source_module(file, import) else { return None };
+        let source = self.file_of(module)?;
+        let is_doubtful = |name: &&str| {
+            !self.is_surely_bound(source, name) && !matches!(self.lookup(source, name), Binding::Variable(_))
+        };
+        import.names.iter().map(|it| it.name.as_str()).find(is_doubtful)
+    }
+
     /// In sorted order, with those that `*` may bring from the project's own files.
     pub fn top_level_names(&self, file: FileId) -> Vec<&str> {
         let (mut files, mut next) = (vec![file], 0);
@@ -502,7 +513,11 @@ impl<'a> Project<'a> {
             only_value: only_value.filter(|_| !is_rebound && !is_reflected),
             annotation,
             is_set_on_import: !scope.stars.is_empty()
-                || live.iter().any(|it| it.place == Place::InFunction) && self.is_bound_by_top_level_call(variable)
+                || live.iter().any(|it| {
+                    it.place == Place::InFunction
+                        && (!matches!(it.kind, Kind::Value(_) | Kind::Assign)
+                            || self.is_bound_by_top_level_call(variable))
+                })
                 || live.iter().any(|it| it.place <= Place::Sometimes),
             stays_set: is_set && !is_deleted && !live.iter().any(|it| matches!(it.kind, Kind::Delete)),
             is_reflected,

@@ -72,7 +72,7 @@ impl<'a> Body<'_, 'a> {
             Some(Known::NotImplemented) => self.not_implemented(),
             Some(Known::Name) if self.world.is_open() => {
                 let module = self.world.project.module_of(self.span.file).map_or("", |it| it.name.as_str());
-                let imported = silu_ir::Replay::Returns(silu_ir::Constant::text(module));
+                let imported = silu_ir::Replay::ModuleName(silu_ir::Constant::text(module));
                 let is_constant = matches!(self.world.routine(self.id).origin, Origin::Initializer(_));
                 return self.outside(
                     &[],
@@ -136,6 +136,7 @@ impl<'a> Body<'_, 'a> {
                 self.argument(iterable).and_then(|it| self.iterator_of(it))
             }
             Known::Partial if self.world.is_open() => self.partial(call),
+            Known::Copy | Known::DeepCopy if self.world.is_open() => self.call_copy(known, call),
             Known::Run
                 if self.world.is_open()
                     && let ([coroutine], []) = (&call.positional[..], &call.keywords[..]) =>
@@ -277,6 +278,18 @@ impl<'a> Body<'_, 'a> {
             (Some(("str", method)), [Arg::Value(receiver @ Value { ty: Ty::Str | Ty::Dynamic, .. })]) => {
                 let receiver = self.operand_of_type(receiver.clone(), &Ty::Str)?;
                 self.call_method(&receiver, method, &Call::default())
+            }
+            // As in `dict.clear(table)`.
+            (Some((class @ ("list" | "dict" | "set" | "str"), method)), [first, rest @ ..])
+                if self.world.is_open()
+                    && let Ok(receiver) = self.arm(|body| body.argument(first))
+                    && receiver.value.ty.builtin_name() == class
+                    && self.has_builtin_method(&receiver.value, method)
+                    && !matches!(method, "fromkeys" | "maketrans")
+                    && !method.starts_with('_') =>
+            {
+                let receiver = self.place(receiver);
+                self.call_method(&receiver, method, &Call { positional: rest.into(), keywords: call.keywords.clone() })
             }
             (Some(("bisect" | "heapq" | "math" | "sys", _)), _)
                 if let Some(function) =

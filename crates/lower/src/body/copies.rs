@@ -1,4 +1,4 @@
-//! Objects that are made without their constructor: `__new__`, and copying a `__dict__`.
+//! Objects that are made without their constructor: `__new__`, copying a `__dict__`, and the module `copy`.
 
 use ruff_python_ast::{Expr, Stmt};
 use silu_ir::{Effect, Op, Reach, Replay};
@@ -7,6 +7,7 @@ use silu_syntax::shapes::{StateCopy, delegated_new, forging, state_copy};
 
 use super::Body;
 use super::call::Call;
+use super::collections::Container;
 use super::emit::Value;
 use crate::fault::Lowering;
 use crate::ty::Ty;
@@ -26,6 +27,37 @@ impl<'a> Body<'_, 'a> {
         let (name, owner, class) = forging(stmt).filter(|_| self.world.routine(self.id).nesting.parent.is_none())?;
         self.world.project.class_named(Unit::Def(def), class)?;
         Some(self.forge(owner, class).and_then(|object| self.store_name(name, object)))
+    }
+
+    /// `copy.copy` or `copy.deepcopy`. Both are outside code for anything but builtin containers.
+    pub(super) fn call_copy(&mut self, function: Known, call: &Call<'a>) -> Lowering<Value> {
+        let model = |body: &mut Self| {
+            let ([original], []) = body.arguments(call, function.name(), ["x"], [])?;
+            let original = body.argument(&original)?;
+            body.dispatch(&original, |body, original| body.copy_of(original, function == Known::DeepCopy))
+        };
+        self.modelled_or(function.name(), model, |body| body.call_outside(function.name(), call))
+    }
+
+    fn copy_of(&mut self, original: Value, is_deep: bool) -> Lowering<Value> {
+        self.world.resolve(&original.ty, self.span, "this value")?;
+        let holds_changing = |body: &mut Self, ty: &Ty| {
+            let may_change = |it: &Ty| it.can_change() || it.is_opaque() || it.is_tracked();
+            ty.parts().into_iter().any(|part| body.world.slots.any_part(part, may_change))
+        };
+        let inner = original.ty.parts().last().and_then(|it| self.world.slots.read(it));
+        let holds_flat = inner.is_some_and(|it| Container::of(&it).is_some() && !holds_changing(self, &it));
+        match &original.ty {
+            ty if Container::of(ty).is_some() && !(is_deep && holds_changing(self, ty)) => {
+                self.call_method(&original, "copy", &Call::default())
+            }
+            Ty::List(_) if holds_flat => self.library("with_copied_items", &[original]),
+            Ty::Dict(key, _) if holds_flat && !self.world.slots.any_part(key, Ty::can_change) => {
+                self.library("with_copied_values", &[original])
+            }
+            Ty::None | Ty::Bool | Ty::Int | Ty::Float | Ty::Str | Ty::Bytes => Ok(original),
+            _ => self.unsupported("copying such a value"),
+        }
     }
 
     fn forge(&mut self, owner: &'a Expr, class: &'a Expr) -> Lowering<Value> {

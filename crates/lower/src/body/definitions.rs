@@ -211,6 +211,12 @@ impl<'a> Body<'_, 'a> {
         {
             return Err(Fault::outside(self.span, reason));
         }
+        if self.world.is_open()
+            && !is_top_level
+            && let Some(name) = project.doubtful_import(file, stmt)
+        {
+            return Err(Fault::outside(self.span, format!("'{name}' is bound only under a condition")));
+        }
         let names = match stmt {
             Stmt::ImportFrom(import) => Vec::from_iter(module.source_of(import)),
             Stmt::Import(import) => import.names.iter().map(|alias| alias.name.to_string()).collect(),
@@ -275,7 +281,8 @@ impl<'a> Body<'_, 'a> {
         let (source, own) = (self.world.global(&variable), self.world.global(&own));
         let is_set = self.op(Op::GlobalIsSet(source), &[], Ty::Bool);
         let copy = |body: &mut Self| body.load_global(source).and_then(|value| body.store_global(own, value));
-        if by_star {
+        // A file that is not followed has run under CPython, so an unset variable of it says nothing.
+        if by_star && (!self.world.is_open() || self.world.imports.files.contains(&variable.file)) {
             return self.when(&is_set, copy);
         }
         let failure = Failure::new(CheckKind::Unbound, &format!("cannot import name '{name}'")).class("ImportError");

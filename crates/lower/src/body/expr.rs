@@ -30,8 +30,13 @@ impl<'a> Body<'_, 'a> {
             }
             Expr::FString(string) => body.f_string(string),
             Expr::Name(name) => {
-                if let Some(Binding::Class(_) | Binding::Function(_) | Binding::Functions(_) | Binding::Outside(_)) =
-                    body.top_level(expr)
+                if let Some(
+                    Binding::Class(_)
+                    | Binding::Function(_)
+                    | Binding::Functions(_)
+                    | Binding::Outside(_)
+                    | Binding::Module(_),
+                ) = body.top_level(expr)
                 {
                     body.require_defined(expr)?;
                 }

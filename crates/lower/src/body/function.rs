@@ -3,7 +3,7 @@
 use super::Body;
 use super::emit::{Failure, Flow, Value};
 use super::exceptions::named;
-use crate::fault::{Fault, Lowering};
+use crate::fault::{Fault, FaultKind, Lowering};
 use crate::marks::Passing;
 use crate::signature::Signature;
 use crate::ty::Ty;
@@ -125,7 +125,7 @@ impl<'a> Body<'_, 'a> {
         self.labelled(|body, end| {
             body.generator_end = Some(end);
             match body.world.delegate(def).filter(|_| !silu_syntax::names::bound_in(code).yields) {
-                Some(iterable) => body.at(iterable.range(), |body| body.yield_each(iterable)),
+                Some(iterable) => body.at(iterable.range(), |body| body.yield_for_consumer(iterable)),
                 None => {
                     body.stmts(code);
                     Ok(())
@@ -206,7 +206,31 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
+    /// CPython returns a value whatever the annotation says. `None` is left out, since handing that over is a finding.
+    fn make_room_in_result(&mut self, value: &Value) {
+        let result = self.result.clone();
+        let Some(declared) = self.world.slots.read(&result) else { return };
+        if self.world.slots.is_open(&result) || value.ty.members().iter().any(|it| *it == Ty::None || it.is_opaque()) {
+            return;
+        }
+        let has_stray_float = matches!(value.ty, Ty::Tuple(_))
+            && declared.member_like(&value.ty).is_some_and(|wanted| {
+                let mut pairs = wanted.parts().into_iter().zip(value.ty.parts());
+                pairs.any(|(wanted, item)| *wanted == Ty::Int && item.members().contains(&Ty::Float))
+            });
+        let is_misfit = |fault: Fault| fault.is_type_error() || fault.kind == FaultKind::Unsupported;
+        if has_stray_float || self.arm(|body| body.hand_over(value.clone(), &result)).err().is_some_and(is_misfit) {
+            self.world.slots.overrule(&result, &value.ty);
+        }
+    }
+
     pub(super) fn return_value(&mut self, value: Value) -> Lowering<()> {
+        if self.generator_end.is_none()
+            && self.world.ignores_annotations(self.span.file)
+            && !matches!(value.ty, Ty::Generator(..))
+        {
+            self.make_room_in_result(&value);
+        }
         let value =
             if self.generator_end.is_none() { Some(self.hand_over(value, &self.result.clone())?) } else { None };
         match (self.detour.take(), value) {

@@ -30,6 +30,15 @@ impl<'w, 'a> Body<'w, 'a> {
         self.for_each(&items, &mut |body, item| body.yield_value(item))
     }
 
+    /// For `return iter(iterable)`. A container that changes meanwhile fails in the consumer's loop.
+    pub(super) fn yield_for_consumer(&mut self, iterable: &'a Expr) -> Lowering<()> {
+        let items = self.open(&Arg::Expr(iterable))?;
+        if matches!(items, Iteration::Table { .. } | Iteration::Deque { .. }) {
+            self.span = crate::fuse::blamed_on_consumer(self.span);
+        }
+        self.for_each(&items, &mut |body, item| body.yield_value(item))
+    }
+
     fn yield_value(&mut self, item: Value) -> Lowering<()> {
         let item = self.hand_over(item, &self.result.clone())?;
         self.code.push(Mark::Yield.stmt(vec![item.operand], Vec::new()));

@@ -158,11 +158,13 @@ impl<'a> Body<'_, 'a> {
                     let answers = Vec::from_iter(
                         builtin.into_iter().chain(project[class].outside_bases()).map(|base| inherits(base, name)),
                     );
+                    // A model stands for its subclasses in the standard library too.
                     let is_open = answers.contains(&None)
                         || project[class].unmodelled.is_some()
-                        || name.starts_with("enum.") || name == "abc.ABC" || name.contains('.') && project.registers_outside()
-// A model stands for its subclasses in the standard library too.
-|| modelled.is_some_and(|own| stubs::is_subclass(name, own));
+                        || name.starts_with("enum.")
+                        || name == "abc.ABC"
+                        || name.contains('.') && project.registers_outside()
+                        || modelled.is_some_and(|own| stubs::is_subclass(name, own));
                     if answers.contains(&Some(true)) { Some(true) } else { (!is_open).then_some(false) }
                 };
                 self.by_class(

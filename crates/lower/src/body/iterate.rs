@@ -236,7 +236,10 @@ impl<'w, 'a> Body<'w, 'a> {
                 let columns = self.library("transposed", &[rows])?;
                 self.open_value(&columns)?
             }
-            Known::Zip if let ([Arg::Expr(Expr::Starred(rows))], []) = (&call.positional[..], &call.keywords[..]) => {
+            Known::Zip
+                if let [Arg::Expr(Expr::Starred(rows))] = &call.positional[..]
+                    && is_lax(call) =>
+            {
                 let rows = self.gathered(&rows.value)?;
                 let ty = self.world.resolve(&rows.ty, self.span, "these rows")?;
                 if matches!(&ty, Type::List(row) if matches!(**row, Type::Tuple(_))) {
@@ -568,4 +571,9 @@ impl<'w, 'a> Body<'w, 'a> {
 
 fn is_ordered_dict(ty: &Ty) -> bool {
     matches!(ty.members(), [Ty::Wrapper(Wrapper::OrderedDict, _)] | [Ty::Wrapper(Wrapper::OrderedDict, _), Ty::None])
+}
+
+/// Whether a call of `zip` has no keyword but `strict=False`.
+fn is_lax(call: &Call) -> bool {
+    call.keywords.iter().all(|it| matches!(it, ("strict", Arg::Expr(Expr::BooleanLiteral(flag))) if !flag.value))
 }

@@ -99,6 +99,14 @@ impl<'a> Body<'_, 'a> {
             ) if let ([Arg::Expr(other)], []) = (&call.positional[..], &call.keywords[..]) => {
                 return self.set_operation(receiver, name, other);
             }
+            (Ty::Set(_), "difference_update" | "intersection_update" | "symmetric_difference_update")
+                if let ([Arg::Expr(other)], []) = (&call.positional[..], &call.keywords[..])
+                    && self.world.is_open()
+                    && !self.is_iterator(other) =>
+            {
+                let remaining = self.set_operation(receiver, name.trim_end_matches("_update"), other)?;
+                self.library("set_become", &[receiver.clone(), remaining])?;
+            }
             (Ty::List(item), "append") | (Ty::Set(item), "add") => {
                 let ([value], []) = self.arguments(call, name, [""], [])?;
                 let value = self.argument_for(&value, item)?;

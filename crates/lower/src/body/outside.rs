@@ -50,7 +50,7 @@ const CONDUCTS: [(Conduct, &str); 4] = [
         Conduct::Inert,
         "ascii base64 fnmatch operator.is_ operator.is_not gettext hashlib html logging open os.environ.get os.fspath os.getenv os.path \
          pathlib platform re shlex string sys.getsizeof textwrap time unicodedata urllib.parse uuid \
-         datetime.timezone json.dumps \
+         datetime.timezone json.dumps threading.Lock.release threading.RLock.release _thread.RLock.release \
          str.casefold str.expandtabs str.isidentifier str.isnumeric str.translate bytes.startswith bytes.endswith \
          bytes.lower bytes.upper bytes.strip bytes.lstrip bytes.rstrip bytes.hex bytes.replace bytes.find bytes.splitlines",
     ),

@@ -1,7 +1,7 @@
 //! Statements and control flow.
 
 use ruff_python_ast::{self as ast, Expr, Stmt};
-use ruff_text_size::Ranged;
+use ruff_text_size::{Ranged, TextRange};
 use silu_ir::{CheckKind, Label, Origin};
 use silu_semantic::Project;
 use silu_syntax::shapes::is_literal;
@@ -100,7 +100,9 @@ impl<'a> Body<'_, 'a> {
                     returned.value.as_ref().map_or(Ok(Value::none()), |value| self.expr_for_place(value, &result))?;
                 self.return_value(value)?;
             }
-            Stmt::Assert(assert) => self.assertion(&assert.test, assert.msg.as_deref(), CheckKind::Assertion)?,
+            Stmt::Assert(assert) => {
+                self.assertion_at(self.blamed_part(assert), &assert.test, assert.msg.as_deref(), CheckKind::Assertion)?
+            }
             Stmt::Raise(raise) if self.world.is_open() => self.raise_value(raise)?,
             Stmt::Raise(raise) => self.raise(raise)?,
             Stmt::FunctionDef(def) => self.nested_def(def)?,
@@ -201,13 +203,31 @@ impl<'a> Body<'_, 'a> {
         })
     }
 
+    /// CPython 3.11 blames the line of the test's last comparison, or without one that of the statement.
+    fn blamed_part(&self, assert: &ast::StmtAssert) -> TextRange {
+        let blamed = last_comparison(&assert.test).map_or(assert.range, Ranged::range);
+        let (first, second) = (blamed.start().min(assert.test.start()), blamed.start().max(assert.test.start()));
+        let is_elsewhere = self.world.text(self.span_of(TextRange::new(first, second))).contains('\n');
+        if is_elsewhere { blamed } else { assert.test.range() }
+    }
+
     pub(super) fn assertion(&mut self, test: &'a Expr, message: Option<&'a Expr>, kind: CheckKind) -> Lowering<()> {
+        self.assertion_at(test.range(), test, message, kind)
+    }
+
+    fn assertion_at(
+        &mut self,
+        blamed: TextRange,
+        test: &'a Expr,
+        message: Option<&'a Expr>,
+        kind: CheckKind,
+    ) -> Lowering<()> {
         let condition = self.condition(test)?;
         let detail = self.detail(|body| match message {
             Some(message) => body.expr(message).and_then(|message| body.str(&message)),
             None => Ok(Value::text(if kind == CheckKind::Assertion { "" } else { kind.name() })),
         })?;
-        self.at(test.range(), |body| body.check(&condition, Failure::detailed(kind, detail)));
+        self.at(blamed, |body| body.check(&condition, Failure::detailed(kind, detail)));
         self.given(&condition, true);
         Ok(())
     }
@@ -279,5 +299,15 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn end_run(&mut self) {
         self.code.push(silu_ir::Stmt::Halt(Value::int(0).operand));
         self.flow = Flow::unreachable();
+    }
+}
+
+fn last_comparison(test: &Expr) -> Option<&Expr> {
+    match test {
+        Expr::Compare(_) => Some(test),
+        Expr::BoolOp(chain) => chain.values.iter().rev().find_map(last_comparison),
+        Expr::UnaryOp(unary) if unary.op == ast::UnaryOp::Not => last_comparison(&unary.operand),
+        Expr::If(choice) => [&choice.orelse, &choice.body, &choice.test].into_iter().find_map(|it| last_comparison(it)),
+        _ => None,
     }
 }

@@ -77,6 +77,11 @@ impl Aliasing {
         let shared = shared.into_iter().map(by_family).collect();
         Self { recast: types_within(program, &recast), casts, shared, has_casts }
     }
+
+    /// Whether the project's own code may hold such a value under another type, such as `Any`.
+    pub fn is_recast(&self, ty: &Type) -> bool {
+        self.recast.contains(ty)
+    }
 }
 
 impl Footing {

@@ -123,10 +123,11 @@ fn watch(analysis: &Analysis, invariant: &mut ClassInvariant, field: usize) -> O
             Some(users.clone())
         }
         None => None,
-        Some(_) if record.is_exposed => None,
-        _ => {
+        Some(_) if record.is_exposed || analysis.aliasing.is_recast(ty) => None,
+        Some(users) => {
             stays_on_self = false;
-            writers(analysis, record.family, ty)
+            // A user may change it in code that is not modelled, which has no footprint.
+            writers(analysis, record.family, ty).map(|writers| [writers, users.clone()].concat())
         }
     };
     // Anything may hold an inner container.

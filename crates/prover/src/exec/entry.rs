@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use silu_interp::{Datum, Object};
-use silu_ir::{FunctionId, GlobalId, Origin, Receiver, Type};
+use silu_ir::{FunctionId, Global, GlobalId, Origin, Receiver, Type};
 use silu_smt::Term;
 
 use super::heap::Heap;
@@ -12,6 +12,7 @@ use super::{Duty, Executor, Frame, Step};
 use crate::analysis::{Analysis, types_within};
 use crate::analysis::{Footing, Store};
 use std::cell::LazyCell;
+use std::mem::discriminant;
 
 /// A larger constant is given its length and arbitrary contents, since every read would mention all of it.
 const MAX_CONSTANT_ITEMS: usize = 2_000;
@@ -54,6 +55,9 @@ impl<'a> Executor<'a, '_> {
             let is_set = parts.pop().expect("the last part of a global says whether it is set");
             let (value, is_set) = match analysis.constants.values.get(&global) {
                 _ if self.is_top_level => (parts.into(), Term::FALSE),
+                Some(datum) if may_be_filled_as_argument(analysis, id, global, datum) => {
+                    (self.arbitrary(&declared.ty, &declared.name), Term::TRUE)
+                }
                 Some(datum) => {
                     (self.load(datum, &declared.ty, &declared.name, &mut loaded, &mut state.heap), Term::TRUE)
                 }
@@ -196,22 +200,49 @@ impl<'a> Executor<'a, '_> {
 /// Whether a caller could pass the constant, or a part of it, to where the function changes an object.
 fn may_be_changed_as_argument(analysis: &Analysis, function: FunctionId, global: GlobalId) -> bool {
     let (program, writes) = (analysis.program, &analysis.footprint(function).writes);
-    let is_public =
-        !program[global].hidden && !program[global].name.rsplit('.').next().is_some_and(|it| it.starts_with('_'));
+
     let is_written = |store: Store| writes.get(&store).is_some_and(|targets| targets.reaches_old_objects());
     let given = LazyCell::new(|| types_within(program, program[function].parameters().iter().map(|it| &it.ty)));
-    is_public
+    is_public(&program[global])
         && analysis.constants.values.contains_key(&global)
         && types_within(program, [&program[global].ty])
             .iter()
             .any(|ty| Store::of_object(program, ty).into_iter().any(is_written) && given.contains(ty))
 }
 
+/// The same for a constant that is empty. Nothing says what its items are, so it fits parameters of other types too.
+fn may_be_filled_as_argument(analysis: &Analysis, function: FunctionId, global: GlobalId, value: &Datum) -> bool {
+    let (program, objects) = (analysis.program, &analysis.constants.objects.0);
+    let object = |datum: &Datum| if let Datum::Object(index) = datum { Some(&objects[*index]) } else { None };
+    let container = match object(value) {
+        Some(Object::Record(record, fields)) if program[*record].is_builtin() => fields.first().and_then(object),
+        other => other,
+    };
+    if !is_public(&program[global]) || !container.is_some_and(|it| it.contents().is_empty()) {
+        return false;
+    }
+    let (own, writes) = (types_within(program, [&program[global].ty]), &analysis.footprint(function).writes);
+    types_within(program, program[function].parameters().iter().map(|it| &it.ty)).iter().any(|given| {
+        given.is_container()
+            && !own.contains(given)
+            && own.iter().any(|it| discriminant(it) == discriminant(given))
+            && writes.get(&Store::Shape(given.clone())).is_some_and(|targets| targets.reaches_old_objects())
+    })
+}
+
+fn is_public(global: &Global) -> bool {
+    !global.hidden && !global.name.rsplit('.').next().is_some_and(|it| it.starts_with('_'))
+}
+
 /// Whether some other function may have taken items out of `sys.argv`.
 fn may_shorten_command_line(analysis: &Analysis, function: FunctionId) -> bool {
     let shape = Store::Shape(Type::List(Type::Str.into()));
-    analysis.program.function_ids().filter(|id| *id != function).any(|id| { let footprint = analysis.footprint(id);
-footprint.reads_arguments && footprint.writes.get(&shape).is_some_and(|targets| targets.reaches_old_objects())
-// A caller has that footprint only for calling it.
-&& !analysis.graph.callees(id).iter().any(|callee| analysis.footprint(*callee).reads_arguments && analysis.footprint(*callee).writes.contains_key(&shape)) })
+    let changes_it = |id: &FunctionId| {
+        analysis.footprint(*id).reads_arguments && analysis.footprint(*id).writes.contains_key(&shape)
+    };
+    // A caller has that footprint only for calling it.
+    analysis.program.function_ids().filter(|id| *id != function && changes_it(id)).any(|id| {
+        analysis.footprint(id).writes[&shape].reaches_old_objects()
+            && !analysis.graph.callees(id).iter().any(changes_it)
+    })
 }

@@ -281,6 +281,11 @@ impl Executor<'_, '_> {
                     vec![
                         (vec![a_natural, b_finite], vec![natural]),
                         (vec![terms.equal(b, two), terms.not(a_nan)], vec![natural]),
+                        (vec![terms.equal(b, two), a_nan], vec![nan]),
+                        (
+                            vec![terms.float_at_least(a, 1.0), terms.float_at_most(b, 0.5)],
+                            vec![terms.float_compare(result, Op::FloatAtMost, a)],
+                        ),
                         (
                             vec![terms.float_at_least(a, 1.0), terms.float_at_least(b, 0.0)],
                             vec![terms.float_at_least(result, 1.0)],

@@ -1,10 +1,10 @@
 //! Functions that cannot be proved whatever the effort: how to tell early, and how to say why.
 
-use silu_ir::{CheckKind, Span};
+use silu_ir::{CheckKind, FunctionId, Span, Type};
 use silu_smt::{Answer, Query, Term};
 
 use super::encoding::Encoding;
-use crate::analysis::{Analysis, Site, Traits};
+use crate::analysis::{Analysis, Site, Store, Traits};
 use crate::exec::Settings;
 use crate::session::Session;
 use crate::witness::Obstacle;
@@ -71,4 +71,21 @@ pub fn of_obstacle(analysis: &Analysis, site: &Site, obstacle: &Obstacle, beside
         Obstacle::Other => "depends on a value whose behaviour is not known".into(),
     };
     format!("{} ({}) {cause}", site.summary, analysis.place(site.span, beside))
+}
+
+/// The prover takes an `Iterable` or a `Collection` for a list, so it cannot tell what happens if that is a set or a dict
+/// which the function also gets, and changes.
+pub fn of_shared_table(analysis: &Analysis, function: FunctionId) -> Option<String> {
+    let (program, writes) = (analysis.program, &analysis.footprint(function).writes);
+    let typed = || program[function].parameters().iter().flat_map(|it| it.ty.members().iter().map(move |ty| (it, ty)));
+    let is_resized = |ty: &Type| writes.get(&Store::Shape(ty.clone())).is_some_and(|it| it.reaches_old_objects());
+    typed().find_map(|(walked, ty)| {
+        let Type::Record(record) = ty else { return None };
+        let is_view =
+            program[*record].is_builtin() && ["Iterable", "Collection"].contains(&program[*record].name.as_str());
+        let items = program[*record].fields.first().filter(|_| is_view)?.ty.item()?;
+        let (table, _) = typed()
+            .find(|(_, ty)| matches!(ty, Type::Set(key) | Type::Dict(key, _) if **key == *items) && is_resized(ty))?;
+        Some(format!("`{}` may be the same object as `{}`, which changes", walked.name.as_ref()?, table.name.as_ref()?))
+    })
 }

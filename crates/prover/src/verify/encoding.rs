@@ -75,7 +75,9 @@ impl<'a> Encoding<'a> {
     }
 
     pub fn goals_of<'s>(&self, sites: impl IntoIterator<Item = &'s Site>) -> Vec<Term> {
-        sites.into_iter().filter_map(|site| self.goals.get(site)).flatten().copied().collect()
+        // In one run a condition may simplify to a bool from outside, which makes its check blind in that run alone.
+        let either_way = |site: &Site| [false, true].map(|is_blind| self.goals.get(&Site { is_blind, ..site.clone() }));
+        sites.into_iter().flat_map(either_way).flatten().flatten().copied().collect()
     }
 
     fn query(&mut self, goals: &[Term], theory: Theory) -> Query {

@@ -140,6 +140,11 @@ impl<'p> Prover<'p> {
             return Report::new(Verdict::Skipped(skip.reason.clone(), skip.span));
         }
         let mut report = self.without_checks(target).unwrap_or_else(|| self.decide(target, None, solver));
+        if matches!(report.verdict, Verdict::Ok)
+            && let Some(reason) = doubt::of_shared_table(&self.analysis, target.function)
+        {
+            report.verdict = Verdict::Unknown(reason, Vec::new());
+        }
         report.raises.retain(|_| !self.options.checks_raise);
         report.overflow_unchecked = !self.options.checks_overflow && traits.may_overflow;
         if matches!(report.verdict, Verdict::Ok) && report.accepted.is_empty() {
@@ -302,9 +307,10 @@ impl<'p> Prover<'p> {
                 continue;
             }
             // A callee with a blind check is seldom proved, and may itself be costly to give up on.
-            let stands_alone = graph.group_index(id) != graph.group_index(root) && traits[id.index()].blind_check.is_none()
-// Its proof takes `sys.argv` as the program got it.
-&& !self.analysis.footprint(id).reads_arguments;
+            // Its proof takes `sys.argv` as the program got it.
+            let stands_alone = graph.group_index(id) != graph.group_index(root)
+                && traits[id.index()].blind_check.is_none()
+                && !self.analysis.footprint(id).reads_arguments;
             match self.covering.get(&id).filter(|_| stands_alone).map(|target| self.verify_alone(*target, solver)) {
                 Some(report @ Report { verdict: Verdict::Ok, .. })
                     if report.accepted.is_empty() && !report.rests_on_invariants =>

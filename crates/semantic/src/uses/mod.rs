@@ -207,15 +207,24 @@ impl<'a> Project<'a> {
         !all.is_empty() && self.ancestors(class).any(|it| all.contains(&(it, name.into())))
     }
 
-    /// Whether its file's top-level code names a function that binds it, or the class of such a method.
+    /// Whether its file's top-level code names a function that leads to one that binds it, or the class of such a method.
     pub(crate) fn is_bound_by_top_level_call(&self, variable: &Variable) -> bool {
-        let is_named = |name: &str| self.uses(name).iter().any(|it| it.unit == Unit::Module(variable.file));
-        self.uses(&variable.name).iter().filter(|it| it.access.binds()).any(|it| match it.unit {
-            Unit::Def(def) => {
-                is_named(&def.syntax.name) || def.class.is_some_and(|class| is_named(&self[class].def.name))
+        let binders =
+            self.uses(&variable.name).iter().filter(|it| it.access.binds() && it.unit != Unit::Module(variable.file));
+        let mut pending = Vec::from_iter(binders.map(|it| it.unit));
+        let mut seen = pending.clone();
+        while let Some(unit) = pending.pop() {
+            let Unit::Def(def) = unit else { continue };
+            let names = [def.syntax.name.as_str()].into_iter().chain(def.class.map(|it| self[it].def.name.as_str()));
+            let users = names.flat_map(|name| self.uses(name)).map(|it| it.unit);
+            for user in users.filter(|it| it.file() == variable.file) {
+                if !seen.contains(&user) {
+                    seen.push(user);
+                    pending.push(user);
+                }
             }
-            Unit::Module(_) => false,
-        })
+        }
+        seen.contains(&Unit::Module(variable.file))
     }
 
     pub(crate) fn is_changed_by_name(&self, file: FileId, name: &str) -> bool {
