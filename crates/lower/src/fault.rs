@@ -17,6 +17,8 @@ pub enum FaultKind {
     Type,
     /// CPython certainly raises this class for operands of these types. For one member of a union it becomes a check.
     Inapplicable(&'static str),
+    /// The arguments do not match the parameters.
+    Arguments,
     /// Valid Python outside the subset. The message only names the construct.
     Unsupported,
     /// The same, with a message that is a whole sentence.
@@ -50,7 +52,7 @@ impl Fault {
     }
 
     pub fn is_type_error(&self) -> bool {
-        matches!(self.kind, FaultKind::Type | FaultKind::Inapplicable(_))
+        matches!(self.kind, FaultKind::Type | FaultKind::Inapplicable(_) | FaultKind::Arguments)
     }
 
     /// For someone who wants to run the program.

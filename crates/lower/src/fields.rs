@@ -161,10 +161,13 @@ impl<'a> World<'a> {
         let (project, info) = (self.project, &self.project[class]);
         let declared = info.outside_bases().find_map(|base| stubs::attribute(&Hint::named(base), name));
         let what = match declared {
-            _ if project.is_reflected(class) => format!("setting attributes of '{}' through computed names", info.name),
+            _ if project.is_reflected(class) && (!self.is_open() || project.is_reflected_with_types(class)) => {
+                format!("setting attributes of '{}' through computed names", info.name)
+            }
             _ if let Some(base) = info.outside_bases().find(|base| stubs::entity(base).is_none()) => {
                 format!("what the base `{base}` stores")
             }
+            None | Some(stubs::Attribute::Value(_)) if project.is_reflected(class) => return Some(Ty::Any),
             Some(stubs::Attribute::Value(hint)) if self.is_open() => return Some(self.open_ty(&hint)),
             Some(_) => format!("replacing the inherited `{name}`"),
             None => return None,

@@ -422,8 +422,23 @@ impl<'a> World<'a> {
             matches!(it, Ty::Object(..))
                 && declared.members().iter().all(|other| matches!(other, Ty::Object(..) | Ty::None) && !is_kin(other))
         };
+        // Such as a `defaultdict` for a `dict`, or a member of an `IntEnum` for an `int`.
+        let is_derived = |it: &Ty| {
+            let is_builtin =
+                |other: &Ty| matches!(other, Ty::Int | Ty::Float | Ty::Str | Ty::List(_) | Ty::Dict(..) | Ty::None);
+            let is_subclass = match it {
+                Ty::Wrapper(wrapper, _) => wrapper.is_dict(),
+                Ty::Object(class, _) => {
+                    self.project[*class].outside_bases().next().is_some()
+                        || self.project[*class].kind == ClassKind::TypedDict
+                }
+                Ty::Enum(class) => matches!(self.project[*class].kind, ClassKind::Enum(Some(_))),
+                _ => false,
+            };
+            is_subclass && declared.members().iter().all(is_builtin)
+        };
         let is_wide = is_tracked
-            || self.is_python(def.file) && argument.members().iter().all(is_stranger)
+            || self.is_python(def.file) && argument.members().iter().all(|it| is_stranger(it) || is_derived(it))
             || is_vague(&parameter.hint)
             || declared.members().iter().any(is_interface)
             || crate::hints::is_unmodelled(&declared);

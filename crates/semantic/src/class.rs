@@ -10,6 +10,7 @@ use silu_syntax::span_in;
 
 use crate::dataclass::Options;
 use crate::decorators::Hooks;
+use crate::names::Query;
 use crate::scope::{Kind, Place, Scope};
 use crate::{Binding, Known, Project};
 
@@ -215,7 +216,8 @@ impl<'a> Project<'a> {
         let head = expr.as_subscript_expr().map_or(expr, |generic| &generic.value);
         let beside =
             outer.zip(head.as_name_expr()).and_then(|(outer, name)| self.lookup_in(&Binding::Class(outer), &name.id));
-        match beside.or_else(|| self.lookup_path(file, head))? {
+        let query = if self[class].place == Place::Typing { Query::TYPING } else { Query::RUNNING };
+        match beside.or_else(|| self.path(file, head, query))? {
             Binding::Alias(file, Expr::Subscript(generic), _) => self.lookup_path(file, &generic.value),
             binding => Some(binding),
         }

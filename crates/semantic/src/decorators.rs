@@ -7,7 +7,7 @@ use ruff_text_size::Ranged;
 use silu_syntax::names::{bound_in, mentioned_in};
 use silu_syntax::shapes::{first_parameter, is_name};
 
-use crate::{Binding, Def, Known, Project};
+use crate::{Binding, Def, Known, Project, stubs};
 
 /// They are for type checkers, and return the class as it is.
 const MARKERS: &str = "typing.dataclass_transform typing_extensions.dataclass_transform typing.type_check_only \
@@ -29,7 +29,11 @@ impl<'a> Project<'a> {
     /// Whether the decorator surely returns the class. What it does besides is added to `hooks`.
     pub(crate) fn decorator_keeps_class(&self, decorator: Option<Binding<'a>>, hooks: &mut Hooks<'a>) -> bool {
         match decorator {
-            Some(Binding::Outside(name)) => MARKERS.split_whitespace().any(|it| it == name),
+            Some(Binding::Outside(name)) => {
+                let registers =
+                    name.strip_suffix(".register").is_some_and(|it| stubs::entity(it) == Some(stubs::Entity::Class));
+                registers || MARKERS.split_whitespace().any(|it| it == name)
+            }
             Some(Binding::Function(def)) => self.returns_class(def, hooks),
             _ => false,
         }

@@ -2,9 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 
-use ruff_python_ast::{Decorator, Expr, StmtFunctionDef};
+use ruff_python_ast::{Decorator, Expr, Stmt, StmtFunctionDef};
 use silu_ir::{FileId, Span};
-use silu_syntax::shapes::{is_literal, is_placeholder};
+use silu_syntax::shapes::{first_parameter, is_literal, is_name, is_placeholder};
 use silu_syntax::span_in;
 
 use crate::scope::Place;
@@ -120,9 +120,8 @@ impl<'a> Project<'a> {
             let has_plain_options = call.is_none_or(|call| {
                 call.arguments.args.iter().chain(call.arguments.keywords.iter().map(|it| &it.value)).all(is_literal)
             });
-            let accessor = head
-                .as_attribute_expr()
-                .filter(|it| def.class.is_some() && silu_syntax::shapes::is_name(&it.value, &def.syntax.name));
+            let accessor =
+                head.as_attribute_expr().filter(|it| def.class.is_some() && is_name(&it.value, &def.syntax.name));
             let binding = self.lookup_path(def.file, head);
             match (accessor.map(|it| it.attr.as_str()), binding.as_ref().and_then(Binding::known)) {
                 (Some("setter"), _) => traits.kind = MethodKind::Setter,
@@ -142,6 +141,8 @@ impl<'a> Project<'a> {
                 }
                 (_, Some(Known::FinalDecorator | Known::Override | Known::NoTypeCheck | Known::Spec)) => {}
                 (_, Some(Known::Ensure)) if call.is_some() => {}
+                (_, Some(Known::Deprecated | Known::DeprecatedBackport)) if call.is_some() && has_plain_options => {}
+                _ if call.is_none() && binding.as_ref().is_some_and(only_marks) => {}
                 (_, Some(Known::Wraps)) if call.is_some_and(|it| matches!(&*it.arguments.args, [Expr::Name(_)])) => {}
                 (_, Some(Known::ContextManager | Known::AsyncContextManager))
                     if call.is_none() && !traits.is_manager =>
@@ -186,4 +187,28 @@ fn names_iterator(annotation: &Expr) -> bool {
     let mentions = silu_syntax::names::mentioned_by(annotation);
     let mut names = mentions.names.iter().copied().chain(mentions.attributes.iter().map(|it| it.attr.as_str()));
     names.any(|it| matches!(it, "Generator" | "Iterable" | "Iterator"))
+}
+
+/// Whether the decorator returns the function that it is given, with at most some constants as new attributes.
+fn only_marks(decorator: &Binding) -> bool {
+    let def = match decorator {
+        Binding::Function(def) => def.syntax,
+        Binding::Functions(all) => return all.iter().all(only_marks),
+        other => return other.known() == Some(Known::Override),
+    };
+    let (Some(function), Some((Stmt::Return(returned), before))) = (first_parameter(def), def.body.split_last()) else {
+        return false;
+    };
+    let is_mark = |target: &Expr| {
+        target.as_attribute_expr().is_some_and(|it| is_name(&it.value, function) && !it.attr.starts_with("__"))
+    };
+    let is_harmless = |stmt: &Stmt| match stmt {
+        Stmt::Assign(assign) => is_literal(&assign.value) && assign.targets.iter().all(is_mark),
+        other => is_placeholder(std::slice::from_ref(other)),
+    };
+    def.parameters.len() == 1
+        && def.decorator_list.is_empty()
+        && !def.is_async
+        && returned.value.as_deref().is_some_and(|it| is_name(it, function))
+        && before.iter().all(is_harmless)
 }

@@ -17,8 +17,8 @@ const MAX_STEPS: usize = 24;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Binding<'a> {
     Function(Def<'a>),
-    /// Any one of these, as when each platform has its own.
-    Functions(Vec<Def<'a>>),
+    /// Any one of these functions, as when each platform has its own. Some may be outside.
+    Functions(Vec<Binding<'a>>),
     Class(ClassId),
     Variable(Variable),
     /// A type alias: the file that defines it, its type, and its type parameters where those are spelled out.
@@ -89,10 +89,15 @@ impl Query {
 }
 
 impl<'a> Binding<'a> {
-    fn functions(&self) -> Option<Vec<Def<'a>>> {
+    fn functions(&self) -> Option<Vec<Binding<'a>>> {
         match self {
-            Binding::Function(def) => Some(vec![*def]),
-            Binding::Functions(defs) => Some(defs.clone()),
+            Binding::Function(_) => Some(vec![self.clone()]),
+            Binding::Outside(name)
+                if matches!(stubs::entity(name), Some(Entity::Function)) || self.known() == Some(Known::Override) =>
+            {
+                Some(vec![self.clone()])
+            }
+            Binding::Functions(all) => Some(all.clone()),
             _ => None,
         }
     }
@@ -250,10 +255,10 @@ impl<'a> Project<'a> {
             {
                 Binding::Anything
             }
-            all if let Some(defs) = all.iter().map(Binding::functions).collect::<Option<Vec<_>>>()
+            all if let Some(functions) = all.iter().map(Binding::functions).collect::<Option<Vec<_>>>()
                 && own.iter().all(|it| it.place <= Place::Sometimes) =>
             {
-                Binding::Functions(defs.concat())
+                Binding::Functions(functions.concat())
             }
             _ => Binding::Refused(format!("'{name}' is bound more than once")),
         })

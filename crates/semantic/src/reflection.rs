@@ -3,8 +3,8 @@
 use ruff_python_ast::Expr;
 use rustc_hash::FxHashSet;
 use silu_ir::FileId;
-use silu_syntax::names::mentioned_in;
-use silu_syntax::shapes::{StateCopy, first_parameter, is_name};
+use silu_syntax::names::{mentioned_by, mentioned_in};
+use silu_syntax::shapes::{StateCopy, first_parameter, is_name, root_of};
 use std::collections::BTreeSet;
 
 use crate::{Access, Binding, ClassId, Context, Def, Hint, MethodKind, Owner, Project, Unit, Use, stubs};
@@ -13,13 +13,59 @@ use crate::{Access, Binding, ClassId, Context, Def, Hint, MethodKind, Owner, Pro
 #[derive(Clone, Copy, PartialEq)]
 enum Declared {
     Class(ClassId),
-    /// One that no class of the project extends.
+    /// One that no class of the project extends, such as `type`.
     Outside,
 }
 
 impl<'a> Project<'a> {
     /// Whether an instance's attributes may be set to anything, under names that do not show.
     pub fn is_reflected(&self, class: ClassId) -> bool {
+        self.is_reflected_by(class, |_| true)
+    }
+
+    /// Whether some such store may be of a value whose type is known. The others store `Any`.
+    pub fn is_reflected_with_types(&self, class: ClassId) -> bool {
+        self.is_reflected_by(class, |store| !self.stores_any(store))
+    }
+
+    /// Whether all that the function can store this way is what it gets under `Any`, as `__setstate__` does.
+    fn stores_any(&self, store: &Use<'a>) -> bool {
+        let Unit::Def(def) = store.unit else { return false };
+        let Access::Store(Some(value)) = store.access else { return def.syntax.name.as_str() == "__setstate__" };
+        let is_untyped = |expr: &Expr| {
+            let root = expr.as_call_expr().filter(|it| it.arguments.is_empty()).map_or(expr, |call| &call.func);
+            let parameter = root_of(root)
+                .as_name_expr()
+                .and_then(|name| def.syntax.parameters.iter().find(|it| it.name().id == name.id));
+            parameter.is_some_and(|it| {
+                !self.is_bound_in(store.unit, it.name())
+                    && Some(it.name().as_str()) != first_parameter(def.syntax).filter(|_| def.class.is_some())
+                    && it.annotation().is_none_or(|it| {
+                        let hint = self.hint(it, Context::of_def(def));
+                        hint == Hint::Any || hint.parts().last() == Some(&Hint::Any)
+                    })
+            })
+        };
+        let loops = mentioned_in(&def.syntax.body).blocks.into_iter().flatten().filter_map(|it| it.as_for_stmt());
+        let is_item = |name: &str| {
+            let stores = self
+                .uses(name)
+                .iter()
+                .filter(|it| it.unit == store.unit && it.owner == Owner::None && it.access.binds());
+            let own = Vec::from_iter(loops.filter(|it| mentioned_by(&it.target).names.contains(name)));
+            !def.syntax.parameters.includes(name)
+                && !own.is_empty()
+                && stores.count() == own.len()
+                && own.iter().all(|it| is_untyped(&it.iter))
+        };
+        is_untyped(value) || value.as_name_expr().map(|it| it.id.as_str()).is_some_and(is_item)
+    }
+
+    fn is_bound_in(&self, unit: Unit<'a>, name: &str) -> bool {
+        self.uses(name).iter().any(|it| it.unit == unit && it.owner == Owner::None && it.access.binds())
+    }
+
+    fn is_reflected_by(&self, class: ClassId, counts: impl Fn(&Use<'a>) -> bool) -> bool {
         let copies = self.uses.state_copies.iter().filter(|it| !self.keeps_types(it)).map(|it| &it.0);
         // The stores of a method from an unrelated class are indexed under that class.
         let borrows = |&(borrower, lender, name): &(ClassId, ClassId, &str)| {
@@ -27,7 +73,7 @@ impl<'a> Project<'a> {
                 && !self.are_related(lender, class)
                 && matches!(self.member(lender, name), Some(crate::Member::Method(_)))
         };
-        self.uses.reflections.iter().chain(copies).any(|it| self.may_be_instance(it, class))
+        self.uses.reflections.iter().chain(copies).any(|it| self.may_be_instance(it, class) && counts(it))
             || self.uses.borrowed.iter().any(borrows)
     }
 
@@ -204,6 +250,7 @@ impl<'a> Project<'a> {
         match hint {
             Hint::Class(class, _) if self[*class].kind != crate::ClassKind::Protocol => Some(Declared::Class(*class)),
             Hint::Outside(name, _) if is_foreign(name) => Some(Declared::Outside),
+            Hint::Type(_) => Some(Declared::Outside),
             _ => None,
         }
     }

@@ -136,6 +136,14 @@ impl<'a> Body<'_, 'a> {
                 self.argument(iterable).and_then(|it| self.iterator_of(it))
             }
             Known::Partial if self.world.is_open() => self.partial(call),
+            Known::UpdateWrapper
+                if self.world.is_open()
+                    && let ([Arg::Expr(wrapper), wrapped], []) = (&call.positional[..], &call.keywords[..])
+                    && wrapper.as_name_expr().is_some_and(|it| self.nested_function(&it.id).is_some()) =>
+            {
+                let wrapper = self.expr(wrapper)?;
+                self.argument(wrapped).map(|_| wrapper)
+            }
             Known::Copy | Known::DeepCopy if self.world.is_open() => self.call_copy(known, call),
             Known::Run
                 if self.world.is_open()

@@ -167,7 +167,16 @@ impl<'a> Body<'_, 'a> {
                 } else {
                     body.narrow_to(&callee, &concrete)
                 };
-                body.by_class(&callee, |_, class| class, |body, class, _| body.construct(*class, &call, &Ty::None))
+                // A subclass whose constructor takes other arguments fails, if it is the one.
+                let construct = |body: &mut Self, class: &_, _| {
+                    body.construct(*class, &call, &Ty::None).map_err(|fault| match fault.kind {
+                        FaultKind::Arguments if body.world.is_open() => {
+                            Fault { kind: FaultKind::Inapplicable("TypeError"), ..fault }
+                        }
+                        _ => fault,
+                    })
+                };
+                body.by_class(&callee, |_, class| class, construct)
             }
             Ty::Object(..) => body.call_attribute(&callee, "__call__", call),
             _ if let Some(kind) = body.world.tracked(&callee.ty) => body.call_tracked(kind, &callee, call),
@@ -304,7 +313,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The tuple of `*args` or the dict of `**kwargs`.
-    fn gather_extra(&mut self, parameter: &Parameter<'a>, extra: &Call<'a>) -> Lowering<Value> {
+    pub(super) fn gather_extra(&mut self, parameter: &Parameter<'a>, extra: &Call<'a>) -> Lowering<Value> {
         if parameter.passing == Passing::Keywords {
             let dict = self.empty(Container::Dict, &parameter.ty);
             for (name, argument) in &extra.keywords {
@@ -352,6 +361,25 @@ impl<'a> Body<'_, 'a> {
         call: &Call<'a>,
         nested: Option<(FunctionId, &[Value])>,
     ) -> Lowering<Vec<Value>> {
+        if !call.is_spread() || !self.world.is_open() {
+            return self.matched_arguments(callee, parameters, call, nested);
+        }
+        match self.arm(|body| body.matched_arguments(callee, parameters, call, nested)) {
+            Err(fault) if fault.kind == FaultKind::Unsupported => {
+                self.spread_arguments(callee, parameters, call, nested).unwrap_or(Err(fault))
+            }
+            matched => matched.map(|arm| self.place(arm)),
+        }
+    }
+
+    /// Where the source tells which parameter each argument is for.
+    fn matched_arguments(
+        &mut self,
+        callee: &str,
+        parameters: &[Parameter<'a>],
+        call: &Call<'a>,
+        nested: Option<(FunctionId, &[Value])>,
+    ) -> Lowering<Vec<Value>> {
         let is_variadic = |it: &Parameter| matches!(it.passing, Passing::Rest | Passing::Keywords);
         let slots: Vec<Slot> = parameters
             .iter()
@@ -380,34 +408,38 @@ impl<'a> Body<'_, 'a> {
                 None => self.gather_extra(&parameters[index], &extra)?,
             });
         }
-        let completed = parameters.iter().zip(values).map(|(parameter, value)| {
-            Ok(match (value, parameter.default) {
-                (Some(value), _) => value,
-                (None, Some(DefaultValue::Literal(file, literal))) => self.in_file(file, |body| body.expr(literal))?,
-                (None, Some(DefaultValue::Enclosing(owner, variable, _))) => {
-                    let held = nested.and_then(|(function, held)| {
-                        held.get(self.computed_defaults(function).iter().position(|it| it.0 == variable)?)
-                    });
-                    held.cloned().map_or_else(|| self.read_enclosing(owner, variable), Ok)?
+        parameters
+            .iter()
+            .zip(values)
+            .map(|(parameter, value)| value.map_or_else(|| self.default_of(callee, parameter, nested), Ok))
+            .collect()
+    }
+
+    pub(super) fn default_of(
+        &mut self,
+        callee: &str,
+        parameter: &Parameter<'a>,
+        nested: Option<(FunctionId, &[Value])>,
+    ) -> Lowering<Value> {
+        Ok(match parameter.default.expect("each parameter without a default has an argument") {
+            DefaultValue::Literal(file, literal) => self.in_file(file, |body| body.expr(literal))?,
+            DefaultValue::Enclosing(owner, variable, _) => {
+                let held = nested.and_then(|(function, held)| {
+                    held.get(self.computed_defaults(function).iter().position(|it| it.0 == variable)?)
+                });
+                held.cloned().map_or_else(|| self.read_enclosing(owner, variable), Ok)?
+            }
+            DefaultValue::Stored(global) => {
+                // A method of a dynamic value can get here before the `def` has run.
+                if self.world.is_dynamic() {
+                    let (is_set, message) =
+                        (self.op(Op::GlobalIsSet(global), &[], Ty::Bool), format!("name '{callee}' is not defined"));
+                    self.check(&is_set, Failure::new(CheckKind::Unbound, &message).class("NameError"));
                 }
-                (None, Some(DefaultValue::Stored(global))) => {
-                    // A method of a dynamic value can get here before the `def` has run.
-                    if self.world.is_dynamic() {
-                        let (is_set, message) = (
-                            self.op(Op::GlobalIsSet(global), &[], Ty::Bool),
-                            format!("name '{callee}' is not defined"),
-                        );
-                        self.check(&is_set, Failure::new(CheckKind::Unbound, &message).class("NameError"));
-                    }
-                    self.load_global(global)?
-                }
-                (None, Some(DefaultValue::Factory(file, factory))) => {
-                    self.made_by_factory(file, factory, &parameter.ty)?
-                }
-                (None, None) => unreachable!("matching found an argument for each parameter without a default"),
-            })
-        });
-        completed.collect()
+                self.load_global(global)?
+            }
+            DefaultValue::Factory(file, factory) => self.made_by_factory(file, factory, &parameter.ty)?,
+        })
     }
 
     /// Each argument, in the order written, with the index of its parameter.
@@ -417,23 +449,24 @@ impl<'a> Body<'_, 'a> {
         slots: &[Slot],
         call: &Call<'a>,
     ) -> Lowering<Vec<(usize, Arg<'a>)>> {
+        let misfit = |message| Err(Fault { kind: FaultKind::Arguments, span: self.span, message });
         if call.is_spread() {
             return self.unsupported("unpacking into a call's arguments");
         }
         if call.positional.len() > slots.iter().filter(|slot| slot.1 != Passing::Keyword).count() {
-            return self.type_error(format!("too many arguments for {callee}()"));
+            return misfit(format!("too many arguments for {callee}()"));
         }
         let mut matched: Vec<(usize, Arg)> = call.positional.iter().cloned().enumerate().collect();
         for (name, argument) in &call.keywords {
             match slots.iter().position(|slot| slot.0 == *name && slot.1 != Passing::Position) {
                 Some(index) if matched.iter().all(|found| found.0 != index) => matched.push((index, argument.clone())),
-                Some(_) => return self.type_error(format!("{callee}() got multiple values for argument '{name}'")),
-                None => return self.type_error(format!("{callee}() got an unexpected keyword argument '{name}'")),
+                Some(_) => return misfit(format!("{callee}() got multiple values for argument '{name}'")),
+                None => return misfit(format!("{callee}() got an unexpected keyword argument '{name}'")),
             }
         }
         match slots.iter().enumerate().find(|(index, slot)| !slot.2 && matched.iter().all(|found| found.0 != *index)) {
-            Some((_, ("", ..))) => self.type_error(format!("too few arguments for {callee}()")),
-            Some((_, slot)) => self.type_error(format!("{callee}() is missing the argument '{}'", slot.0)),
+            Some((_, ("", ..))) => misfit(format!("too few arguments for {callee}()")),
+            Some((_, slot)) => misfit(format!("{callee}() is missing the argument '{}'", slot.0)),
             None => Ok(matched),
         }
     }

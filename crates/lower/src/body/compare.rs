@@ -284,7 +284,11 @@ impl<'a> Body<'_, 'a> {
                 ty if (ty.is_wrapper() || right.ty.is_wrapper())
                     && ![ty, &right.ty].iter().any(|it| it.is_number() || matches!(it, Ty::Enum(_))) =>
                 {
-                    body.unsupported("`is` on such a container")
+                    if body.world.is_open() {
+                        body.undecided_test()
+                    } else {
+                        body.unsupported("`is` on such a container")
+                    }
                 }
                 Ty::Object(ours, _) | Ty::Class(ours)
                     if let Ty::Object(theirs, _) | Ty::Class(theirs) = right.ty
@@ -318,6 +322,11 @@ impl<'a> Body<'_, 'a> {
                     } else {
                         Value::bool(false)
                     })
+                }
+                // Whether equal values are one object is up to CPython.
+                Ty::Int | Ty::Str | Ty::Bytes if body.world.is_open() => {
+                    let is_equal = body.test(&left, Comparison::Equal, &right);
+                    body.and(&is_equal, Self::undecided_test)
                 }
                 ty => body.unsupported(format!("`is` on values of type {}", ty.builtin_name())),
             })

@@ -36,15 +36,19 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    /// What a name holds that several `def`s may bind.
-    pub(super) fn one_of_functions(&mut self, defs: &[Def<'a>]) -> Lowering<Value> {
-        match defs {
-            _ if !self.world.is_open() => Err(Fault::bound_again(self.span, &defs[0].syntax.name)),
+    /// What a name holds that several statements may bind to functions.
+    pub(super) fn one_of_functions(&mut self, functions: &[silu_semantic::Binding<'a>], name: &str) -> Lowering<Value> {
+        match functions {
+            _ if !self.world.is_open() => Err(Fault::bound_again(self.span, name)),
             [first, rest @ ..] if !rest.is_empty() => {
                 let is_first = self.undecided_test()?;
-                self.choose(&is_first, |body| body.function_value(*first), |body| body.one_of_functions(rest))
+                self.choose(
+                    &is_first,
+                    |body| body.load_top_level(first.clone(), name),
+                    |body| body.one_of_functions(rest, name),
+                )
             }
-            _ => self.function_value(defs[0]),
+            _ => self.load_top_level(functions[0].clone(), name),
         }
     }
 

@@ -67,6 +67,10 @@ impl<'w, 'a> Body<'w, 'a> {
                         _ => return body.unsupported("an iterator with `__next__`"),
                     }
                 }
+                Ty::Object(..) if let Some(base) = body.outside_base_with(&member, "__iter__") => {
+                    let items = body.as_outside(&member, base).and_then(|it| body.open_member(&it))?;
+                    body.for_each(&items, visit)?
+                }
                 _ if body.has_special(&member, "__getitem__") && body.world.stands_for(&member.ty).is_none() => {
                     return body.unsupported("a loop by `__getitem__`");
                 }

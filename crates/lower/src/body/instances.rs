@@ -86,10 +86,12 @@ impl<'a> Body<'_, 'a> {
             if member.ty == Ty::Float && names("int") && names("float") {
                 return Ok(Value::bool(true));
             }
-            // A string is held as the union's own member for it.
+            // A string or bytes are held as the union's own member for them.
             let is_apart = |class: &&Class| {
-                matches!((&member.ty, class), (Ty::Wrapper(Wrapper::View(_), _), Class::Outside(name)) if name == "str")
-                    && value.ty.members().contains(&Ty::Str)
+                let (Ty::Wrapper(Wrapper::View(_), _), Class::Outside(name)) = (&member.ty, class) else {
+                    return false;
+                };
+                value.ty.members().iter().any(|it| matches!(it, Ty::Str | Ty::Bytes) && it.builtin_name() == name)
             };
             let mut possible = classes.iter().filter(|class| !is_apart(class));
             possible
@@ -250,6 +252,10 @@ impl<'a> Body<'_, 'a> {
                     vec![self.world.open_ty(&Hint::named(name))]
                 }
                 _ if name == "NoneType" => vec![Ty::None],
+                Some(Known::Tuple) => vec![self.world.open_ty(&Hint::named(name))],
+                _ if is_plain_outside_class(name) => Vec::from_iter(
+                    Some(self.world.open_ty(&Hint::named(name))).filter(|it| matches!(it, Ty::Outside(..))),
+                ),
                 _ => Vec::new(),
             },
         }
@@ -359,8 +365,21 @@ impl<'a> Body<'_, 'a> {
             return Ok(value);
         }
         self.dispatch(&value, |body, member| {
-            let is_closed = |body: &mut Self| matches!(body.world.hint_of(&member.ty), Hint::Outside(name, _) if stubs::entity(&name).is_some() && !name.starts_with("typing."));
-            if !member.ty.is_opaque() || crate::hints::is_unmodelled(&member.ty) || is_closed(body) {
+            let (project, mut types) = (body.world.project, types.clone());
+            // An instance of a class with stubs can only turn out to be of a subclass.
+            if let Hint::Outside(name, _) = body.world.hint_of(&member.ty)
+                && stubs::entity(&name).is_some()
+                && !name.starts_with("typing.")
+            {
+                types.retain(|it| match it {
+                    Ty::Object(class, _) => project[*class].outside_bases().any(|base| stubs::is_subclass(base, &name)),
+                    Ty::Outside(_, hint) => {
+                        matches!(&**hint, Hint::Outside(other, _) if *other != name && stubs::is_subclass(other, &name))
+                    }
+                    _ => false,
+                });
+            }
+            if !member.ty.is_opaque() || crate::hints::is_unmodelled(&member.ty) || types.is_empty() {
                 return Ok(member);
             }
             let any = body.op(if member.ty == Ty::Any { Op::Copy } else { Op::Cast }, &[&member], Ty::Any);
@@ -442,4 +461,12 @@ fn names_classes(hint: &Hint) -> bool {
         Hint::Tuple(parts) | Hint::Union(parts) => parts.iter().all(names_classes),
         _ => matches!(hint, Hint::Type(_)),
     }
+}
+
+/// A class of the standard library that only inheritance makes an object an instance of.
+fn is_plain_outside_class(name: &str) -> bool {
+    stubs::entity(name) == Some(stubs::Entity::Class)
+        && inherits("object", name) == Some(false)
+        && !name.starts_with("typing.")
+        && !matches!(name, "type" | "object")
 }

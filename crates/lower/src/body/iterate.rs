@@ -151,7 +151,7 @@ impl<'w, 'a> Body<'w, 'a> {
                 (Some(binding), _) => {
                     binding.known().map_or(Ok(None), |name| body.open_builtin(name, &Call::from(call)))
                 }
-                (None, Expr::Attribute(method)) if call.arguments.is_empty() => {
+                (None, Expr::Attribute(method)) if call.arguments.is_empty() && !body.is_super(&method.value) => {
                     View::named(&method.attr).map(|view| body.open_view(&method.value, view)).transpose()
                 }
                 _ => Ok(None),

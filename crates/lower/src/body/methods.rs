@@ -159,6 +159,13 @@ impl<'a> Body<'_, 'a> {
             }
             (Ty::Str | Ty::Bytes, "startswith" | "endswith") if let Some(affixes) = call.positional.first() => {
                 let affixes = self.argument(affixes)?;
+                if let (Ty::Wrapper(crate::wrappers::Wrapper::Tuple, _), 1, []) =
+                    (&affixes.ty, call.positional.len(), &call.keywords[..])
+                {
+                    let each = self.open_value(&affixes)?;
+                    return self
+                        .search(&each, &mut |body, affix| body.library_method(receiver, name, &Call::of(&[affix])));
+                }
                 if affixes.ty.members().iter().any(Ty::is_wrapper) {
                     return self.unsupported(format!("`{name}` with a tuple of any length"));
                 }

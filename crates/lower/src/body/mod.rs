@@ -50,6 +50,7 @@ mod reflection;
 mod regex;
 mod special;
 mod split;
+mod spreading;
 mod standard;
 mod stmt;
 mod subscript;
@@ -135,6 +136,8 @@ struct Body<'w, 'a> {
     try_depth: usize,
     /// The types of the values whose code is being run on behalf of outside code.
     letting_out: Vec<Ty>,
+    /// The classes whose fields are being hashed.
+    hashing: Vec<ClassId>,
     latest_use: Option<(u32, &'a str)>,
     wrapped: Vec<Ty>,
     /// The containers that nothing else refers to yet, so that a copy of another type can take their place.
@@ -173,6 +176,7 @@ pub fn lower<'a>(world: &mut World<'a>, id: FunctionId) -> Output<'a> {
         handling: Vec::new(),
         try_depth: 0,
         letting_out: Vec::new(),
+        hashing: Vec::new(),
         latest_use: None,
         wrapped: Vec::new(),
         unshared: Vec::new(),

@@ -85,6 +85,15 @@ impl<'a> Body<'_, 'a> {
             Ty::None | Ty::Bool | Ty::Int | Ty::Float | Ty::Str | Ty::Bytes | Ty::Enum(_) => {
                 self.world.resolve(ty, self.span, "this class")?
             }
+            Ty::Wrapper(crate::wrappers::Wrapper::Tuple, _) => Type::Tuple([].into()),
+            Ty::Outside(outside, _) => {
+                let (class, is_none) = (Type::Outside(*outside), self.holds(any, &Ty::None));
+                return self.choose(
+                    &is_none,
+                    |_| Ok(Value::bool(false)),
+                    |body| Ok(body.op(Op::IsInstance(class), &[any], Ty::Bool)),
+                );
+            }
             _ => return self.undecided_test(),
         };
         Ok(self.op(Op::IsInstance(class), &[any], Ty::Bool))

@@ -65,6 +65,9 @@ const CONDUCTS: [(Conduct, &str); 4] = [
 /// The methods of paths that fail for some arguments, whatever the disk holds.
 const FALLIBLE_ON_PATHS: [&str; 6] = ["relative_to", "with_name", "with_stem", "with_suffix", "as_uri", "match"];
 
+/// The methods of dates and times that take no argument, and fail for no value.
+const TOTAL_ON_DATES: &str = "ctime dst isocalendar isoweekday timetuple timetz toordinal tzname utcoffset weekday";
+
 /// The methods of builtin classes that fail for no arguments of their types. They run as outside code where there is no
 /// model, as on a subclass.
 const TOTAL_METHODS: [(&str, &str); 6] = [
@@ -104,11 +107,10 @@ pub fn conduct(name: &str) -> Conduct {
         CONDUCTS.iter().flat_map(|(conduct, names)| names.split_whitespace().map(move |prefix| (*conduct, prefix)));
     let matching = rows
         .filter(|(_, prefix)| name.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
-    let head = name.split('.').next().unwrap_or(name);
+    let (head, last) = (name.split('.').next().unwrap_or(name), name.rsplit('.').next().unwrap_or(name));
     match matching.max_by_key(|(_, prefix)| prefix.len()) {
-        _ if head == "pathlib" && name.rsplit_once('.').is_some_and(|it| FALLIBLE_ON_PATHS.contains(&it.1)) => {
-            Conduct::Unmodelled
-        }
+        _ if head == "pathlib" && FALLIBLE_ON_PATHS.contains(&last) => Conduct::Unmodelled,
+        _ if head == "datetime" && TOTAL_ON_DATES.split(' ').any(|it| it == last) => Conduct::Inert,
         Some((conduct, _)) => conduct,
         None if stubs::is_subclass(name.trim_end_matches(".__init__"), "BaseException") => Conduct::Harmless,
         None if name.split_once('.').is_some_and(|(class, method)| is_total(class, method)) => Conduct::Unknown,

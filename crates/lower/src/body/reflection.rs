@@ -2,7 +2,7 @@
 //! `operator`.
 
 use silu_ir::{CheckKind, Constant, Operand, Reach, Replay};
-use silu_semantic::{ClassKind, Hint, Known, Member, Owner, stubs};
+use silu_semantic::{ClassId, ClassKind, Hint, Known, Member, Owner, stubs};
 
 use super::Body;
 use super::call::{Arg, Call};
@@ -224,8 +224,10 @@ impl<'a> Body<'_, 'a> {
                                     .and_then(|it| body.operand_of_type(it, &Ty::Int)),
                                 Some((owner, None)) if is_frozen(owner) => body
                                     .compared_fields(owner, &object)
-                                    .map(|fields| body.new_tuple(&fields))
-                                    .and_then(|it| body.hash_within(&it)),
+                                    .and_then(|fields| body.hash_within(*class, &fields)),
+                                None if project[*class].kind == ClassKind::NamedTuple => body
+                                    .compared_fields(*class, &object)
+                                    .and_then(|fields| body.hash_within(*class, &fields)),
                                 None if matches!(project[*class].kind, ClassKind::Plain | ClassKind::Enum(_)) => {
                                     Ok(Value::int(0))
                                 }
@@ -249,12 +251,15 @@ impl<'a> Body<'_, 'a> {
         })
     }
 
-    /// Of a dataclass's fields, which could hold objects of its own class.
-    fn hash_within(&mut self, fields: &Value) -> Lowering<Value> {
-        if self.world.slots.any_part(&fields.ty, |ty| matches!(ty, Ty::Object(..))) {
-            return self.unsupported("`hash` of a dataclass that holds objects");
+    /// Of a dataclass's or a named tuple's fields, which could hold objects of its own class.
+    fn hash_within(&mut self, class: ClassId, fields: &[Value]) -> Lowering<Value> {
+        if self.hashing.contains(&class) {
+            return self.unsupported("`hash` of an object that holds others of its class");
         }
-        self.hash_of(fields)
+        self.hashing.push(class);
+        let hashed = fields.iter().try_for_each(|field| self.hash_of(field).map(drop));
+        self.hashing.pop();
+        hashed.map(|()| Value::int(0))
     }
 }
 

@@ -22,6 +22,14 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    /// The outside base from which all the object's possible classes have the method.
+    pub(super) fn outside_base_with(&self, object: &Value, name: &str) -> Option<silu_semantic::Hint> {
+        let (project, classes) = (self.world.project, self.classes_of(object));
+        let found = project.member(*classes.first()?, name);
+        let Some(Member::Outside(base)) = &found else { return None };
+        classes.iter().all(|it| project.member(*it, name) == found).then(|| project.outside_base(classes[0], base))
+    }
+
     /// Calls a special method such as `__len__`, or gives `None` if the receiver has none that takes these arguments.
     pub(super) fn special(&mut self, receiver: &Value, name: &str, arguments: &[Value]) -> Option<Lowering<Value>> {
         if !self.has_special(receiver, name) {

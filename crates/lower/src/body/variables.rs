@@ -562,7 +562,7 @@ impl<'a> Body<'_, 'a> {
             Binding::Class(class) => self.class_value(class),
             Binding::Anything => self.outside_value(&silu_semantic::Hint::Any),
             Binding::Function(def) => self.function_value(def),
-            Binding::Functions(defs) => self.one_of_functions(&defs),
+            Binding::Functions(functions) => self.one_of_functions(&functions, name),
             Binding::Module(module) if self.world.is_open() => {
                 Ok(self.track(crate::tracked::Tracked::Module(module), &Value::none()))
             }

@@ -368,7 +368,19 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn compare_wrapped(&mut self, left: &Value, op: CmpOp, right: &Value) -> Lowering<Value> {
         let has_none = left.ty == Ty::None || right.ty == Ty::None;
         let Some([ours, theirs]) = (if has_none { None } else { self.alike(left, right)? }) else {
-            return if op == CmpOp::Eq { Ok(Value::bool(false)) } else { self.unsupported("this comparison") };
+            let is_tuple_and_scalar = [(left, right), (right, left)]
+                .iter()
+                .any(|(a, b)| matches!(a.ty, Ty::Wrapper(Wrapper::Tuple, _)) && (b.ty.is_number() || b.ty == Ty::Str));
+            if op != CmpOp::Eq && is_tuple_and_scalar {
+                let (a, b) = (self.world.class_name(&left.ty), self.world.class_name(&right.ty));
+                let message = format!("'{}' not supported between instances of '{a}' and '{b}'", op.as_str());
+                self.check(&Value::bool(false), super::emit::Failure::new(silu_ir::CheckKind::Type, &message));
+            }
+            return if op == CmpOp::Eq || is_tuple_and_scalar {
+                Ok(Value::bool(false))
+            } else {
+                self.unsupported("this comparison")
+            };
         };
         if [left, right].iter().all(|it| matches!(it.ty, Ty::Wrapper(Wrapper::OrderedDict, _))) {
             return self.unsupported("comparing two ordered dicts");

@@ -117,7 +117,9 @@ impl<'a> Project<'a> {
             stores.extend(all.filter(|it| it.access.binds() && self.may_be_on_class(uses, it)).map(|_| *name));
         }
         let renamed = ["setattr", "delattr"].iter().filter_map(|name| uses.by_name.get(*name)).flatten();
-        let on_variable = uses.reflections.iter().filter(|it| matches!(it.owner, Owner::Other(Expr::Name(_))));
+        let on_variable = uses.reflections.iter().filter(
+            |it| matches!(it.owner, Owner::Other(Expr::Name(name)) if !self.holds_instance(uses, it.unit, &name.id)),
+        );
         for helper in Vec::from_iter(renamed.filter(|it| it.access == Access::Escape).chain(on_variable).copied()) {
             let file = helper.unit.file();
             uses.tamperers.extend(uses.passed_modules.iter().map(|module| (file, *module)));
@@ -128,9 +130,58 @@ impl<'a> Project<'a> {
                 _ => stores.extend(texts.filter(|it| having.contains_key(**it)).copied()),
             }
         }
+        let is_passed =
+            Vec::from_iter(self.classes.iter().map(|class| !stores.is_empty() && self.may_be_passed(uses, class.id)));
         for name in stores {
-            uses.set_through_alias.extend(having[name].iter().map(|class| (*class, name.into())));
+            let classes =
+                having[name].iter().filter(|it| self[**it].descendants.iter().any(|it| is_passed[it.index()]));
+            uses.set_through_alias.extend(classes.map(|class| (*class, name.into())));
         }
+    }
+
+    /// Whether code may get hold of the class as a value: by one of its names, from a decorator, or from an instance.
+    fn may_be_passed(&self, uses: &Uses<'a>, class: ClassId) -> bool {
+        let (def, all) = (self[class].def, |name: &str| uses.by_name.get(name).into_iter().flatten());
+        let aliases = uses.aliases.get(def.name.as_str()).into_iter().flatten().copied();
+        let mut names = aliases.chain([def.name.as_str()]);
+        let is_in_family = |it: &Use| matches!(it.unit, Unit::Def(crate::Def { class: Some(owner), .. }) if self.are_related(owner, class));
+        let is_stored_from_instance = |it: &Use| match it.access {
+            Access::Store(Some(Expr::Call(call))) => silu_syntax::shapes::is_name(&call.func, "type"),
+            Access::Store(Some(Expr::Attribute(member))) => member.attr.as_str() == "__class__",
+            _ => false,
+        };
+        !self[class].hooks.defs.is_empty()
+            || names.any(|name| all(name).any(|it| it.access == Access::Escape))
+            || ["cls", "type", "__class__"]
+                .iter()
+                .any(|name| all(name).any(|it| is_in_family(it) && (it.access == Access::Escape || *name == "type")))
+            || uses
+                .by_name
+                .values()
+                .flatten()
+                .any(|it| is_stored_from_instance(it) && self.names_family(it.unit.file(), class))
+    }
+
+    /// Whether the variable's annotation, or each value that it gets, says that it holds an instance of a project's class.
+    fn holds_instance(&self, uses: &Uses<'a>, unit: Unit<'a>, name: &str) -> bool {
+        let Unit::Def(def) = unit else { return false };
+        let is_class = |expr: &Expr| {
+            uses.meanings(self, def.file, expr).iter().any(|it| matches!(it, Binding::Class(class) if self[*class].kind == crate::ClassKind::Plain && self[*class].unmodelled.is_none()))
+        };
+        let is_made = |it: &Use| matches!(it.access, Access::Store(Some(Expr::Call(call))) if is_class(&call.func) || call.func.as_attribute_expr().is_some_and(|it| it.attr.as_str() == "__new__"));
+        let mut stores = uses
+            .by_name
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter(|it| it.unit == unit && it.owner == Owner::None && it.access.binds())
+            .peekable();
+        let starts_so = def
+            .syntax
+            .parameters
+            .find(name)
+            .map_or(stores.peek().is_some(), |it| it.annotation().is_some_and(is_class));
+        starts_so && stores.all(is_made)
     }
 
     fn may_be_on_class(&self, uses: &Uses<'a>, store: &Use<'a>) -> bool {

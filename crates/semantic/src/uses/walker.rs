@@ -19,7 +19,17 @@ const EAGER_CONSUMERS: &str = "all any dict extend frozenset join list max min n
 pub(super) fn walk_file<'a>(project: &Project<'a>, uses: &mut Uses<'a>, file: FileId) {
     let classes = project.classes.iter().filter(|it| it.file == file).map(|it| (it.def.range, it.id)).collect();
     let (unit, access) = (Unit::Module(file), Access::Escape);
-    let mut walker = Walker { project, uses, classes, unit, class: None, receiver: None, access, is_deferred: false };
+    let mut walker = Walker {
+        project,
+        uses,
+        classes,
+        unit,
+        class: None,
+        receiver: None,
+        access,
+        is_deferred: false,
+        in_annotation: false,
+    };
     walker.visit_body(project.body(file));
 }
 
@@ -33,12 +43,14 @@ struct Walker<'p, 'a> {
     /// The first parameter of the method, and what it holds.
     receiver: Option<(&'a str, Owner<'a>)>,
     is_deferred: bool,
+    in_annotation: bool,
     /// Of the expression that is visited next.
     access: Access<'a>,
 }
 
 impl<'a> Walker<'_, 'a> {
     fn note(&mut self, name: &str, access: Access<'a>, owner: Owner<'a>) {
+        let access = if self.in_annotation && access == Access::Escape { Access::Inspect } else { access };
         self.uses.by_name.entry(name.into()).or_default().push(Use {
             unit: self.unit,
             access,
@@ -210,6 +222,9 @@ impl<'a> Walker<'_, 'a> {
         for argument in arguments {
             match argument {
                 Expr::Generator(_) if is_eager => walk_expr(self, argument),
+                Expr::Tuple(classes) if only_reads && builtin == Some("isinstance") => {
+                    classes.iter().for_each(|it| self.expr(it, Access::Inspect))
+                }
                 _ => self.expr(argument, if only_reads { Access::Inspect } else { Access::Escape }),
             }
         }
@@ -333,6 +348,13 @@ impl<'a> Visitor<'a> for Walker<'_, 'a> {
             _ => walk_stmt(self, stmt),
         }
         (self.unit, self.class, self.receiver, self.is_deferred) = outer;
+    }
+
+    /// Naming a class there hands it to no code, unless the annotation calls something.
+    fn visit_annotation(&mut self, annotation: &'a Expr) {
+        self.in_annotation = silu_syntax::names::mentioned_by(annotation).calls.is_empty();
+        self.visit_expr(annotation);
+        self.in_annotation = false;
     }
 
     fn visit_pattern(&mut self, pattern: &'a ast::Pattern) {
