@@ -84,6 +84,8 @@ pub struct Choice {
 impl Field {
     /// Of a wrapper that stands for an `Iterable`.
     pub const IS_ITERATOR: &str = "is_iterator";
+    /// Of an object whose class inherits from a builtin one: the value of that class which it also is.
+    pub const BUILTIN: &str = "<builtin>";
 
     pub fn plain(name: &str, ty: Type) -> Self {
         Self { name: name.into(), ty, is_stable: false, flag: None }
@@ -119,6 +121,7 @@ impl Record {
                 format!("isinstance({object}, Iterator)")
             }
             Construction::Wrapper { .. } if field == 0 => object.into(),
+            _ if self.fields[field].name == Field::BUILTIN => object.into(),
             Construction::TypedDict(_) => format!("{object}[{:?}]", self.fields[field].name),
             _ => format!("{object}.{}", self.fields[field].name),
         }

@@ -17,6 +17,8 @@ pub enum FaultKind {
     Type,
     /// CPython certainly raises this class for operands of these types. For one member of a union it becomes a check.
     Inapplicable(&'static str),
+    /// A value is not of the type that its place is declared to have.
+    Mismatch,
     /// The arguments do not match the parameters.
     Arguments,
     /// Valid Python outside the subset. The message only names the construct.
@@ -52,7 +54,7 @@ impl Fault {
     }
 
     pub fn is_type_error(&self) -> bool {
-        matches!(self.kind, FaultKind::Type | FaultKind::Inapplicable(_) | FaultKind::Arguments)
+        matches!(self.kind, FaultKind::Type | FaultKind::Inapplicable(_) | FaultKind::Arguments | FaultKind::Mismatch)
     }
 
     /// For someone who wants to run the program.

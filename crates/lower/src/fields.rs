@@ -68,6 +68,42 @@ impl<'a> World<'a> {
         self.fields.added.entry(key).or_insert_with(|| self.slots.fresh_flag()).clone()
     }
 
+    /// The index and the type of the hidden field that holds the list, dict, set or string that an instance also is.
+    pub fn builtin_field(&mut self, class: ClassId) -> Option<(usize, Ty)> {
+        let (project, family) = (self.project, self.project[class].family);
+        let base = project[class].outside_bases().find(|it| matches!(*it, "list" | "dict" | "set" | "str"))?;
+        let is_plain = project[class].kind == ClassKind::Plain
+            && ["__missing__", "__new__"]
+                .iter()
+                .all(|name| !matches!(project.member(class, name), Some(Member::Method(_) | Member::Unmodelled(_))));
+        let ty = (is_plain && self.is_open()).then(|| self.open_ty(&project.outside_base(class, base)))?;
+        // Any key can be stored by outside code, where the model takes only some.
+        if ty.is_opaque() || matches!(&ty, Ty::Dict(key, _) | Ty::Set(key) if **key == Ty::Any) {
+            return None;
+        }
+        let (name, owners) = (
+            silu_ir::Field::BUILTIN.to_string(),
+            vec![project.ancestors(class).rfind(|it| project[*it].outside_bases().any(|it| it == base))?],
+        );
+        self.field(class, &name);
+        let fields = self.fields.of_family.get_mut(&family).expect("the family was entered");
+        let known = fields.iter().position(|it| it.name == name && it.ty.as_ref().is_ok_and(|it| *it == ty));
+        let index = known.unwrap_or(fields.len());
+        let field = Field {
+            name,
+            index,
+            ty: Ok(ty.clone()),
+            flag: None,
+            is_stable: true,
+            declared: None,
+            is_stored: Ty::None,
+            is_in_sight: false,
+            owners,
+        };
+        fields.extend(known.is_none().then_some(field));
+        Some((index, ty))
+    }
+
     /// The field that an instance of exactly this class may have.
     pub fn field(&mut self, class: ClassId, name: &str) -> Option<Field> {
         let (family, key) = (self.project[class].family, (class, name.to_string()));

@@ -142,7 +142,9 @@ impl<'a> Project<'a> {
                 (_, Some(Known::FinalDecorator | Known::Override | Known::NoTypeCheck | Known::Spec)) => {}
                 (_, Some(Known::Ensure)) if call.is_some() => {}
                 (_, Some(Known::Deprecated | Known::DeprecatedBackport)) if call.is_some() && has_plain_options => {}
-                _ if call.is_none() && binding.as_ref().is_some_and(only_marks) => {}
+                // What other decorators make of a function may take no attributes.
+                _ if call.is_none()
+                    && binding.as_ref().is_some_and(|it| only_marks(it, position + 1 == decorators.len())) => {}
                 (_, Some(Known::Wraps)) if call.is_some_and(|it| matches!(&*it.arguments.args, [Expr::Name(_)])) => {}
                 (_, Some(Known::ContextManager | Known::AsyncContextManager))
                     if call.is_none() && !traits.is_manager =>
@@ -190,10 +192,10 @@ fn names_iterator(annotation: &Expr) -> bool {
 }
 
 /// Whether the decorator returns the function that it is given, with at most some constants as new attributes.
-fn only_marks(decorator: &Binding) -> bool {
+fn only_marks(decorator: &Binding, may_assign: bool) -> bool {
     let def = match decorator {
         Binding::Function(def) => def.syntax,
-        Binding::Functions(all) => return all.iter().all(only_marks),
+        Binding::Functions(all) => return all.iter().all(|it| only_marks(it, may_assign)),
         other => return other.known() == Some(Known::Override),
     };
     let (Some(function), Some((Stmt::Return(returned), before))) = (first_parameter(def), def.body.split_last()) else {
@@ -203,7 +205,7 @@ fn only_marks(decorator: &Binding) -> bool {
         target.as_attribute_expr().is_some_and(|it| is_name(&it.value, function) && !it.attr.starts_with("__"))
     };
     let is_harmless = |stmt: &Stmt| match stmt {
-        Stmt::Assign(assign) => is_literal(&assign.value) && assign.targets.iter().all(is_mark),
+        Stmt::Assign(assign) => may_assign && is_literal(&assign.value) && assign.targets.iter().all(is_mark),
         other => is_placeholder(std::slice::from_ref(other)),
     };
     def.parameters.len() == 1

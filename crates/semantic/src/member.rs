@@ -71,6 +71,7 @@ impl<'a> Project<'a> {
                 matches!(found, Some(Member::Method(_)))
                     && self.names_family(it.unit.file(), class)
                     && !self.is_outside_class(it.unit.file(), owner)
+                    && !self.is_on_other_class(it, class)
             }
             Owner::None => false,
         };

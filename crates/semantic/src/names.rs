@@ -561,7 +561,12 @@ impl<'a> Project<'a> {
                     .iter()
                     .any(|it| it.range().contains_range(block[0].range()) && !std::ptr::eq(*it, &block[0]))
             };
+            let attempts = mentions.blocks.iter().copied().flatten().filter_map(Stmt::as_try_stmt);
+            let mut succeeded = attempts.filter(|it| {
+                it.orelse.iter().any(|it| it.range().contains(offset.into())) && surely_binds(&it.body, name)
+            });
             mentions.blocks.iter().copied().filter(binds_before).any(|block| !is_inner(block))
+                || succeeded.any(|it| !is_inner(&it.body))
         }
     }
 

@@ -3,7 +3,7 @@
 use ruff_python_ast::Expr;
 use rustc_hash::FxHashSet;
 use silu_ir::FileId;
-use silu_syntax::names::{mentioned_by, mentioned_in};
+use silu_syntax::names::{Mentions, mentioned_by, mentioned_in};
 use silu_syntax::shapes::{StateCopy, first_parameter, is_name, root_of};
 use std::collections::BTreeSet;
 
@@ -170,6 +170,34 @@ impl<'a> Project<'a> {
         })
     }
 
+    /// Whether a store under a computed name may be on the class, which the code has as a value.
+    pub(crate) fn may_be_on_class_value(&self, store: &Use<'a>, class: ClassId) -> bool {
+        let Owner::Other(owner) = store.owner else { return false };
+        let gives_class = |mentions: Mentions| {
+            mentions.names.contains("type")
+                || mentions.names.contains("Type")
+                || mentions
+                    .attributes
+                    .iter()
+                    .any(|it| matches!(it.attr.as_str(), "__class__" | "__subclasses__" | "Type"))
+        };
+        let is_class = match (owner, store.unit) {
+            (Expr::Name(name), Unit::Def(def)) => match def.syntax.parameters.find(&name.id) {
+                Some(parameter) => parameter.annotation().is_some_and(|it| gives_class(mentioned_by(it))),
+                None => {
+                    self.declared_class(store, store.owner).is_none() && gives_class(mentioned_in(&def.syntax.body))
+                }
+            },
+            _ => gives_class(mentioned_by(owner)),
+        };
+        is_class && self.may_reach(store.unit, class)
+    }
+
+    /// Whether the object that is stored to is declared to be of an unrelated class.
+    pub(crate) fn is_on_other_class(&self, store: &Use<'a>, class: ClassId) -> bool {
+        matches!(self.declared_class(store, store.owner), Some(Declared::Class(owner)) if !self.are_related(owner, class))
+    }
+
     /// An object of which nothing is declared is taken to be of one of the classes that can reach its code.
     fn may_be_instance(&self, store: &Use<'a>, class: ClassId) -> bool {
         match (store.owner, self.declared_class(store, store.owner)) {
@@ -229,7 +257,9 @@ impl<'a> Project<'a> {
         if call.func.as_attribute_expr().is_some_and(|it| it.attr.as_str() == "__new__") {
             return self.class_named(unit, call.arguments.args.first()?).map(|it| Declared::Class(it.0));
         }
-        match self.meaning_in(unit, &call.func)? {
+        let binding =
+            self.own_method(unit, &call.func).map(Binding::Function).or_else(|| self.meaning_in(unit, &call.func));
+        match binding? {
             Binding::Class(class) => Some(Declared::Class(class)),
             Binding::Function(def) => {
                 self.class_of_hint(&self.hint(def.syntax.returns.as_deref()?, Context::of_def(def)))
@@ -237,6 +267,16 @@ impl<'a> Project<'a> {
             Binding::Outside(name) => self.class_of_hint(&Hint::named(&name)),
             _ => None,
         }
+    }
+
+    /// The method in `self.name`, if its class has no subclass that could override it.
+    fn own_method(&self, unit: Unit<'a>, callee: &Expr) -> Option<Def<'a>> {
+        let (Unit::Def(def), Expr::Attribute(method)) = (unit, callee) else { return None };
+        let class =
+            def.class.filter(|it| self[*it].descendants.len() == 1 && self.traits(def).kind == MethodKind::Instance)?;
+        let found = self.methods(class).filter(|it| it.syntax.name.id == method.attr.id).last()?;
+        (is_name(&method.value, first_parameter(def.syntax)?) && found.syntax.decorator_list.is_empty())
+            .then_some(found)
     }
 
     fn class_of_hint(&self, hint: &Hint) -> Option<Declared> {

@@ -83,6 +83,7 @@ impl<'a> Body<'_, 'a> {
             Ty::Tracked(..) if body.is_regex_method(&owner, name) => body.bound_method(&owner, name),
             Ty::Tracked(..) => body.blurred(&owner).and_then(|it| body.opaque_attribute(&it, name)),
             _ if body.world.is_open() && body.has_builtin_method(&owner, name) => body.bound_method(&owner, name),
+            Ty::Wrapper(..) => body.unsupported(format!("this use of a {}", body.world.class_name(&owner.ty))),
             _ => body.no_attribute(&owner.ty, name),
         })
     }
@@ -371,6 +372,7 @@ impl<'a> Body<'_, 'a> {
             Ty::Class(_) => body.set_on_class(&owner, name, value.clone()).map(|()| Value::none()),
             Ty::Any | Ty::Outside(..) => body.store_outside(&owner, name, &value),
             Ty::Enum(_) => body.unsupported("assigning to an enum's member"),
+            Ty::Wrapper(..) => body.unsupported(format!("this use of a {}", body.world.class_name(&owner.ty))),
             _ => body.no_attribute(&owner.ty, name),
         });
         stored.map(drop)

@@ -312,6 +312,20 @@ impl<'a> Body<'_, 'a> {
             {
                 self.call_generic(function, call)
             }
+            (Some((base @ ("list" | "dict" | "set" | "str"), method)), [first, rest @ ..])
+                if self.world.is_open()
+                    && let Ok(object) = self.arm(|body| body.argument(first))
+                    && let Ty::Object(class, _) = object.value.ty
+                    && self.world.builtin_field(class).is_some_and(|it| it.1.builtin_name() == base) =>
+            {
+                let (object, base) = (self.place(object), self.world.project.outside_base(class, base));
+                self.call_on_base(
+                    &object,
+                    base,
+                    method,
+                    &Call { positional: rest.into(), keywords: call.keywords.clone() },
+                )
+            }
             _ if let Some(result) = self.call_model(name, call) => result,
             // As in `Exception.__init__(self, message)`.
             (_, [Arg::Expr(first), rest @ ..])
@@ -385,10 +399,10 @@ impl<'a> Body<'_, 'a> {
                     return body.call_attribute(&first, &method, rest);
                 }
                 Ty::Object(..) | Ty::Enum(_) if is_alone && let Some(answer) = body.special(&first, &method, &[]) => {
-                    return if matches!(stem, "int" | "float") {
-                        body.operand_of_type(answer?, &result)
-                    } else {
-                        answer
+                    return match stem {
+                        "float" => body.returned_float(answer?),
+                        "int" => body.operand_of_type(answer?, &result),
+                        _ => answer,
                     };
                 }
                 Ty::Object(..) | Ty::Enum(_) | Ty::Bytes

@@ -214,6 +214,7 @@ impl<'a> Body<'_, 'a> {
         let is_nested = self.world.is_open() && self.world.routine(callee).nesting.parent.is_some();
         let is_exact = is_nested || self.world.forwards_extras(callee);
         let values = self.arguments_for(&name, &signature.parameters, call, is_exact.then_some((callee, &[])))?;
+        self.check_receiver_is_unnamed(&signature.parameters, call, &values);
         self.call_with(callee, values)
     }
 
@@ -506,6 +507,6 @@ impl<'a> Body<'_, 'a> {
     }
 }
 
-fn may_act(expr: &Expr) -> bool {
+pub(super) fn may_act(expr: &Expr) -> bool {
     !silu_syntax::names::mentioned_by(expr).calls.is_empty() || !silu_syntax::names::bound_by(expr).bindings.is_empty()
 }

@@ -267,7 +267,7 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn identical(&mut self, left: &Value, right: &Value) -> Lowering<Value> {
         if right.ty == Ty::None {
             let is_none = self.holds(left, &Ty::None);
-            self.note_presence_test(&is_none, left, false);
+            self.note_test(&is_none, left, |member| (*member != Ty::Any).then_some(*member == Ty::None));
             return Ok(is_none);
         }
         if left.ty == Ty::None {

@@ -75,7 +75,9 @@ impl Body<'_, '_> {
             Ok(Value::none())
         });
         outcome.map(|single| if is_single { single } else { result }).map_err(|fault| match fault.kind {
-            FaultKind::Inapplicable(_) if objector == Objector::Annotation => Fault { kind: FaultKind::Type, ..fault },
+            FaultKind::Inapplicable(_) if objector == Objector::Annotation => {
+                Fault { kind: FaultKind::Mismatch, ..fault }
+            }
             _ => fault,
         })
     }

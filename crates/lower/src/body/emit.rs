@@ -60,10 +60,10 @@ impl Value {
     }
 }
 
-/// The variables that are assigned on every path to this point, or nothing when no path reaches it. Then the locals that
-/// are not `None` on any.
+/// The variables that are assigned on every path to this point, or nothing when no path reaches it. Then the members
+/// that locals hold on none.
 #[derive(Clone)]
-pub struct Flow(Option<Vec<bool>>, pub BTreeSet<LocalId>);
+pub struct Flow(Option<Vec<bool>>, pub super::narrowing::Exclusions);
 
 impl Flow {
     pub fn start() -> Self {

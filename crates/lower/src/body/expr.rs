@@ -195,20 +195,22 @@ impl<'a> Body<'_, 'a> {
             _ => {
                 let value = self.expr(expr)?;
                 let holds = self.at(expr.range(), |body| body.truth(&value))?;
-                self.note_presence_test(&holds, &value, true);
+                self.note_test(&holds, &value, |member| (*member == Ty::None).then_some(false));
                 Ok(holds)
             }
         }
     }
 
     fn all_or_any(&mut self, op: BoolOp, operands: &'a [Expr]) -> Lowering<Value> {
-        let first = self.condition(&operands[0])?;
-        let rest = |body: &mut Self| body.all_or_any(op, &operands[1..]);
-        match op {
-            _ if operands.len() == 1 => Ok(first),
-            BoolOp::And => self.and(&first, rest),
-            BoolOp::Or => self.or(&first, rest),
-        }
+        let (first, mut others) = (self.condition(&operands[0])?, Value::none());
+        let rest = |body: &mut Self| body.all_or_any(op, &operands[1..]).inspect(|it| others = it.clone());
+        let whole = match op {
+            _ if operands.len() == 1 => return Ok(first),
+            BoolOp::And => self.and(&first, rest)?,
+            BoolOp::Or => self.or(&first, rest)?,
+        };
+        self.note_combined(&whole, op, [&first, &others]);
+        Ok(whole)
     }
 
     /// `and` and `or` as values.

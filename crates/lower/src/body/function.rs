@@ -210,7 +210,11 @@ impl<'a> Body<'_, 'a> {
     fn make_room_in_result(&mut self, value: &Value) {
         let result = self.result.clone();
         let Some(declared) = self.world.slots.read(&result) else { return };
-        if self.world.slots.is_open(&result) || value.ty.members().iter().any(|it| *it == Ty::None || it.is_opaque()) {
+        let is_init = self.world.routine(self.id).name.ends_with(".__init__");
+        if is_init
+            || self.world.slots.is_open(&result)
+            || value.ty.members().iter().any(|it| *it == Ty::None || it.is_opaque())
+        {
             return;
         }
         let has_stray_float = matches!(value.ty, Ty::Tuple(_))

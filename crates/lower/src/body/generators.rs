@@ -11,7 +11,9 @@ use super::emit::Value;
 use super::iterate::{Iteration, Visit};
 use crate::fault::Lowering;
 use crate::marks::Mark;
+use crate::tracked::Tracked;
 use crate::ty::Ty;
+use crate::wrappers::{Interface, Wrapper};
 
 impl<'w, 'a> Body<'w, 'a> {
     /// `yield` or `yield from`, as a statement.
@@ -68,7 +70,7 @@ impl<'w, 'a> Body<'w, 'a> {
                     }
                 }
                 Ty::Object(..) if let Some(base) = body.outside_base_with(&member, "__iter__") => {
-                    let items = body.as_outside(&member, base).and_then(|it| body.open_member(&it))?;
+                    let items = body.as_base(&member, base).and_then(|it| body.open_member(&it))?;
                     body.for_each(&items, visit)?
                 }
                 _ if body.has_special(&member, "__getitem__") && body.world.stands_for(&member.ty).is_none() => {
@@ -84,10 +86,18 @@ impl<'w, 'a> Body<'w, 'a> {
     /// What the object's `__iter__` gave, which CPython does not accept a container for.
     pub(super) fn checked_iterator(&mut self, object: &Value, iterator: Value) -> Value {
         let is_own = self.world.stands_for(&object.ty).is_none() && self.world.modelled(&object.ty).is_none();
-        if is_own && matches!(iterator.ty, Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Str | Ty::Bytes | Ty::Tuple(_))
-        {
-            let message = format!("iter() returned non-iterator of type '{}'", iterator.ty.builtin_name());
-            self.check(&Value::bool(false), super::emit::Failure::new(silu_ir::CheckKind::Type, &message));
+        for member in iterator.ty.members().iter().filter(|_| is_own) {
+            let is_container = match member {
+                Ty::Wrapper(wrapper, _) => !matches!(wrapper, Wrapper::View(Interface::Iterable | Interface::Iterator)),
+                Ty::Tracked(..) => matches!(self.world.tracked(member), Some(Tracked::Range | Tracked::View(_))),
+                _ => matches!(member, Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Str | Ty::Bytes | Ty::Tuple(_)),
+            };
+            if is_container {
+                let message = format!("iter() returned non-iterator of type '{}'", member.builtin_name());
+                let is_this = self.holds(&iterator, member);
+                let is_other = self.not(&is_this);
+                self.check(&is_other, super::emit::Failure::new(silu_ir::CheckKind::Type, &message));
+            }
         }
         iterator
     }

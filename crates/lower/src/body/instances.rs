@@ -1,7 +1,7 @@
 //! `isinstance` and its kin.
 //!
-//! Nothing is narrowed by control flow: an operation is lowered for each case of its operand, and the prover decides
-//! which cases can get there. A value of `Any` is given cases for that purpose, one for each class that the function
+//! An operation is lowered for each case of its operand that is [not excluded](super::narrowing), and the prover decides
+//! which of those can get there. A value of `Any` is given cases for that purpose, one for each class that the function
 //! tests it for.
 
 use ruff_python_ast::{self as ast, CmpOp, Expr, Operator, Pattern};
@@ -97,9 +97,13 @@ impl<'a> Body<'_, 'a> {
             possible
                 .try_fold(Value::bool(false), |so_far, class| body.or(&so_far, |body| body.member_is(member, class)))
         };
+        let is_sifted = classes.iter().all(|class| self.is_sifted_out(class, value));
         let mut answers = Vec::new();
         for member in value.ty.members() {
             answers.push(self.arm(|body| {
+                if is_sifted && *member == Ty::Any {
+                    return Ok(Value::bool(false));
+                }
                 let held = body.unwrap(value, member);
                 test(body, &held)
             })?);
@@ -107,8 +111,9 @@ impl<'a> Body<'_, 'a> {
         if answers.iter().all(|it| it.value.as_bool() == Some(true)) {
             return Ok(Value::bool(true));
         }
+        let settled = Vec::from_iter(value.ty.members().iter().zip(answers.iter().map(|it| it.value.as_bool())));
         let mut possible = value.ty.members().iter().zip(answers).filter(|it| it.1.value.as_bool() != Some(false));
-        possible.try_fold(Value::bool(false), |so_far, (member, answer)| {
+        let holds = possible.try_fold(Value::bool(false), |so_far, (member, answer)| {
             self.or(&so_far, |body| {
                 let holds =
                     if matches!(value.ty, Ty::Union(_)) { body.is_member(value, member) } else { Value::bool(true) };
@@ -118,7 +123,20 @@ impl<'a> Body<'_, 'a> {
                     body.and(&holds, |body| Ok(body.place(answer)))
                 }
             })
-        })
+        })?;
+        self.note_test(&holds, value, |member| settled.iter().find(|it| it.0 == member)?.1);
+        Ok(holds)
+    }
+
+    /// Whether the value's `Any` is no instance of the class, since those have members of their own.
+    fn is_sifted_out(&mut self, class: &Class, value: &Value) -> bool {
+        let Some(sifted) = value.operand.local().and_then(|it| self.narrowing.sifted.get(&it)).cloned() else {
+            return false;
+        };
+        let (types, project) = (self.types_of(class), self.world.project);
+        !types.is_empty()
+            && types.iter().all(|it| sifted.contains(it))
+            && !matches!(class, Class::Project(class) if project.has_virtual_subclasses(*class))
     }
 
     fn member_is(&mut self, value: &Value, class: &Class) -> Lowering<Value> {
@@ -364,7 +382,7 @@ impl<'a> Body<'_, 'a> {
         if types.is_empty() {
             return Ok(value);
         }
-        self.dispatch(&value, |body, member| {
+        let sifted = self.dispatch(&value, |body, member| {
             let (project, mut types) = (body.world.project, types.clone());
             // An instance of a class with stubs can only turn out to be of a subclass.
             if let Hint::Outside(name, _) = body.world.hint_of(&member.ty)
@@ -384,7 +402,9 @@ impl<'a> Body<'_, 'a> {
             }
             let any = body.op(if member.ty == Ty::Any { Op::Copy } else { Op::Cast }, &[&member], Ty::Any);
             body.first_instance(&any, &types, member)
-        })
+        })?;
+        self.note_same(&value, &sifted, Some(types));
+        self.narrowed_here(sifted)
     }
 
     fn first_instance(&mut self, any: &Value, types: &[Ty], otherwise: Value) -> Lowering<Value> {

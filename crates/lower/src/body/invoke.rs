@@ -106,11 +106,12 @@ impl<'a> Body<'_, 'a> {
         match member {
             Member::Method(def) => self.call_on(receiver, *def, call),
             Member::Derived(owner) if name == "__init__" => self.call_derived_init(*owner, &call.on(receiver)),
-            Member::Outside(base) => {
-                let base =
-                    self.as_outside(receiver, self.world.project.outside_base(self.classes_of(receiver)[0], base))?;
-                self.opaque_method(&base, name, call)
-            }
+            Member::Outside(base) => self.call_on_base(
+                receiver,
+                self.world.project.outside_base(self.classes_of(receiver)[0], base),
+                name,
+                call,
+            ),
             Member::Unmodelled(what) => self.unsupported(what),
             _ => self.unsupported(format!("calling `{name}` like this")),
         }

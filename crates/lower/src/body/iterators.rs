@@ -192,7 +192,7 @@ impl<'a> Body<'_, 'a> {
                     body.effect(Effect::SetField(POSITION), &[&iterator, &next]);
                     body.item_at(&items, &position)
                 }
-                (ty, Some(Tracked::Suspended(_))) => {
+                (ty, Some(Tracked::Suspended(generator))) => {
                     let silu_ir::Type::Record(frame) = body.world.resolve(ty, body.span, "this generator")? else {
                         unreachable!("a frame is a record")
                     };
@@ -200,7 +200,13 @@ impl<'a> Body<'_, 'a> {
                     body.world.demand(resume);
                     let result = body.signature_of(resume)?.result.clone();
                     let pair = body.emit_call(resume, &[iterator], result);
-                    body.tuple_item(&pair, 0).and_then(|more| body.exit_unless(&more, done, None))?;
+                    let (more, routine) = (body.tuple_item(&pair, 0)?, body.world.routine(generator));
+                    if silu_semantic::library::contains(routine.span.file)
+                        && routine.name.starts_with("itertools__count")
+                    {
+                        body.assume(|_| Ok(more.clone()))?;
+                    }
+                    body.exit_unless(&more, done, None)?;
                     body.tuple_item(&pair, 1)
                 }
                 _ if body.has_special(&iterator, "__next__") => body.until_raised("StopIteration", done, |body| {

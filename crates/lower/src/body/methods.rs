@@ -102,7 +102,9 @@ impl<'a> Body<'_, 'a> {
             (Ty::Set(_), "difference_update" | "intersection_update" | "symmetric_difference_update")
                 if let ([Arg::Expr(other)], []) = (&call.positional[..], &call.keywords[..])
                     && self.world.is_open()
-                    && !self.is_iterator(other) =>
+                    && self.arm(|body| body.expr(other)).is_ok_and(|it| {
+                        super::Container::of(&it.value.ty).is_some() || matches!(it.value.ty, Ty::Str | Ty::Tuple(_))
+                    }) =>
             {
                 let remaining = self.set_operation(receiver, name.trim_end_matches("_update"), other)?;
                 self.library("set_become", &[receiver.clone(), remaining])?;

@@ -37,12 +37,12 @@ mod iterators;
 mod managers;
 mod methods;
 mod models;
+mod narrowing;
 mod objects;
 mod opaque;
 mod outside;
 mod pattern;
 mod pieces;
-mod presence;
 mod print;
 mod proof;
 mod raw;
@@ -53,6 +53,7 @@ mod split;
 mod spreading;
 mod standard;
 mod stmt;
+mod subclasses;
 mod subscript;
 mod templates;
 mod tracked;
@@ -118,8 +119,7 @@ struct Body<'w, 'a> {
     root_cause: Option<Fault>,
     /// The temporaries that are known to have one of these classes.
     narrowed: FxHashMap<LocalId, std::rc::Rc<[ClassId]>>,
-    /// For a bool, the local that is not `None` when it has this value.
-    presence_tests: FxHashMap<LocalId, (LocalId, bool)>,
+    narrowing: narrowing::Narrowing,
     /// How many splits into cases are under way.
     split_depth: usize,
     /// Each expression whose class the function tests, with the classes.
@@ -167,7 +167,7 @@ pub fn lower<'a>(world: &mut World<'a>, id: FunctionId) -> Output<'a> {
         blind_checks: 0,
         root_cause: None,
         narrowed: FxHashMap::default(),
-        presence_tests: FxHashMap::default(),
+        narrowing: Default::default(),
         split_depth: 0,
         class_tests: Vec::new(),
         class_body,

@@ -58,6 +58,7 @@ impl<'a> Body<'_, 'a> {
         let signature = self.signature_of(init)?;
         let parameters = signature.parameters.get(1..).unwrap_or_default();
         let values = self.evaluate_arguments(&info.def.name, parameters, call)?;
+        self.check_receiver_is_unnamed(&signature.parameters, call, &values);
         let ty = Ty::Object(class, self.type_arguments_of(class, &signature, &values, hint).into());
         self.initialized(class, init, values).map(|object| Value { ty, ..object })
     }
@@ -75,6 +76,7 @@ impl<'a> Body<'_, 'a> {
         let object = self.op(Op::NewRecord, &[], Ty::object(class));
         self.world.fields.class_values.extend(self.world.project.is_abstract(class).then_some(class));
         self.narrowed.insert(object.local(), [class].into());
+        self.start_builtin(&object, class, None);
         object
     }
 
@@ -96,6 +98,11 @@ impl<'a> Body<'_, 'a> {
             }
         }
         let object = self.blank(class);
+        if let [text @ Value { ty: Ty::Str, .. }] = &values[..]
+            && self.signature_of(init)?.parameters[1].default.is_none()
+        {
+            self.start_builtin(&object, class, Some(text));
+        }
         let result = self.call_with(init, [object.clone()].into_iter().chain(values).collect())?;
         if result.ty != Ty::None && !result.is_dynamic() && self.flow.is_reachable() {
             let is_none = self.holds(&result, &Ty::None);
@@ -297,7 +304,29 @@ impl<'a> Body<'_, 'a> {
                     {
                         call.keywords.push((field.name, Arg::Value(body.get_attribute(&object, field.name)?)));
                     }
-                    body.construct(*class, &call, &Ty::None)
+                    // A field may hold what its parameter does not admit.
+                    let project = body.world.project;
+                    let only_stores = project.member(*class, "__init__") == Some(Member::Derived(*class))
+                        && ["__post_init__", "__new__", "__setattr__"]
+                            .iter()
+                            .all(|it| project.member(*class, it).is_none());
+                    let is_stored = |name: &str| {
+                        fields.iter().any(|it| it.in_init && it.name == name)
+                            && matches!(project.member(*class, name), None | Some(Member::Variable(_)))
+                    };
+                    if !body.world.is_open()
+                        || !only_stores
+                        || body.world.is_plain_dataclass(*class)
+                        || call.keywords.len() != fields.len()
+                        || !call.keywords.iter().all(|it| is_stored(it.0))
+                    {
+                        return body.construct(*class, &call, &Ty::None);
+                    }
+                    let copy = body.blank(*class);
+                    for (name, value) in &call.keywords {
+                        body.argument(value).and_then(|it| body.write_field(&copy, *class, name, it))?;
+                    }
+                    Ok(copy)
                 },
             ),
             _ => body.unsupported("`replace` on such a value"),

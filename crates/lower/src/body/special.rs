@@ -4,7 +4,7 @@ use super::Body;
 use super::call::Call;
 use super::emit::{Failure, Value};
 use crate::catalog::ChoiceKind;
-use crate::fault::{FaultKind, Lowering};
+use crate::fault::{Fault, FaultKind, Lowering};
 use crate::ty::Ty;
 use crate::world::Derived;
 use ruff_python_ast::CmpOp;
@@ -64,6 +64,25 @@ impl<'a> Body<'_, 'a> {
                 Failure::new(CheckKind::Value, "__len__() should return >= 0").summary("negative length"),
             );
         }
+        Ok(result)
+    }
+
+    /// `__float__` may not return an int.
+    pub(super) fn returned_float(&mut self, result: Value) -> Lowering<Value> {
+        for number in [Ty::Bool, Ty::Int].iter().filter(|it| result.ty.members().contains(it)) {
+            let is_this = self.holds(&result, number);
+            let is_other = self.not(&is_this);
+            self.check(&is_other, Failure::new(CheckKind::Type, "__float__ returned non-float"));
+        }
+        let result = self.operand_of_type(result, &Ty::Float)?;
+        let may_be_int = self.may_be_int(&result);
+        self.when(&may_be_int, |body| {
+            body.leave_open(
+                &Fault::outside(body.span, "`__float__` may return an int that was stored as a float"),
+                silu_ir::Replay::Unknown,
+            );
+            Ok(())
+        })?;
         Ok(result)
     }
 

@@ -66,6 +66,7 @@ impl<'a> Body<'_, 'a> {
         mut operation: impl FnMut(&mut Self, Value) -> Lowering<Value>,
     ) -> Lowering<Value> {
         let project = self.world.project;
+        let is_in_place = matches!(methods, [first, second] if first.strip_prefix("__i") == second.strip_prefix("__"));
         let is_own = |class, name: &&str| !matches!(project.member(class, name), None | Some(Member::Outside(_)));
         let key = |_: &mut World<'a>, class: ClassId| {
             let outside = methods.iter().find_map(|name| match project.member(class, name) {
@@ -78,7 +79,9 @@ impl<'a> Body<'_, 'a> {
             Ty::Object(..) | Ty::Enum(_) => body.by_class(&member, key, |body, (own, outside), object| {
                 let plain = match outside {
                     _ if own.contains(&true) => object,
-                    Some(base) => body.as_outside(&object, base.clone())?,
+                    // An in-place operator gives the object back, and not the value within it.
+                    Some(base) if is_in_place => body.as_outside(&object, base.clone())?,
+                    Some(base) => body.as_base(&object, base.clone())?,
                     None => body.as_builtin(object)?,
                 };
                 let ty = plain.ty.clone();
@@ -198,7 +201,15 @@ impl<'a> Body<'_, 'a> {
         for (case, fault) in doubts {
             let holds = self.is_in(value, case);
             self.when(&holds, |body| {
-                body.record_fault(fault);
+                match fault.kind {
+                    // As where a union is handed over.
+                    FaultKind::Mismatch if body.world.ignores_annotations(body.span.file) => {
+                        let failure =
+                            Failure::refusal(matches!(case, Case::Member(Ty::None)), "TypeError", &fault.message);
+                        body.check(&Value::bool(false), failure.silu_only())
+                    }
+                    _ => body.record_fault(fault),
+                }
                 Ok(())
             })?;
         }
@@ -225,6 +236,7 @@ impl<'a> Body<'_, 'a> {
     /// A refusal is a certain failure only for a type all of whose operations are known.
     fn doubt_refusal(&mut self, ty: &Ty, fault: Fault) -> Fault {
         let is_known = match ty {
+            Ty::Wrapper(wrapper, _) if !wrapper.is_view() => fault.kind == FaultKind::Inapplicable("AttributeError"),
             Ty::Wrapper(..) | Ty::Generator(..) | Ty::Tracked(..) | Ty::Outside(..) | Ty::Any | Ty::NotImplemented => {
                 false
             }

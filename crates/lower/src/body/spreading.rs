@@ -48,13 +48,6 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn evaluate_spread(&mut self, call: &Call<'a>) -> Lowering<Spread<'a>> {
-        let own =
-            if let Source::Def(def) = self.world.routine(self.id).source { Some(&def.syntax.parameters) } else { None };
-        let is_own = |expr: &Expr| {
-            own.into_iter()
-                .flat_map(|it| it.vararg.iter().chain(&it.kwarg))
-                .any(|it| silu_syntax::shapes::is_name(expr, it.name()))
-        };
         let mut spread = Spread { leading: Vec::new(), items: None, named: Vec::new(), entries: None, forwards: false };
         for argument in &call.positional {
             match argument {
@@ -62,15 +55,18 @@ impl<'a> Body<'_, 'a> {
                 Arg::Expr(Expr::Starred(starred)) => {
                     let items = self.items_of(&Arg::Expr(&starred.value), None)?;
                     spread.items = Some(self.library("list__copy", &[items])?);
-                    spread.forwards |= is_own(&starred.value);
+                    spread.forwards |= self.is_own_extra(&starred.value);
                 }
                 _ => spread.leading.push(self.kept_argument(argument)?),
             }
         }
         for (name, argument) in &call.keywords {
             let value = self.kept_argument(argument)?;
-            if spread.entries.is_some() {
-                return self.unsupported("a keyword after `**`");
+            // CPython may unpack the items only after this.
+            let may_change_items =
+                spread.items.is_some() && matches!(argument, Arg::Expr(expr) if super::call::may_act(expr));
+            if spread.entries.is_some() || may_change_items {
+                return self.unsupported("such a keyword beside `*` or `**`");
             } else if !name.is_empty() {
                 spread.named.push((name, value));
                 continue;
@@ -82,9 +78,40 @@ impl<'a> Body<'_, 'a> {
                 return self.unsupported("`**` of such a value");
             }
             spread.entries = Some(entries);
-            spread.forwards |= matches!(argument, Arg::Expr(expr) if is_own(expr));
+            spread.forwards |= matches!(argument, Arg::Expr(expr) if self.is_own_extra(expr));
         }
         Ok(spread)
+    }
+
+    /// Whether it names the function's own `*args` or `**kwargs`.
+    fn is_own_extra(&self, expr: &Expr) -> bool {
+        let Source::Def(def) = self.world.routine(self.id).source else { return false };
+        let parameters = &def.syntax.parameters;
+        parameters.vararg.iter().chain(&parameters.kwarg).any(|it| silu_syntax::shapes::is_name(expr, it.name()))
+    }
+
+    /// A method's `**kwargs`, which is the last of the values, cannot get the name of its receiver.
+    pub(super) fn check_receiver_is_unnamed(
+        &mut self,
+        parameters: &[Parameter<'a>],
+        call: &Call<'a>,
+        values: &[Value],
+    ) {
+        let ([receiver, .., last], Some(keywords)) = (parameters, values.last()) else { return };
+        let may_name = |(name, argument): &(&str, Arg)| {
+            *name == receiver.name || name.is_empty() && !matches!(argument, Arg::Expr(expr) if self.is_own_extra(expr))
+        };
+        if last.passing == Passing::Keywords
+            && receiver.passing == Passing::Either
+            && receiver.hint == silu_semantic::Hint::Never
+            && matches!(keywords.ty, Ty::Dict(..))
+            && call.keywords.iter().any(may_name)
+        {
+            let is_named = self.has_key(keywords, &Value::text(receiver.name));
+            let (is_unnamed, message) =
+                (self.not(&is_named), format!("got multiple values for argument '{}'", receiver.name));
+            self.check(&is_unnamed, Failure::new(CheckKind::Type, &message).summary(&message));
+        }
     }
 
     fn kept_argument(&mut self, argument: &Arg<'a>) -> Lowering<Value> {

@@ -23,12 +23,13 @@ impl<'a> Body<'_, 'a> {
                 return;
             }
             let (flow, fault_count) = (self.flow.clone(), self.faults.len());
-            let lowered = self.at(stmt.range(), |body| body.stmt(stmt));
+
             let is_compound = matches!(
                 stmt,
                 Stmt::If(_) | Stmt::While(_) | Stmt::For(_) | Stmt::Match(_) | Stmt::Try(_) | Stmt::With(_)
             );
-            match lowered {
+            let lower = |body: &mut Self| body.at(stmt.range(), |body| body.stmt(stmt));
+            match if is_compound { lower(self) } else { self.unless_too_narrow(lower) } {
                 // The operation is never reached, since one before it always fails.
                 Err(fault) if fault.is_type_error() && !self.flow.is_reachable() && !is_compound => {}
                 Err(fault) => {
@@ -54,6 +55,9 @@ impl<'a> Body<'_, 'a> {
         }
         if self.proof_stmt(stmt)? {
             return Ok(());
+        }
+        if matches!(stmt, Stmt::For(_) | Stmt::While(_) | Stmt::Try(_) | Stmt::With(_)) {
+            self.forget_assigned_in(stmt);
         }
         if let Some(done) = self.copying_stmt(stmt) {
             return done;
@@ -121,7 +125,7 @@ impl<'a> Body<'_, 'a> {
         if let Some(settled) = Project::settled_test(test) {
             return Value::bool(settled);
         }
-        self.condition(test).unwrap_or_else(|fault| {
+        self.unless_too_narrow(|body| body.condition(test)).unwrap_or_else(|fault| {
             self.record_fault(fault);
             self.pass_over(stmt);
             self.temporary(Ty::Bool)
@@ -176,8 +180,9 @@ impl<'a> Body<'_, 'a> {
     fn for_stmt(&mut self, stmt: &'a Stmt, looping: &'a ast::StmtFor) -> Lowering<()> {
         self.span = self.span_of(looping.iter.range());
         self.labelled(|body, broken| {
-            let source =
-                if looping.is_async { body.open_async(&looping.iter) } else { body.open_forwards(&looping.iter) };
+            let source = body.unless_too_narrow(|body| {
+                if looping.is_async { body.open_async(&looping.iter) } else { body.open_forwards(&looping.iter) }
+            });
             let lowered = source.and_then(|source| {
                 body.name_counters(&source, &looping.target);
                 body.for_each(&source, &mut |body, item| {

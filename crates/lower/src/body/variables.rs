@@ -28,7 +28,7 @@ pub struct Variables<'a> {
     captured: Vec<Value>,
     parameter_count: usize,
     maybe_unbound: Vec<TextRange>,
-    /// The locals of the variables of which it is followed whether they are `None`.
+    /// The locals of the variables that only this function's own statements assign.
     pub followed: std::collections::BTreeSet<LocalId>,
     /// The names that the function binds by importing, each with the variable that tracks whether it has.
     imported: FxHashMap<&'a str, usize>,
@@ -60,7 +60,6 @@ struct Variable<'a> {
     is_deleted: bool,
     /// A `:=` can change it in the middle of an expression.
     is_volatile: bool,
-    is_assigned_in_order: bool,
 }
 
 #[derive(Clone)]
@@ -188,9 +187,8 @@ impl<'a> Body<'_, 'a> {
                     )),
                 ),
                 None if bound.nonlocals.contains(bind.name) => {}
-                None => self.at(bind.range, |body| {
-                    body.declare_variable(&binds, (&def.body, &mentions), nonlocals.contains(&bind.name))
-                })?,
+                None => self
+                    .at(bind.range, |body| body.declare_variable(&binds, &def.body, nonlocals.contains(&bind.name)))?,
             }
         }
         Ok(std::mem::take(&mut self.code))
@@ -217,12 +215,7 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    fn declare_variable(
-        &mut self,
-        binds: &[Bind<'a>],
-        (code, mentions): (&[ast::Stmt], &silu_syntax::names::Mentions),
-        is_nonlocal: bool,
-    ) -> Lowering<()> {
+    fn declare_variable(&mut self, binds: &[Bind<'a>], code: &[ast::Stmt], is_nonlocal: bool) -> Lowering<()> {
         let Bind { name, range, .. } = binds[0];
         let is_python = self.world.is_python(self.span.file);
         let passed = match self.variables.own.get(name) {
@@ -256,8 +249,7 @@ impl<'a> Body<'_, 'a> {
         self.variables.own.insert(name, Meaning::Variable(index));
         self.variables.all[index].is_deleted = binds.iter().any(|bind| matches!(bind.how, How::Delete));
         self.variables.all[index].is_volatile = binds.iter().any(|bind| matches!(bind.how, How::Walrus));
-        self.variables.all[index].is_assigned_in_order =
-            self.world.ignores_annotations(self.span.file) && super::presence::is_assigned_in_order(binds, mentions);
+
         if self.world.routine(self.id).maybe_unbound.contains(&range) {
             let flag = Value {
                 operand: Operand::Local(self.new_local(Some(format!("{name} is set")), Ty::Bool)),
@@ -325,7 +317,6 @@ impl<'a> Body<'_, 'a> {
             cell: None,
             is_deleted: false,
             is_volatile: false,
-            is_assigned_in_order: false,
         });
         self.variables.all.len() - 1
     }
@@ -443,8 +434,8 @@ impl<'a> Body<'_, 'a> {
             return self.read_enclosing(owner, name).and_then(|_| self.closure_of(owner, function));
         }
         match self.meaning(name) {
-            Meaning::Variable(index) => self.load_variable(index).map(|it| self.as_present(it)),
-            Meaning::Value(value) => self.as_mapping(value).map(|it| self.as_present(it)),
+            Meaning::Variable(index) => self.load_variable(index).and_then(|it| self.narrowed_here(it)),
+            Meaning::Value(value) => self.as_mapping(value).and_then(|it| self.narrowed_here(it)),
             Meaning::Enclosing(owner) => self.read_enclosing(owner, name).and_then(|it| self.as_mapping(it)),
             Meaning::TopLevel(Binding::Variable(variable)) if self.is_imported_in_doubt(&variable, name) => {
                 Err(Fault::outside(self.span, format!("'{name}' is bound only under a condition")))
@@ -486,6 +477,10 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    pub(super) fn local_of(&self, index: usize) -> Option<LocalId> {
+        self.variables.all[index].local
+    }
+
     fn cell_of(&self, index: usize) -> Option<(Value, Cell)> {
         let Variable { name, ref cell, .. } = self.variables.all[index];
         cell.clone().zip(self.world.cell(self.id, name))
@@ -496,7 +491,7 @@ impl<'a> Body<'_, 'a> {
         let ty = self.known(&ty.clone(), &format!("'{name}'"))?;
         let local = local.unwrap_or_else(|| self.new_local(Some(name.into()), ty.clone()));
         self.variables.all[index].local = Some(local);
-        self.variables.followed.extend(self.variables.all[index].is_assigned_in_order.then_some(local));
+        self.variables.followed.extend((!self.variables.all[index].is_volatile).then_some(local));
         Ok(Value { operand: Operand::Local(local), ty })
     }
 

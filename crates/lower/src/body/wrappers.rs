@@ -339,6 +339,14 @@ impl<'a> Body<'_, 'a> {
                     silu_semantic::library::function(&format!("counter_{name}")).expect("the library has both");
                 self.call_generic(method, &call.on(&container))
             }
+            _ if !wrapper.is_view()
+                && self.world.is_open()
+                && !name.starts_with('_')
+                && silu_semantic::stubs::attribute(&silu_semantic::Hint::named(wrapper.class().name()), name)
+                    .is_none() =>
+            {
+                self.no_attribute(&owner.ty, name)
+            }
             _ => self.unsupported(format!("this use of `{}.{name}`", wrapper.name())),
         }
     }

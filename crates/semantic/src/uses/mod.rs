@@ -250,7 +250,7 @@ impl<'a> Project<'a> {
                     || self[class].scope.definitions(name).iter().any(|it| {
                         matches!(it.kind, crate::scope::Kind::Assign) || it.place == crate::scope::Place::Sometimes
                     })
-                    || self.uses.reflections.iter().any(|it| is_own(&it))
+                    || self.uses.reflections.iter().any(|it| is_own(&it) || self.may_be_on_class_value(it, class))
             }
             None => {
                 self.uses.reflected_files.contains(&file)

@@ -144,22 +144,16 @@ impl<'a> Project<'a> {
         let (def, all) = (self[class].def, |name: &str| uses.by_name.get(name).into_iter().flatten());
         let aliases = uses.aliases.get(def.name.as_str()).into_iter().flatten().copied();
         let mut names = aliases.chain([def.name.as_str()]);
-        let is_in_family = |it: &Use| matches!(it.unit, Unit::Def(crate::Def { class: Some(owner), .. }) if self.are_related(owner, class));
-        let is_stored_from_instance = |it: &Use| match it.access {
-            Access::Store(Some(Expr::Call(call))) => silu_syntax::shapes::is_name(&call.func, "type"),
-            Access::Store(Some(Expr::Attribute(member))) => member.attr.as_str() == "__class__",
-            _ => false,
+        let names_family = |file| {
+            self.ancestors(class)
+                .any(|it| self[it].file == file || all(&self[it].def.name).any(|it| it.unit.file() == file))
         };
+        let is_in_family = |it: &Use| matches!(it.unit, Unit::Def(crate::Def { class: Some(owner), .. }) if self.are_related(owner, class));
+
         !self[class].hooks.defs.is_empty()
             || names.any(|name| all(name).any(|it| it.access == Access::Escape))
-            || ["cls", "type", "__class__"]
-                .iter()
-                .any(|name| all(name).any(|it| is_in_family(it) && (it.access == Access::Escape || *name == "type")))
-            || uses
-                .by_name
-                .values()
-                .flatten()
-                .any(|it| is_stored_from_instance(it) && self.names_family(it.unit.file(), class))
+            || all("cls").any(|it| is_in_family(it) && it.access == Access::Escape)
+            || ["type", "__class__", "__subclasses__"].into_iter().flat_map(all).any(|it| names_family(it.unit.file()))
     }
 
     /// Whether the variable's annotation, or each value that it gets, says that it holds an instance of a project's class.
