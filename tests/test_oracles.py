@@ -105,3 +105,9 @@ def test_generated_class_invariants(silu):
     arguments = ["--silu", SILU, "--seed", 1, "--modules", 30, "--at-least", 80]
     run = python(TESTS / "generated/invariants.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
     assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_generated_narrowing(silu):
+    arguments = ["--silu", SILU, "--seed", 1, "--modules", 15, "--at-least", 80]
+    run = python(TESTS / "generated/narrowing.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
+    assert run.returncode == 0, run.stdout + run.stderr

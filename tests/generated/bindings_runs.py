@@ -272,6 +272,8 @@ class Runs(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             return str(fault)
         except Exception as error:
             frames = self.frames(error)
+            if not is_top_level and any(code.co_name == "<module>" for code, _ in frames):
+                return None  # It needs a file that nobody can import.
             if "exception" in abort:
                 is_expected = type(error).__name__ == abort["exception"]
             else:  # The first release does not name the class.

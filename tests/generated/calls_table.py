@@ -155,6 +155,8 @@ TABLES = [
         $mapping![$item] ; $mapping![$item] = $small ; $mapping![$item] += 1 ; del $mapping![$item] ; $any in $mapping
         $any in $keys ; $mapping!.update($dict) ; $dict! |= $dict ; dict(zip($iterable, $iterable)) ; len($keys)
         dict.fromkeys($iterable, $any) ; {**$dict, $item: 0} ; dict($dict, x=$small) ; list(reversed($mapping))
+        (lambda u, v=1: u)(*$list) ; (lambda u=0, x=1: x)(**$dict) ; (lambda *u, **v: (u, v))(*$list, **$dict)
+        {tuple($list): 1}[tuple($list)] ; {frozenset($list_int): 1}[frozenset($list_int)]
     """),
 ]
 

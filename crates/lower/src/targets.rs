@@ -174,6 +174,9 @@ impl<'a> World<'a> {
             _ if matches!(name.as_str(), "__new__" | "__init_subclass__") => {
                 Invocation::None(format!("`{name}` is not modelled"))
             }
+            _ if matches!(name.as_str(), "__setstate__" | "__set_name__") => {
+                Invocation::None(format!("only Python calls `{name}`, with arguments of its own"))
+            }
             (_, MethodKind::Instance | MethodKind::Class) => Invocation::Method(name),
             (_, MethodKind::Getter | MethodKind::CachedGetter) => Invocation::Property(name),
             (_, MethodKind::Setter) => Invocation::Setter(name),

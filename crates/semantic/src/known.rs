@@ -127,9 +127,9 @@ known! {
     Partial = "functools.partial",
     TotalOrdering = "functools.total_ordering",
     Wraps = "functools.wraps",
- UpdateWrapper = "functools.update_wrapper",
- Deprecated = "warnings.deprecated",
- DeprecatedBackport = "typing_extensions.deprecated",
+    UpdateWrapper = "functools.update_wrapper",
+    Deprecated = "warnings.deprecated",
+    DeprecatedBackport = "typing_extensions.deprecated",
 
     HeapPush = "heapq.heappush",
 

@@ -74,6 +74,7 @@ impl<'a> Project<'a> {
         }
         project.index_uses();
         project.link_classes();
+        project.note_stores_on_passed_classes();
         project.uses.suppliers = project.suppliers();
         project
     }

@@ -518,11 +518,7 @@ impl<'a> Project<'a> {
             only_value: only_value.filter(|_| !is_rebound && !is_reflected),
             annotation,
             is_set_on_import: !scope.stars.is_empty()
-                || live.iter().any(|it| {
-                    it.place == Place::InFunction
-                        && (!matches!(it.kind, Kind::Value(_) | Kind::Assign)
-                            || self.is_bound_by_top_level_call(variable))
-                })
+                || live.iter().any(|it| it.place == Place::InFunction && self.is_run_by_top_level_call(file, it.stmt))
                 || live.iter().any(|it| it.place <= Place::Sometimes),
             stays_set: is_set && !is_deleted && !live.iter().any(|it| matches!(it.kind, Kind::Delete)),
             is_reflected,
@@ -549,25 +545,35 @@ impl<'a> Project<'a> {
 
     /// As `is_surely_bound`, for code at this offset, which also knows what has run before it in the blocks around it.
     pub fn is_bound_at(&self, file: FileId, name: &str, offset: u32) -> bool {
+        self.is_surely_bound(file, name) || self.is_bound_in_block(file, name, offset)
+    }
+
+    /// The same for top-level code, to which what is bound further down is of no use.
+    pub fn is_bound_before(&self, file: FileId, name: &str, offset: u32) -> bool {
+        let (scope, is_earlier) = (self.scope(file), |it: &Definition| u32::from(it.stmt.end()) <= offset);
+        let definitions = scope.definitions(name);
+        definitions.iter().any(|it| it.place == Place::Always && is_earlier(it))
+            || (!scope.stars.is_empty() || definitions.iter().all(is_earlier)) && self.is_surely_bound(file, name)
+            || self.is_bound_in_block(file, name, offset)
+    }
+
+    fn is_bound_in_block(&self, file: FileId, name: &str, offset: u32) -> bool {
         let binds_before = |block: &&[Stmt]| {
             let position = block.iter().position(|it| it.range().contains(offset.into()));
             position.is_some_and(|position| surely_binds(&block[..position], name))
         };
-        self.is_surely_bound(file, name) || {
-            let mentions = silu_syntax::names::mentioned_in(self.body(file));
-            let is_inner = |block: &[Stmt]| {
-                mentions
-                    .definitions
-                    .iter()
-                    .any(|it| it.range().contains_range(block[0].range()) && !std::ptr::eq(*it, &block[0]))
-            };
-            let attempts = mentions.blocks.iter().copied().flatten().filter_map(Stmt::as_try_stmt);
-            let mut succeeded = attempts.filter(|it| {
-                it.orelse.iter().any(|it| it.range().contains(offset.into())) && surely_binds(&it.body, name)
-            });
-            mentions.blocks.iter().copied().filter(binds_before).any(|block| !is_inner(block))
-                || succeeded.any(|it| !is_inner(&it.body))
-        }
+        let mentions = silu_syntax::names::mentioned_in(self.body(file));
+        let is_inner = |block: &[Stmt]| {
+            mentions
+                .definitions
+                .iter()
+                .any(|it| it.range().contains_range(block[0].range()) && !std::ptr::eq(*it, &block[0]))
+        };
+        let attempts = mentions.blocks.iter().copied().flatten().filter_map(Stmt::as_try_stmt);
+        let mut succeeded = attempts
+            .filter(|it| it.orelse.iter().any(|it| it.range().contains(offset.into())) && surely_binds(&it.body, name));
+        mentions.blocks.iter().copied().filter(binds_before).any(|block| !is_inner(block))
+            || succeeded.any(|it| !is_inner(&it.body))
     }
 
     /// Whether the module is loaded once the file's imports have run. Until then its package does not have it.

@@ -372,6 +372,14 @@ impl<'a> Body<'_, 'a> {
             Ty::Class(_) => body.set_on_class(&owner, name, value.clone()).map(|()| Value::none()),
             Ty::Any | Ty::Outside(..) => body.store_outside(&owner, name, &value),
             Ty::Enum(_) => body.unsupported("assigning to an enum's member"),
+            Ty::Tracked(..)
+                if matches!(body.world.tracked(&owner.ty), Some(Tracked::Exception(_))) && !name.starts_with("__") =>
+            {
+                body.blurred(&owner).and_then(|it| {
+                    body.world.store_unseen(name, &value.ty);
+                    body.store_outside(&it, name, &value)
+                })
+            }
             Ty::Wrapper(..) => body.unsupported(format!("this use of a {}", body.world.class_name(&owner.ty))),
             _ => body.no_attribute(&owner.ty, name),
         });

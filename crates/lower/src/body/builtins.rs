@@ -1,6 +1,6 @@
 //! Builtin functions and constants. Those that are not lowered here are looked up in the library.
 
-use ruff_python_ast::Operator;
+use ruff_python_ast::{Expr, Operator};
 use silu_ir::{CheckKind, Op, Origin};
 use silu_semantic::{Known, stubs};
 
@@ -136,6 +136,13 @@ impl<'a> Body<'_, 'a> {
                 self.argument(iterable).and_then(|it| self.iterator_of(it))
             }
             Known::Partial if self.world.is_open() => self.partial(call),
+            Known::SetAttr
+                if self.world.is_open()
+                    && let ([Arg::Expr(owner), Arg::Expr(Expr::StringLiteral(attribute)), value], []) =
+                        (&call.positional[..], &call.keywords[..]) =>
+            {
+                self.set_by_name(owner, attribute.value.to_str(), value)
+            }
             Known::UpdateWrapper
                 if self.world.is_open()
                     && let ([Arg::Expr(wrapper), wrapped], []) = (&call.positional[..], &call.keywords[..])

@@ -3,7 +3,7 @@
 use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::Ranged;
 use silu_ir::{CheckKind, GlobalId, Op, Origin};
-use silu_semantic::{Binding, ClassId, ClassKind, Def, Imported, Member, Variable, plain_values};
+use silu_semantic::{Binding, ClassId, ClassKind, Def, Imported, Member, Project, Variable, plain_values};
 use silu_syntax::shapes::{is_literal, root_of};
 
 use super::Body;
@@ -357,6 +357,10 @@ impl<'a> Body<'_, 'a> {
                 return Err(Fault::outside(self.span, format!("'{}' is bound only under a condition", member.attr)));
             }
         }
+        let runs_here = is_top_level
+            && file == self.world.routine(self.id).span.file
+            && self.class_body.is_none_or(|class| project.lookup_in_class(class, name, self.span.start).is_none());
+        let is_bound = if runs_here { Project::is_bound_before } else { Project::is_bound_at };
         match project.first_bound(file, name) {
             _ if self.variables.imports(name) => Ok(()),
             Some(start) if is_top_level && start > self.span.start && file == self.world.routine(self.id).span.file => {
@@ -364,7 +368,7 @@ impl<'a> Body<'_, 'a> {
             }
             _ if self.world.is_open()
                 && !silu_semantic::library::contains(file)
-                && !project.is_bound_at(file, name, used.start().into()) =>
+                && !is_bound(project, file, name, used.start().into()) =>
             {
                 Err(Fault::outside(self.span, format!("'{name}' is bound only under a condition")))
             }

@@ -35,7 +35,8 @@ impl<'a> Body<'_, 'a> {
                     | Binding::Function(_)
                     | Binding::Functions(_)
                     | Binding::Outside(_)
-                    | Binding::Module(_),
+                    | Binding::Module(_)
+                    | Binding::Anything,
                 ) = body.top_level(expr)
                 {
                     body.require_defined(expr)?;

@@ -4,6 +4,7 @@ use ruff_python_ast::{ExprContext, Stmt};
 use silu_ir::{Constant, Operand, Replay};
 use silu_semantic::Binding;
 use silu_syntax::names::{bound_in, mentioned_in};
+use silu_syntax::shapes::is_name;
 
 use super::Body;
 use super::variables::Meaning;
@@ -107,11 +108,20 @@ impl<'a> Body<'_, 'a> {
                 self.world.slots.widen_items(&ty, &unknown);
             }
         }
-        for attribute in mentions.attributes {
-            let name = self.attribute_name(&attribute.attr);
-            if attribute.ctx != ExprContext::Load {
+        let written = Vec::from_iter(
+            mentions
+                .attributes
+                .iter()
+                .map(|it| (&*it.value, self.attribute_name(&it.attr), it.ctx != ExprContext::Load)),
+        );
+        let set_by_name = mentions.calls.iter().filter(|it| is_name(&it.func, "setattr")).filter_map(|call| {
+            let [owner, name, _] = &*call.arguments.args else { return None };
+            Some((owner, name.as_string_literal_expr()?.value.to_string(), true))
+        });
+        for (owner, name, is_stored) in written.into_iter().chain(set_by_name) {
+            if is_stored {
                 self.world.store_unseen(&name, &unknown);
-                let owner = self.top_level(&attribute.value);
+                let owner = self.top_level(owner);
                 if let Some(Binding::Variable(variable)) = owner.and_then(|it| self.world.project.lookup_in(&it, &name))
                     && let Some(ty) = self.variable_type(&variable)
                 {

@@ -77,6 +77,13 @@ impl<'a> Body<'_, 'a> {
             (Ty::Wrapper(wrapper, _), _) => return self.call_wrapped(*wrapper, receiver, name, call),
             (Ty::Tracked(..), _) => return self.tracked_method(receiver, name, call),
             (Ty::Str, "format") => return self.brace_format(receiver, call),
+            (_, "__len__")
+                if call.positional.is_empty()
+                    && call.keywords.is_empty()
+                    && self.has_builtin_method(receiver, name) =>
+            {
+                return self.length_of(receiver);
+            }
             (_, "__getitem__" | "__contains__")
                 if let ([operand], []) = (&call.positional[..], &call.keywords[..])
                     && self.has_builtin_method(receiver, name) =>

@@ -2,7 +2,7 @@
 //! `operator`.
 
 use silu_ir::{CheckKind, Constant, Operand, Reach, Replay};
-use silu_semantic::{ClassId, ClassKind, Hint, Known, Member, Owner, stubs};
+use silu_semantic::{Binding, ClassId, ClassKind, Hint, Known, Member, Owner, stubs};
 
 use super::Body;
 use super::call::{Arg, Call};
@@ -72,6 +72,28 @@ impl<'a> Body<'_, 'a> {
             }
             _ => self.unsupported(format!("`{}` with a computed argument", builtin.name())),
         }
+    }
+
+    /// `setattr` with a literal name.
+    pub(super) fn set_by_name(
+        &mut self,
+        owner: &'a ruff_python_ast::Expr,
+        name: &str,
+        value: &Arg<'a>,
+    ) -> Lowering<Value> {
+        match self.top_level(owner).map(|it| self.world.project.lookup_in(&it, name)) {
+            Some(Some(Binding::Variable(variable))) => {
+                let (global, value) =
+                    (self.world.global(&variable), self.require_defined(owner).and_then(|()| self.argument(value))?);
+                self.store_global(global, value)?
+            }
+            Some(Some(_)) => return self.unsupported(format!("assigning '{name}' here")),
+            _ => {
+                let (owner, value) = (self.owner(owner)?, self.argument(value)?);
+                self.set_attribute(&owner, name, value)?
+            }
+        }
+        Ok(Value::none())
     }
 
     pub(super) fn call_getter(&mut self, getter: &Tracked<'a>, call: &Call<'a>) -> Lowering<Value> {

@@ -309,6 +309,9 @@ impl<'a> Body<'_, 'a> {
             (Wrapper::OrderedDict, ..) | (Wrapper::Counter | Wrapper::DefaultDict(_), "popitem", ..) => {
                 self.call_method(&container, name, call)
             }
+            (_, "__getitem__", [key], []) if self.has_builtin_method(owner, name) => {
+                self.argument(key).and_then(|key| self.get_item(owner, &Index::Item(key)))
+            }
             (Wrapper::Counter, "elements", [], []) => self.library("counter_elements", &[container]),
             (Wrapper::View(interface), ..)
                 if interface.is_mutable()

@@ -90,6 +90,8 @@ pub(crate) struct Uses<'a> {
     pub tampered: FxHashSet<(FileId, String)>,
     /// The attributes that may be assigned on some class in such a way.
     pub set_on_any_class: FxHashSet<String>,
+    /// Those that a helper may set by name, on a class that it is handed.
+    pub set_by_helpers: FxHashSet<String>,
     /// The variables that may be so assigned on these classes, under another name for them.
     set_through_alias: FxHashSet<(ClassId, String)>,
     /// The attributes that are changed or passed on, on some module that is looked up while the program runs.
@@ -207,24 +209,18 @@ impl<'a> Project<'a> {
         !all.is_empty() && self.ancestors(class).any(|it| all.contains(&(it, name.into())))
     }
 
-    /// Whether its file's top-level code names a function that leads to one that binds it, or the class of such a method.
-    pub(crate) fn is_bound_by_top_level_call(&self, variable: &Variable) -> bool {
-        let binders =
-            self.uses(&variable.name).iter().filter(|it| it.access.binds() && it.unit != Unit::Module(variable.file));
-        let mut pending = Vec::from_iter(binders.map(|it| it.unit));
-        let mut seen = pending.clone();
-        while let Some(unit) = pending.pop() {
-            let Unit::Def(def) = unit else { continue };
+    /// Whether the file's top-level code names a function that leads to this place, or the class of such a method.
+    pub(crate) fn is_run_by_top_level_call(&self, file: FileId, place: ruff_text_size::TextRange) -> bool {
+        let around = self.defs(file).map(|it| it.0).find(|def| def.syntax.range.contains_range(place));
+        let (mut units, mut next) = (vec![around.map_or(Unit::Module(file), Unit::Def)], 0);
+        while let Some(&Unit::Def(def)) = units.get(next) {
             let names = [def.syntax.name.as_str()].into_iter().chain(def.class.map(|it| self[it].def.name.as_str()));
-            let users = names.flat_map(|name| self.uses(name)).map(|it| it.unit);
-            for user in users.filter(|it| it.file() == variable.file) {
-                if !seen.contains(&user) {
-                    seen.push(user);
-                    pending.push(user);
-                }
+            for user in names.flat_map(|name| self.uses(name)).map(|it| it.unit).filter(|it| it.file() == file) {
+                units.extend((!units.contains(&user)).then_some(user));
             }
+            next += 1;
         }
-        seen.contains(&Unit::Module(variable.file))
+        next < units.len()
     }
 
     pub(crate) fn is_changed_by_name(&self, file: FileId, name: &str) -> bool {

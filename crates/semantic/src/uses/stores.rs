@@ -1,12 +1,13 @@
 //! Which modules and classes the stores to attributes may change, where the code does not name them outright.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use ruff_python_ast::Expr;
-use rustc_hash::FxHashMap;
 use silu_ir::FileId;
 
 use super::{Access, Owner, Unit, Use, Uses, walker};
+use crate::scope::{Definition, Kind};
 use crate::{Binding, ClassId, Project};
 
 impl<'a> Project<'a> {
@@ -14,7 +15,7 @@ impl<'a> Project<'a> {
         let mut uses = Uses::default();
         self.own_files().for_each(|file| walker::walk_file(self, &mut uses, file));
         uses.passed_modules = self.passed_modules(&uses);
-        self.note_stores_through_aliases(&mut uses);
+        self.note_stores_by_helpers(&mut uses);
         let is_taken = |it: &Use| {
             matches!((it.access, it.owner), (Access::Change | Access::Escape, Owner::Other(owner))
                 if self.is_looked_up_module(&uses, it.unit.file(), owner))
@@ -100,68 +101,65 @@ impl<'a> Project<'a> {
         }
     }
 
-    /// A variable may hold a class where code passes one on. A parameter of a helper that sets attributes by name may be
-    /// any class or module that is passed on.
-    fn note_stores_through_aliases(&self, uses: &mut Uses<'a>) {
-        let mut having: FxHashMap<&str, Vec<ClassId>> = FxHashMap::default();
-        for class in self.classes.iter().filter(|it| !crate::library::contains(it.file)) {
-            let is_value = |it: &crate::scope::Definition| {
-                matches!(it.kind, crate::scope::Kind::Value(_) | crate::scope::Kind::Def(_))
-            };
-            let names = class.scope.names.iter().filter(|it| it.1.iter().any(is_value));
-            names.for_each(|(name, _)| having.entry(name).or_default().push(class.id));
-        }
-        let mut stores = Vec::new();
-        for name in having.keys() {
-            let all = uses.by_name.get(*name).into_iter().flatten();
-            stores.extend(all.filter(|it| it.access.binds() && self.may_be_on_class(uses, it)).map(|_| *name));
-        }
+    /// The places that set attributes by name on what may be any class or module that is passed on.
+    fn helpers(&self, uses: &Uses<'a>) -> Vec<Use<'a>> {
         let renamed = ["setattr", "delattr"].iter().filter_map(|name| uses.by_name.get(*name)).flatten();
         let on_variable = uses.reflections.iter().filter(
             |it| matches!(it.owner, Owner::Other(Expr::Name(name)) if !self.holds_instance(uses, it.unit, &name.id)),
         );
-        for helper in Vec::from_iter(renamed.filter(|it| it.access == Access::Escape).chain(on_variable).copied()) {
+        renamed.filter(|it| it.access == Access::Escape).chain(on_variable).copied().collect()
+    }
+
+    fn note_stores_by_helpers(&self, uses: &mut Uses<'a>) {
+        for helper in self.helpers(uses) {
             let file = helper.unit.file();
             uses.tamperers.extend(uses.passed_modules.iter().map(|module| (file, *module)));
-            let texts = uses.texts.get(&file).into_iter().flatten();
-            match helper.access {
-                // Nothing says what it is called on.
-                Access::Escape => uses.set_on_any_class.extend(texts.map(|it| it.to_string())),
-                _ => stores.extend(texts.filter(|it| having.contains_key(**it)).copied()),
-            }
-        }
-        let is_passed =
-            Vec::from_iter(self.classes.iter().map(|class| !stores.is_empty() && self.may_be_passed(uses, class.id)));
-        for name in stores {
-            let classes =
-                having[name].iter().filter(|it| self[**it].descendants.iter().any(|it| is_passed[it.index()]));
-            uses.set_through_alias.extend(classes.map(|class| (*class, name.into())));
+            let texts = uses.texts.get(&file).into_iter().flatten().map(|it| it.to_string());
+            // Nothing says what a renamed `setattr` is called on.
+            if helper.access == Access::Escape { &mut uses.set_on_any_class } else { &mut uses.set_by_helpers }
+                .extend(texts);
         }
     }
 
-    /// Whether code may get hold of the class as a value: by one of its names, from a decorator, or from an instance.
-    fn may_be_passed(&self, uses: &Uses<'a>, class: ClassId) -> bool {
-        let (def, all) = (self[class].def, |name: &str| uses.by_name.get(name).into_iter().flatten());
-        let aliases = uses.aliases.get(def.name.as_str()).into_iter().flatten().copied();
-        let mut names = aliases.chain([def.name.as_str()]);
-        let names_family = |file| {
-            self.ancestors(class)
-                .any(|it| self[it].file == file || all(&self[it].def.name).any(|it| it.unit.file() == file))
-        };
-        let is_in_family = |it: &Use| matches!(it.unit, Unit::Def(crate::Def { class: Some(owner), .. }) if self.are_related(owner, class));
+    /// A variable may hold a class where code passes one on. This needs to know each class's relatives.
+    pub(crate) fn note_stores_on_passed_classes(&mut self) {
+        let is_value = |it: &Definition| matches!(it.kind, Kind::Value(_) | Kind::Def(_));
+        let mut found = Vec::new();
+        for class in self.classes.iter().filter(|it| !crate::library::contains(it.file)) {
+            let is_passed = LazyCell::new(|| class.descendants.iter().any(|it| self.is_passed(*it)));
+            let is_asked_for = LazyCell::new(|| {
+                let askers = ["type", "__class__", "__subclasses__"].into_iter().flat_map(|name| self.uses(name));
+                BTreeSet::from_iter(askers.map(|it| it.unit.file()))
+                    .into_iter()
+                    .any(|file| class.descendants.iter().any(|it| self.names_family(file, *it)))
+            });
+            for (name, _) in class.scope.names.iter().filter(|it| it.1.iter().any(is_value)) {
+                let mut stores = self.uses(name).iter().filter(|it| it.access.binds());
+                if stores.any(|it| self.may_be_on_class(it, class.id) && *is_passed)
+                    || self.uses.set_by_helpers.contains(name) && (*is_passed || *is_asked_for)
+                {
+                    found.push((class.id, name.clone()));
+                }
+            }
+        }
+        self.uses.set_through_alias.extend(found);
+    }
 
+    /// Whether code hands the class on as a value: by one of its names, as `cls`, or to a decorator.
+    fn is_passed(&self, class: ClassId) -> bool {
+        let own = self[class].def.name.as_str();
+        let mut names = self.uses.aliases.get(own).into_iter().flatten().copied().chain([own]);
+        let is_in_family = |it: &Use| matches!(it.unit, Unit::Def(crate::Def { class: Some(owner), .. }) if self.are_related(owner, class));
         !self[class].hooks.defs.is_empty()
-            || names.any(|name| all(name).any(|it| it.access == Access::Escape))
-            || all("cls").any(|it| is_in_family(it) && it.access == Access::Escape)
-            || ["type", "__class__", "__subclasses__"].into_iter().flat_map(all).any(|it| names_family(it.unit.file()))
+            || names.any(|name| self.uses(name).iter().any(|it| it.access == Access::Escape))
+            || self.uses("cls").iter().any(|it| it.access == Access::Escape && is_in_family(it))
     }
 
     /// Whether the variable's annotation, or each value that it gets, says that it holds an instance of a project's class.
     fn holds_instance(&self, uses: &Uses<'a>, unit: Unit<'a>, name: &str) -> bool {
         let Unit::Def(def) = unit else { return false };
-        let is_class = |expr: &Expr| {
-            uses.meanings(self, def.file, expr).iter().any(|it| matches!(it, Binding::Class(class) if self[*class].kind == crate::ClassKind::Plain && self[*class].unmodelled.is_none()))
-        };
+        let is_class =
+            |expr: &Expr| uses.meanings(self, def.file, expr).iter().any(|it| matches!(it, Binding::Class(_)));
         let is_made = |it: &Use| matches!(it.access, Access::Store(Some(Expr::Call(call))) if is_class(&call.func) || call.func.as_attribute_expr().is_some_and(|it| it.attr.as_str() == "__new__"));
         let mut stores = uses
             .by_name
@@ -178,17 +176,19 @@ impl<'a> Project<'a> {
         starts_so && stores.all(is_made)
     }
 
-    fn may_be_on_class(&self, uses: &Uses<'a>, store: &Use<'a>) -> bool {
-        let (Owner::Other(Expr::Name(holder)), file) = (store.owner, store.unit.file()) else { return false };
-        let is_class = |it: &Binding| matches!(it, Binding::Class(_));
-        let in_unit = |name: &str| uses.by_name.get(name).into_iter().flatten().filter(|it| it.unit == store.unit);
-        let is_instance = |it: &Use| matches!(it.access, Access::Store(Some(Expr::Call(call))) if uses.meanings(self, file, &call.func).iter().any(is_class));
+    /// Whether the store is on a variable, in top-level code or in a function that passes the class or a subclass on.
+    fn may_be_on_class(&self, store: &Use<'a>, class: ClassId) -> bool {
+        let (Owner::Other(Expr::Name(holder)), uses) = (store.owner, &self.uses) else { return false };
+        let in_unit = |name: &str| self.uses(name).iter().filter(|it| it.unit == store.unit);
+        let is_instance = |it: &Use| matches!(it.access, Access::Store(Some(Expr::Call(call))) if uses.meanings(self, it.unit.file(), &call.func).iter().any(|it| matches!(it, Binding::Class(_))));
+        let is_the_class = |it: &Binding| matches!(it, Binding::Class(passed) if self.is_subclass(*passed, class));
         let passes_class = |def: crate::Def<'a>| {
             let mentions = silu_syntax::names::mentioned_in(&def.syntax.body);
             let mut names = mentions.names.iter().copied().chain(mentions.attributes.iter().map(|it| it.attr.as_str()));
             names.any(|name| {
-                in_unit(name)
-                    .any(|it| it.access == Access::Escape && self.meanings_of_use(uses, name, it).iter().any(is_class))
+                in_unit(name).any(|it| {
+                    it.access == Access::Escape && self.meanings_of_use(uses, name, it).iter().any(is_the_class)
+                })
             })
         };
         in_unit(&holder.id).any(|it| it.access.binds() && !is_instance(it))

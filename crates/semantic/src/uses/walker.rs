@@ -358,6 +358,9 @@ impl<'a> Visitor<'a> for Walker<'_, 'a> {
     }
 
     fn visit_pattern(&mut self, pattern: &'a ast::Pattern) {
+        if let ast::Pattern::MatchAs(ast::PatternMatchAs { name: Some(name), .. }) = pattern {
+            self.note(name, Access::Store(None), Owner::None);
+        }
         if let ast::Pattern::MatchClass(class) = pattern {
             class
                 .arguments

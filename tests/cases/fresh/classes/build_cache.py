@@ -31,7 +31,8 @@ def extension(path: str) -> str:
     return suffix[1:]
 
 
-# expect: ok
+# expect: abort value
+# witness: stored_version("")
 def stored_version(text: str) -> int:
     document = json.loads(text)
     return 1000 // document if isinstance(document, int) and document != 0 else 0
