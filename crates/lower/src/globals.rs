@@ -13,6 +13,7 @@ use crate::hints::{Site, is_vague};
 use crate::signature::Signature;
 use crate::ty::Ty;
 use crate::world::{Source, World};
+use crate::wrappers::{Interface, Wrapper};
 use silu_semantic::Def;
 use silu_semantic::Hint;
 
@@ -157,9 +158,13 @@ impl<'a> World<'a> {
             return Ok(ty);
         }
         self.globals.entries[global.index()].has_its_users = self.slots.any_part(&ty, can_change);
-        // Looking into a `defaultdict` changes it.
-        let inner =
-            self.slots.read(&ty).filter(|ty| !matches!(ty, Ty::Wrapper(crate::wrappers::Wrapper::DefaultDict(_), _)));
+        // Looking into one of these changes it.
+        let inner = self.slots.read(&ty).filter(|ty| {
+            !matches!(
+                ty,
+                Ty::Wrapper(Wrapper::DefaultDict(_) | Wrapper::View(Interface::Iterator | Interface::Iterable), _)
+            )
+        });
         let inner = inner.map(|ty| if ty.is_wrapper() { ty.parts()[0].clone() } else { ty });
         let is_flat = inner.is_some_and(|ty| {
             !matches!(ty, Ty::Object(..) | Ty::Tracked(..))

@@ -316,7 +316,7 @@ impl<'a> Project<'a> {
                 if query.phase == Phase::Running
                     && root_of(value)
                         .as_name_expr()
-                        .is_some_and(|it| !self.is_bound_at(file, &it.id, value.start().into())) =>
+                        .is_some_and(|it| !self.is_bound_before(file, &it.id, value.start().into())) =>
             {
                 None
             }

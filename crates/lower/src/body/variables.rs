@@ -542,8 +542,15 @@ impl<'a> Body<'_, 'a> {
                     Failure::new(CheckKind::Unbound, &format!("name '{name}' is not defined")).class("NameError");
                 // CPython goes on with the builtin of that name.
                 let hides_builtin = self.world.is_open() && variable.class.is_none() && !super::is_undefined(name);
-                let is_top_level = matches!(self.world.routine(self.id).origin, silu_ir::Origin::Module { .. });
-                if hides_builtin && !is_top_level && !self.world.project.bindings(&variable, false).stays_set {
+                let project = self.world.project;
+                let may_be_unset = || match self.world.routine(self.id).origin {
+                    silu_ir::Origin::Module { .. } => false,
+                    silu_ir::Origin::Initializer(_) if variable.file == self.span.file => {
+                        !project.is_bound_before(variable.file, name, self.span.start)
+                    }
+                    _ => !project.bindings(&variable, false).stays_set,
+                };
+                if hides_builtin && may_be_unset() {
                     return Err(Fault::outside(
                         self.span,
                         format!("'{name}' may be the builtin or the file's variable"),

@@ -243,6 +243,13 @@ impl<'a> Project<'a> {
             Some(class) => {
                 self.uses.set_on_any_class.contains(name)
                     || self.uses.set_through_alias.contains(&(class, name.clone()))
+                    || self[class]
+                        .scope
+                        .definitions(name)
+                        .iter()
+                        .filter(|it| matches!(it.kind, crate::scope::Kind::Value(_)))
+                        .count()
+                        > 1
                     || self[class].scope.definitions(name).iter().any(|it| {
                         matches!(it.kind, crate::scope::Kind::Assign) || it.place == crate::scope::Place::Sometimes
                     })

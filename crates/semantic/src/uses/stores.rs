@@ -8,6 +8,7 @@ use silu_ir::FileId;
 
 use super::{Access, Owner, Unit, Use, Uses, walker};
 use crate::scope::{Definition, Kind};
+use crate::stubs::{self, Entity};
 use crate::{Binding, ClassId, Project};
 
 impl<'a> Project<'a> {
@@ -33,8 +34,9 @@ impl<'a> Project<'a> {
             let is_unresolved =
                 !uses.meanings(self, it.unit.file(), owner).iter().any(|it| matches!(it, Binding::Module(_)));
             if let Some(name) = name {
-                let binding =
-                    uses.passed_modules.iter().filter(|it| self.scope(**it).names.contains_key(name.as_str()));
+                let is_builtin = matches!(stubs::entity(name), Some(Entity::Class | Entity::Function));
+                let has_it = |file: &&FileId| is_builtin || self.scope(**file).names.contains_key(name.as_str());
+                let binding = uses.passed_modules.iter().filter(has_it);
                 uses.tampered.extend(binding.map(|file| (*file, name.clone())).filter(|_| is_unresolved));
             }
             for meaning in uses.meanings(self, it.unit.file(), owner) {
@@ -51,7 +53,7 @@ impl<'a> Project<'a> {
                         uses.tampered.insert((def.file, def.syntax.name.to_string()));
                     }
                     (Binding::Outside(module), Some(name)) if self.is_imported(&uses, it.unit.file(), owner) => {
-                        uses.patched.insert(crate::stubs::canonical(&format!("{module}.{name}")));
+                        uses.patched.insert(stubs::canonical(&format!("{module}.{name}")));
                     }
                     _ => {}
                 }
@@ -187,7 +189,9 @@ impl<'a> Project<'a> {
             let mut names = mentions.names.iter().copied().chain(mentions.attributes.iter().map(|it| it.attr.as_str()));
             names.any(|name| {
                 in_unit(name).any(|it| {
-                    it.access == Access::Escape && self.meanings_of_use(uses, name, it).iter().any(is_the_class)
+                    it.access == Access::Escape
+                        && (uses.taken_from_any_module.contains(name)
+                            || self.meanings_of_use(uses, name, it).iter().any(is_the_class))
                 })
             })
         };
