@@ -513,6 +513,7 @@ impl<'a> Project<'a> {
                     source.file != file
                         && surely_binds(self.body(source.file), &source.name)
                         && !self.changes_from_elsewhere(source).2
+                        && !self.scope(source.file).definitions(name).iter().any(|it| matches!(it.kind, Kind::Delete))
                 });
         Bindings {
             only_value: only_value.filter(|_| !is_rebound && !is_reflected),
