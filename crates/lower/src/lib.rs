@@ -61,7 +61,8 @@ pub struct Options {
     pub assume_leading_asserts: bool,
     /// Takes a parameter with no annotation to be an `int`.
     pub unannotated_is_int: bool,
-    /// Lets `None` into a variable, field, parameter or result whatever its annotation says, as CPython does.
+    /// Lets `None` into a variable, field, parameter or result whatever its annotation says, and passes over what
+    /// `annotated-types` asks of a parameter, as CPython does.
     pub lets_none_through: bool,
     /// Gives a `.py` file 64-bit ints, as compiling it does.
     pub has_narrow_ints: bool,

@@ -223,6 +223,9 @@ impl<'a> Reader<'_, 'a> {
         let Some(known) = Known::named(&name) else {
             return match (!crate::library::contains(context.file)).then(|| stubs::entity(&name)).flatten() {
                 Some(Entity::Alias(hint)) => hint,
+                _ if let ([inner], Some(_)) = (given, crate::preconditions::shorthand(&name)) => {
+                    self.read(inner, context)
+                }
                 _ if name == "typing.AnyStr" => Hint::Variable(name, Hint::unknown_object().into()),
                 _ => Hint::Outside(name, self.all(given, context)),
             };

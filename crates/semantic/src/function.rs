@@ -141,6 +141,7 @@ impl<'a> Project<'a> {
                 }
                 (_, Some(Known::FinalDecorator | Known::Override | Known::NoTypeCheck | Known::Spec)) => {}
                 (_, Some(Known::Ensure)) if call.is_some() => {}
+                (_, None) if self.contracts(def).iter().any(|it| it.decorator.range == decorator.range) => {}
                 (_, Some(Known::Deprecated | Known::DeprecatedBackport)) if call.is_some() && has_plain_options => {}
                 // What other decorators make of a function may take no attributes.
                 _ if call.is_none()

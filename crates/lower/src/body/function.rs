@@ -7,12 +7,11 @@ use crate::fault::{Fault, FaultKind, Lowering};
 use crate::marks::Passing;
 use crate::signature::Signature;
 use crate::ty::Ty;
-use crate::world::Source;
 use ruff_python_ast::{self as ast, Expr, Stmt};
 use ruff_text_size::Ranged;
-use silu_ir::{CheckKind, Ensures, FunctionId};
+use silu_ir::{CheckKind, Ensures};
 use silu_semantic::{Def, Known};
-use silu_syntax::shapes::{is_literal, is_placeholder};
+use silu_syntax::shapes::is_placeholder;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn def(&mut self, whole: Def<'a>, signature: &Signature<'a>, arguments: &[Value]) -> Lowering<()> {
@@ -80,36 +79,6 @@ impl<'a> Body<'_, 'a> {
         Ok(())
     }
 
-    /// Lowers the preconditions that open the function, and returns the rest of it.
-    fn preconditions(&mut self, def: Def<'a>, passed: &[(&'a str, Value)]) -> Lowering<&'a [Stmt]> {
-        let has_docstring = matches!(def.syntax.body.first(), Some(Stmt::Expr(first)) if is_literal(&first.value));
-        let mut rest = &def.syntax.body[usize::from(has_docstring)..];
-        self.with_values(passed, |body| {
-            if let Some(amendment) = body.world.amendment.filter(|it| it.function == def.span()) {
-                body.assertion(amendment.condition, None, CheckKind::Precondition)?;
-            }
-            while let Some((condition, message)) = rest.first().and_then(|stmt| body.precondition_in(stmt)) {
-                if !body.in_library() || body.world.options.checks_library {
-                    body.assertion(condition, message, CheckKind::Precondition)?;
-                }
-                rest = &rest[1..];
-            }
-            Ok(rest)
-        })
-    }
-
-    /// A target that only calls a function is verified for the inputs which that function requires.
-    pub(super) fn adopt_preconditions(&mut self, callee: FunctionId, arguments: &[Value]) -> Lowering<()> {
-        let Source::Def(def) = self.world.routine(callee).source else { return Ok(()) };
-        let signature = self.signature_of(callee)?;
-        let passed = Vec::from_iter(signature.parameters.iter().map(|it| it.name).zip(arguments.iter().cloned()));
-        let conditions = self.arm(|body| body.preconditions(def, &passed))?.code;
-        if !conditions.is_empty() {
-            self.requires = [self.code.clone(), conditions].concat();
-        }
-        Ok(())
-    }
-
     /// Whether a method without code is there only to be overridden, or to describe something.
     fn is_interface(&self, def: Def<'a>) -> bool {
         self.world.is_python(def.file)
@@ -156,20 +125,6 @@ impl<'a> Body<'_, 'a> {
                 Err(fault) => self.leave_open(&fault, silu_ir::Replay::Unknown),
             }
         }
-    }
-
-    /// The condition and message, if the statement is one that can state a precondition.
-    fn precondition_in(&mut self, stmt: &'a Stmt) -> Option<(&'a Expr, Option<&'a Expr>)> {
-        let found = match stmt {
-            Stmt::Assert(assert) if self.world.options.assume_leading_asserts => (&*assert.test, assert.msg.as_deref()),
-            Stmt::Expr(expr) => {
-                let call = expr.value.as_call_expr().filter(|call| self.names_builtin(&call.func, Known::Require))?;
-                let ([condition], []) = (&*call.arguments.args, &*call.arguments.keywords) else { return None };
-                (condition, None)
-            }
-            _ => return None,
-        };
-        silu_syntax::names::bound_by(found.0).bindings.is_empty().then_some(found)
     }
 
     fn postcondition(&mut self, call: &'a ast::ExprCall, visible: &[(&'a str, Value)]) -> Lowering<()> {

@@ -43,6 +43,7 @@ mod opaque;
 mod outside;
 mod pattern;
 mod pieces;
+mod preconditions;
 mod print;
 mod proof;
 mod raw;

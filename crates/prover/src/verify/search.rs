@@ -124,7 +124,8 @@ impl<'a> Search<'a> {
         if !site.silu_only {
             return Some((site.clone(), None));
         }
-        let run = (site.kind == CheckKind::None).then(self.in_python)??.run(input, steps);
+        let run =
+            matches!(site.kind, CheckKind::None | CheckKind::Precondition).then(self.in_python)??.run(input, steps);
         run.failure()
             .filter(|later| !later.silu_only && self.settings.checks(later.kind))
             .map(|it| (it, run.exception()))
