@@ -1,6 +1,9 @@
 """Where `silu` looks for Z3, and how it fetches one. PATH holds only stand-ins, so no real pip ever runs."""
 
+import os
 import shutil
+import signal
+import time
 
 import pytest
 from conftest import PROVABLE, SILU, Z3, finish
@@ -17,7 +20,9 @@ else:
 """
 # The pause lets a concurrent run meet half of an installation.
 PIP = """\
-import pathlib, sys, time
+import os, pathlib, sys, time
+if "1" in (os.environ.get("PIP_USER"), os.environ.get("PIP_REQUIRE_VIRTUALENV")):
+    sys.exit("ERROR: that cannot be combined with --target")
 with open({log!r}, "a") as log:
     print(*sys.argv[1:], file=log)
 folder = pathlib.Path(sys.argv[sys.argv.index("--target") + 1], "bin")
@@ -115,3 +120,28 @@ def test_failed_fetch_is_reported_and_can_be_retried(silu):
     assert not any(entry.is_dir() for entry in (silu.folder / "cache").iterdir())
     install_pip(silu)
     assert silu.verify("f.si").verdicts == {"provable": "ok"}
+
+
+@pytest.mark.parametrize("setting", ["PIP_USER", "PIP_REQUIRE_VIRTUALENV"])
+def test_fetch_overrides_settings_of_pip(silu, setting):
+    silu.env[setting] = "1"
+    assert silu.verify("f.si").verdicts == {"provable": "ok"}
+
+
+def test_environment_without_pip_fetches_with_uv(silu):
+    (silu.folder / "path/python3").rename(silu.folder / "path/uv")
+    silu.script("path/python3", "raise SystemExit('python3: No module named pip')")
+    assert silu.verify("f.si").verdicts == {"provable": "ok"}
+    assert [call.split()[:2] for call in pip_calls(silu)] == [["pip", "install"]]
+
+
+def test_signal_ends_pip_too(silu):
+    pid = silu.folder / "pid"
+    silu.script("path/python3", f"import os, time\nos.symlink(str(os.getpid()), {str(pid)!r})\ntime.sleep(60)")
+    process = silu.start("verify", "f.si")
+    while not pid.is_symlink() and process.poll() is None:
+        time.sleep(0.01)
+    process.terminate()
+    assert finish(process).status == -signal.SIGTERM
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(os.readlink(pid)), 0)

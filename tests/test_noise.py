@@ -22,10 +22,10 @@ def test_ignored_abort_is_counted_and_is_not_ok(silu, comment):
     run = silu.verify("f.py")
     assert (run.status, run.verdicts) == (0, {"unsafe": "abort", "caller": "abort"})
     assert all(it["ignored"] and it["aborts"][0]["ignored"] for it in run.functions.values())
-    assert "\n2 ignored in " in silu.run("verify", "f.py").stdout
-    assert "::" not in silu.run("verify", "f.py", "--format", "github").stdout
+    assert "\n2 ignored" in silu.run("verify", "f.py").stdout
+    assert "::error" not in silu.run("verify", "f.py", "--format", "github").stdout
     results = silu.run("verify", "f.py", "--format", "sarif").json["runs"][0]["results"]
-    assert results[0]["suppressions"] == [{"kind": "inSource"}]
+    assert [result for result in results if result["ruleId"] != "ignore-comment"] == []
 
 
 @pytest.mark.parametrize(

@@ -96,6 +96,36 @@ def test_sarif(silu):
     assert place["region"] == {"startLine": 4, "startColumn": 12, "endColumn": 25}
 
 
+def test_sarif_is_what_github_accepts(silu):
+    source = "def first(table: dict[int, int]) -> int:\n    return table[0] + table[0 ] // len(table)\n"
+    silu.write("f.py", source, UNSAFE)
+    silu.write("binary.py", "\0")
+    [before] = silu.run("verify", "f.py", "binary.py", "--format", "sarif").json["runs"]
+    assert any("witness: first({{}})" in result["message"]["text"] for result in before["results"])
+    assert all(result["locations"][0]["physicalLocation"]["region"]["startLine"] for result in before["results"])
+    assert all(rule["fullDescription"]["text"] and rule["help"]["text"] for rule in before["tool"]["driver"]["rules"])
+    silu.write("f.py", "\n", UNSAFE.replace("10 // (n - 3)", "(10//(n-3))"), source)
+    [after] = silu.run("verify", "f.py", "binary.py", "--format", "sarif").json["runs"]
+    prints = [
+        {it["partialFingerprints"]["primaryLocationLineHash"] for it in run["results"]} for run in (before, after)
+    ]
+    assert (prints[0], len(prints[0])) == (prints[1], 3)
+
+
+def test_sarif_error_without_a_file_is_no_result(silu):
+    silu.write("f.si", PROVABLE)
+    silu.env["SILU_Z3"] = "nowhere"
+    [run] = silu.run("verify", "f.si", "--format", "sarif").json["runs"]
+    [invocation] = run["invocations"]
+    assert (run["results"], invocation["executionSuccessful"]) == ([], False)
+    assert "SILU_Z3" in invocation["toolExecutionNotifications"][0]["message"]["text"]
+
+
+def test_github_gets_exact_file_names(silu):
+    silu.write("a\t\x1b[1m\u202e.si", UNSAFE)
+    assert silu.run("verify", ".", "--format", "github").stdout.startswith("::error file=./a\t\x1b[1m\u202e.si,line=2,")
+
+
 def test_github(silu):
     silu.write("a,b.si", SAFE, UNSAFE)
     silu.write("bad.si", ILL_FORMED)

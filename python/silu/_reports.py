@@ -80,6 +80,8 @@ class Report:
     errors: list[Diagnostic]
     not_checked: list[str]
     exit_code: int
+    warnings: list[Diagnostic] = dataclasses.field(default_factory=list)
+    """Ignore comments that are unused or name no kind."""
 
 
 @dataclass(frozen=True)

@@ -151,6 +151,7 @@ fn unnamed(bytes: &[u8], report: BuildReport) -> Result<Executable, Error> {
     let folder = tempfile::tempdir().map_err(unwritable)?;
     write_whole(&folder.path().join("program"), bytes, Access::Executable)?;
     let file = File::open(folder.path().join("program")).map_err(unwritable)?;
-    let path = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&file)).into();
+    let descriptors = if cfg!(target_os = "linux") { "/proc/self/fd" } else { "/dev/fd" };
+    let path = format!("{descriptors}/{}", std::os::fd::AsRawFd::as_raw_fd(&file)).into();
     Ok(Executable { path, report: Some(report), _unnamed: Some(file) })
 }

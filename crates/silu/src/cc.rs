@@ -1,8 +1,6 @@
 //! Runs the C compiler.
 
-use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::process::Command;
 use std::{env, fs};
 
 use crate::Error;
@@ -12,16 +10,6 @@ use crate::Error;
 const FLAGS: &str = "-std=c11 -O2 -pipe -w -ffp-contract=off -fno-math-errno -fno-tree-slp-vectorize -fno-builtin-pow -fno-builtin-exp \
     -fno-builtin-log -fno-builtin-log2 -fno-builtin-log10 -fno-builtin-sin -fno-builtin-cos";
 const MAX_COMPLAINT_LINES: usize = 12;
-
-/// The process group of the running compiler, or 0.
-static RUNNING: AtomicI32 = AtomicI32::new(0);
-
-/// Kills the C compiler if one is running, and says whether one was. Safe to call from a signal handler.
-pub fn stop_compiler() -> bool {
-    let group = RUNNING.load(Ordering::SeqCst);
-    // SAFETY: `kill` has no memory effects.
-    group != 0 && unsafe { libc::kill(-group, libc::SIGKILL) } == 0
-}
 
 /// The program, then the flags that come before the file: `$CC` or `cc`, ours, and `$CFLAGS`.
 pub fn command_line() -> Vec<String> {
@@ -45,7 +33,7 @@ pub fn compile(c: &str) -> Result<Vec<u8>, Error> {
     let words = command_line();
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]).args(["-x", "c", "-", "-pthread", "-lm", "-o"]).arg(&executable);
-    command.env("TMPDIR", folder.path()).stdin(source).stdout(Stdio::null()).stderr(Stdio::piped()).process_group(0);
+    command.env("TMPDIR", folder.path()).stdin(source);
     let missing = |cause: std::io::Error| {
         Error::Compiler(format!(
             "cannot run the C compiler `{}`: {}. Install GCC or Clang, or set CC to one; `silu interpret` needs none",
@@ -53,11 +41,7 @@ pub fn compile(c: &str) -> Result<Vec<u8>, Error> {
             cause.kind()
         ))
     };
-    let child = command.spawn().map_err(missing)?;
-    RUNNING.store(child.id() as i32, Ordering::SeqCst);
-    let output = child.wait_with_output();
-    RUNNING.store(0, Ordering::SeqCst);
-    let output = output.map_err(missing)?;
+    let output = crate::child::run(&mut command).map_err(missing)?;
 
     let outcome = match fs::read(&executable) {
         Ok(bytes) if output.status.success() && !bytes.is_empty() => return Ok(bytes),

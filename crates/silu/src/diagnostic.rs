@@ -24,6 +24,10 @@ pub struct Location {
     /// How many code points of the line are meant.
     #[serde(skip)]
     pub width: usize,
+    /// The line and the column just past its end.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub end: (usize, usize),
 }
 
 impl Location {
@@ -37,6 +41,7 @@ impl Location {
             column: start.column,
             source_line,
             width: end_column.saturating_sub(start.column),
+            end: (end.line, end.column),
         }
     }
 
@@ -47,7 +52,7 @@ impl Location {
     }
 
     pub(crate) fn whole(file: &Path) -> Self {
-        Self { file: file.into(), line: 0, column: 0, source_line: String::new(), width: 0 }
+        Self { file: file.into(), line: 0, column: 0, source_line: String::new(), width: 0, end: (0, 0) }
     }
 }
 

@@ -73,7 +73,7 @@ impl EquivReport {
         }
     }
 
-    fn new(verdict: EquivVerdict, reason: Option<String>) -> Self {
+    pub(crate) fn new(verdict: EquivVerdict, reason: Option<String>) -> Self {
         Self { schema: SCHEMA, verdict, reason, replay: Vec::new(), stdin: String::new(), outcomes: Vec::new() }
     }
 }
@@ -91,28 +91,32 @@ pub fn equiv(first: (&Path, &str), second: (&Path, &str), options: &EquivOptions
         let is_one_file = first.0.canonicalize().is_ok_and(|file| second.0.canonicalize().is_ok_and(|it| it == file));
         let (program, other) = (load(first.0)?, (!is_one_file).then(|| load(second.0)).transpose()?);
         let other = other.as_ref().unwrap_or(&program);
-        let sides = [(&program, named(&program, first)?), (other, named(other, second)?)];
-        if let Some(reason) = sides.into_iter().find_map(why_skipped) {
-            return Ok(EquivReport::new(EquivVerdict::Skipped, Some(reason)));
+        compare([(&program, named(&program, first)?), (other, named(other, second)?)], options)
+    })
+}
+
+/// [`Error::Usage`] says that the signatures differ.
+pub(crate) fn compare(sides: [(&Program, FunctionId); 2], options: &EquivOptions) -> Result<EquivReport, Error> {
+    if let Some(reason) = sides.into_iter().find_map(why_skipped) {
+        return Ok(EquivReport::new(EquivVerdict::Skipped, Some(reason)));
+    }
+    let comparison = Comparison::new(sides).ok_or_else(|| signatures_differ(sides))?;
+    let mut solver = Solver::new(z3::find(&options.notify)?);
+    let decided = crate::guarded(|| comparison.decide(options.unroll, options.timeout, &mut solver));
+    solver.failure.map_or(Ok(()), |how| Err(Error::Solver(how)))?;
+    Ok(match decided.unwrap_or(Equivalence::Unknown(crate::STOPPED_BY_A_BUG.into())) {
+        Equivalence::Equivalent => EquivReport::new(EquivVerdict::Equivalent, None),
+        Equivalence::Differs(found) => EquivReport {
+            replay: found.replays.into(),
+            stdin: found.stdin,
+            outcomes: found.outcomes.into(),
+            ..EquivReport::new(EquivVerdict::Differs, None)
+        },
+        Equivalence::Bounded(depth) => {
+            let reason = format!("no difference within {depth} iteration{}", if depth == 1 { "" } else { "s" });
+            EquivReport::new(EquivVerdict::Bounded, Some(reason))
         }
-        let comparison = Comparison::new(sides).ok_or_else(|| signatures_differ(sides))?;
-        let mut solver = Solver::new(z3::find(&options.notify)?);
-        let decided = crate::guarded(|| comparison.decide(options.unroll, options.timeout, &mut solver));
-        solver.failure.map_or(Ok(()), |how| Err(Error::Solver(how)))?;
-        Ok(match decided.unwrap_or(Equivalence::Unknown(crate::STOPPED_BY_A_BUG.into())) {
-            Equivalence::Equivalent => EquivReport::new(EquivVerdict::Equivalent, None),
-            Equivalence::Differs(found) => EquivReport {
-                replay: found.replays.into(),
-                stdin: found.stdin,
-                outcomes: found.outcomes.into(),
-                ..EquivReport::new(EquivVerdict::Differs, None)
-            },
-            Equivalence::Bounded(depth) => {
-                let reason = format!("no difference within {depth} iteration{}", if depth == 1 { "" } else { "s" });
-                EquivReport::new(EquivVerdict::Bounded, Some(reason))
-            }
-            Equivalence::Unknown(reason) => EquivReport::new(EquivVerdict::Unknown, Some(reason)),
-        })
+        Equivalence::Unknown(reason) => EquivReport::new(EquivVerdict::Unknown, Some(reason)),
     })
 }
 

@@ -1,8 +1,8 @@
-//! Finding the cache, and writing output files.
+//! Paths, the cache's folder, and writing output files.
 
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::Error;
 
@@ -38,4 +38,19 @@ pub fn variable(name: &str) -> Option<PathBuf> {
 pub fn cache_folder() -> Option<PathBuf> {
     let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
     variable("SILU_CACHE").or_else(|| Some(shared()?.join("silu")))
+}
+
+/// Absolute and without links, even if its last parts do not exist.
+pub fn real_path(path: &Path) -> PathBuf {
+    let existing = |outer: &Path| {
+        let real = Path::new(".").join(outer).canonicalize().ok()?;
+        Some(real.components().chain(path.strip_prefix(outer).ok()?.components()).collect())
+    };
+    path.ancestors().find_map(existing).unwrap_or_else(|| path.into())
+}
+
+/// The way from a folder to a path, both of them real.
+pub fn relative_path(path: &Path, folder: &Path) -> PathBuf {
+    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared)).collect()
 }

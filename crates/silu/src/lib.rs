@@ -26,12 +26,16 @@
 
 mod build;
 mod cc;
+mod changes;
+mod child;
+mod comments;
 mod diagnostic;
 mod discover;
 mod equiv;
 mod files;
 mod program;
 mod report;
+mod revision;
 mod suggest;
 mod symbolic;
 mod verify;
@@ -55,8 +59,11 @@ pub mod internal {
     pub use silu_smt::kill_all_solvers;
 
     pub use crate::build::cached_executable;
-    pub use crate::cc::stop_compiler;
-    pub use crate::files::{Access, write_whole};
+    pub use crate::changes::{Change, Changes, equiv_against};
+    pub use crate::child::stop_child;
+    pub use crate::discover::sources;
+    pub use crate::files::{Access, real_path, relative_path, write_whole};
+    pub use crate::verify::{Surroundings, verify_in};
 }
 
 /// The version of the JSON that reports serialize to.

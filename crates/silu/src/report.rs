@@ -17,6 +17,8 @@ pub struct Report {
     pub not_checked: Vec<&'static str>,
     /// Files that could not be verified, and names that matched no function.
     pub errors: Vec<Diagnostic>,
+    /// Ignore comments that are unused or name no kind. They do not affect the exit code.
+    pub warnings: Vec<Diagnostic>,
     /// By file, then in source order.
     pub functions: Vec<FunctionReport>,
 }
@@ -88,6 +90,10 @@ pub struct Check {
     pub ignored: bool,
     /// For a check that is not proved, what it would take to fail, such as "if `handle.readlines()` returns []".
     pub lead: Option<String>,
+    /// The operation's source, on one line.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub code: String,
 }
 
 /// A check that fails, and how to make it.
@@ -125,6 +131,13 @@ pub struct Explanation {
     pub facts: Vec<String>,
 }
 
+impl Default for Report {
+    /// A report of nothing.
+    fn default() -> Self {
+        Self::new(false, false)
+    }
+}
+
 impl Report {
     pub(crate) fn new(checks_overflow: bool, checks_raise: bool) -> Self {
         let all = [
@@ -135,12 +148,12 @@ impl Report {
             ("termination", false),
         ];
         let not_checked = all.into_iter().filter(|(_, is_checked)| !is_checked).map(|(name, _)| name).collect();
-        Self { schema: SCHEMA, not_checked, errors: Vec::new(), functions: Vec::new() }
+        Self { schema: SCHEMA, not_checked, errors: Vec::new(), warnings: Vec::new(), functions: Vec::new() }
     }
 
     /// A report of nothing but this error.
     pub fn of_error(error: &Error) -> Self {
-        Self { errors: error.diagnostics(), ..Self::new(false, false) }
+        Self { errors: error.diagnostics(), ..Self::default() }
     }
 
     /// How many functions have this verdict.
@@ -175,11 +188,23 @@ impl Check {
             location: Location::new(&program[site.span.file], site.span),
             ignored: false,
             lead: None,
+            code: silu_syntax::layout::on_one_line(program.text(site.span)),
         }
+    }
+
+    #[doc(hidden)]
+    pub fn check_kind(&self) -> CheckKind {
+        CheckKind::from_name(self.kind).expect("a report names only kinds that exist")
     }
 }
 
 impl FunctionReport {
+    /// Those that fail, and those that are open.
+    #[doc(hidden)]
+    pub fn unproved_checks(&self) -> impl Iterator<Item = &Check> {
+        self.aborts.iter().map(|abort| &abort.check).chain(&self.open_checks)
+    }
+
     /// What counts towards the exit code: nothing if the function is `ignored`, and `Unknown` if its aborts are but its
     /// other checks are not all proved.
     pub fn unignored_verdict(&self) -> Option<Verdict> {
@@ -194,10 +219,8 @@ impl FunctionReport {
         use silu_prover::Verdict as Found;
         let function = &program[target.function];
         let location = Location::new(&program[target.span.file], target.span);
-        // Code that is not modelled may hide any failure, so no comment can accept it.
-        let is_ignored = |site: &Site| site.kind != CheckKind::NotModelled && ignores.cover(site.span, site.kind);
         let check = |site: &Site| Check {
-            ignored: is_ignored(site),
+            ignored: ignores.cover(site.span, site.kind),
             lead: found.leads.get(site).cloned(),
             ..Check::new(program, site)
         };
@@ -258,6 +281,7 @@ impl FunctionReport {
                 preconditions.push(program.text(check.span).lines().map(str::trim).collect::<Vec<_>>().join(" "));
             }
         });
+        preconditions.dedup();
         let explanation = found.explanations.iter().map(|it| Explanation {
             kind: match it.role {
                 Role::LoopInvariant => "invariant",

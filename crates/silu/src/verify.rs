@@ -12,8 +12,7 @@ use silu_lower::{Entry, Purpose};
 use silu_prover::{Prover, Site, Verdict};
 use silu_semantic::{Extent, Project, Sources};
 use silu_smt::Solver;
-use silu_syntax::FileSystem;
-use silu_syntax::{Ignores, ReadError};
+use silu_syntax::{FileSystem, Ignores, Loader, ReadError};
 
 use crate::program::without_problems;
 use crate::suggest::Suggester;
@@ -101,9 +100,39 @@ pub fn verify_with(
     options: &VerifyOptions,
     notify: &(dyn Fn(Event) + Sync),
 ) -> Result<Report, Error> {
-    let (files, unlisted) = crate::discover::sources(paths);
+    verify_in(paths, options, notify, Surroundings::DISK)
+}
+
+/// What the command needs beyond [`VerifyOptions`].
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    /// Gives every file's text.
+    pub loader: &'a (dyn Loader + Sync),
+    /// Such a file gets no verdicts, but stays part of its project.
+    pub is_excluded: &'a (dyn Fn(&Path) -> bool + Sync),
+    /// Once this is true no further function is started, and the report is incomplete.
+    pub is_stale: &'a (dyn Fn() -> bool + Sync),
+    /// Functions are taken from the one at this line outwards, and not in source order.
+    pub first_line: Option<usize>,
+}
+
+impl Surroundings<'_> {
+    /// Every file, as it is saved.
+    pub const DISK: Self = Self { loader: &FileSystem, is_excluded: &|_| false, is_stale: &|| false, first_line: None };
+}
+
+/// As [`verify_with`].
+pub fn verify_in(
+    paths: &[impl AsRef<Path>],
+    options: &VerifyOptions,
+    notify: &(dyn Fn(Event) + Sync),
+    surroundings: Surroundings,
+) -> Result<Report, Error> {
+    let (mut files, unlisted) = crate::discover::sources(paths);
+    files.retain(|file| !(surroundings.is_excluded)(file));
     let mut run = Run {
         options,
+        surroundings,
         notify,
         file_count: files.len(),
         solver: None,
@@ -146,6 +175,7 @@ fn in_parallel<'t, T: Sync, U: Send>(items: &'t [T], jobs: usize, work: impl Fn(
 
 struct Run<'a> {
     options: &'a VerifyOptions,
+    surroundings: Surroundings<'a>,
     notify: &'a (dyn Fn(Event) + Sync),
     file_count: usize,
     solver: Option<PathBuf>,
@@ -199,8 +229,9 @@ impl Run<'_> {
     }
 
     fn verify_project(&mut self, files: &[PathBuf]) -> Result<(), Error> {
-        let texts = files.iter().map(|file| (file.clone(), silu_syntax::read(file))).collect();
-        let sources = Sources::load(texts, &FileSystem, Extent::Package);
+        let loader = self.surroundings.loader;
+        let text_of = |file: &PathBuf| (file.clone(), loader.load(file).unwrap_or_else(|| silu_syntax::read(file)));
+        let sources = Sources::load(files.iter().map(text_of).collect(), loader, Extent::Package);
         let groups = sources.projects();
         let projects = in_parallel(&groups, self.jobs(), |modules| Project::new(&sources, modules));
         let homes: HashMap<_, _> =
@@ -211,7 +242,12 @@ impl Run<'_> {
         let entries = Vec::from_iter(sources.entries.iter().cloned().map(|module| {
             module.map(|id| Entry { project: homes[&id], file: homes[&id].file_of(id).expect("it is a file"), options })
         }));
-        entries.chunks(FILES_AT_ONCE).try_for_each(|entries| self.verify_files(entries))
+        entries.chunks(FILES_AT_ONCE).try_for_each(|entries| self.verify_files(entries))?;
+        // A comment may be there for a caller that was left out.
+        let named = sources.entries.iter().flatten().filter(|_| self.options.functions.is_empty());
+        let parsed = named.filter_map(|id| sources[*id].parsed.as_ref());
+        self.report.warnings = parsed.flat_map(|file| crate::comments::warnings(file, &self.report)).collect();
+        Ok(())
     }
 
     fn verify_files(&mut self, entries: &[Result<Entry, ReadError>]) -> Result<(), Error> {
@@ -258,6 +294,12 @@ impl Run<'_> {
             let suggester = Suggester { program, entry: *entry, prover: &options };
             tasks.extend(indices.into_iter().map(|index| Task { program, prover, ignores, suggester, index }));
         }
+        if let Some(line) = self.surroundings.first_line {
+            tasks.sort_by_key(|task| {
+                let start = task.program.position(task.prover.targets()[task.index].span).line;
+                (start > line, start.abs_diff(line))
+            });
+        }
         if tasks.is_empty() { Ok(()) } else { self.run_tasks(&tasks) }
     }
 
@@ -266,7 +308,7 @@ impl Run<'_> {
         self.solver = Some(z3.clone());
         let jobs = self.jobs().min(tasks.len());
         let (next, keeps_transcripts) = (AtomicUsize::new(0), self.options.transcripts.is_some());
-        let (sender, receiver) = mpsc::channel();
+        let ((sender, receiver), is_stale) = (mpsc::channel(), self.surroundings.is_stale);
         std::thread::scope(|scope| {
             for _ in 0..jobs {
                 let (sender, next, z3) = (sender.clone(), &next, z3.clone());
@@ -274,7 +316,7 @@ impl Run<'_> {
                     let mut solver = Solver::new(z3.clone());
                     solver.transcript = keeps_transcripts.then(String::new);
                     let claimed = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
-                        .map_while(|index| Some((index, tasks.get(index)?)));
+                        .map_while(|index| Some((index, tasks.get(index).filter(|_| !is_stale())?)));
                     claimed.into_iter().try_for_each(|(index, task)| {
                         sender.send((index, (task.run_guarded(&mut solver, &z3), solver.failure.take()))).ok()
                     })

@@ -22,9 +22,8 @@ pub fn find(notify: &(dyn Fn(Event) + Sync)) -> Result<PathBuf, Error> {
     let beside = env::current_exe().ok().map(|silu| silu.with_file_name("z3"));
     let cache = cache_folder();
     let cached = cache.as_ref().map(|cache| cache.join(CACHE_NAME).join("bin/z3"));
-    let search_path = env::var_os("PATH").unwrap_or_default();
-    let on_path = env::split_paths(&search_path).map(|folder| folder.join("z3"));
-    if let Some(found) = beside.into_iter().chain(cached.clone()).chain(on_path).find(|candidate| is_usable(candidate))
+    if let Some(found) =
+        beside.into_iter().chain(cached.clone()).chain(on_path("z3")).find(|candidate| is_usable(candidate))
     {
         return Ok(found);
     }
@@ -39,9 +38,10 @@ pub fn find(notify: &(dyn Fn(Event) + Sync)) -> Result<PathBuf, Error> {
     };
     fetched.map_err(|why: String| {
         let Version(major, minor) = OLDEST;
+        // Debian's pip installs only with `--target`, and its own Z3 is too old.
         Error::Solver(format!(
-            "no Z3 {major}.{minor} or later was found, and {why}. Run `pip install {PINNED}`, put a `z3` on PATH or beside \
-             `silu`, or set SILU_Z3 to the path of one"
+            "no Z3 {major}.{minor} or later was found, and {why}. Run `pip install {PINNED} --target FOLDER` and set \
+             SILU_Z3 to FOLDER/bin/z3, or put a `z3` on PATH or beside `silu`"
         ))
     })
 }
@@ -73,29 +73,43 @@ fn fetch(cache: &Path, z3: &Path, notify: &(dyn Fn(Event) + Sync)) -> Result<(),
 
 fn install(cache: &Path, target: &Path) -> Result<(), String> {
     let target = std::path::absolute(target).map_err(|error| error.to_string())?;
-    let mut failure = String::from("pip was not found");
-    for pip in [&["python3", "-m", "pip"][..], &["pip3"], &["pip"]] {
-        let mut command = Command::new(pip[0]);
-        command
-            .args(&pip[1..])
+    // An installer that is killed cannot remove its own temporary files.
+    let scratch = tempfile::tempdir().map_err(|error| format!("the temporary folder: {error}"))?;
+    for mut installer in installers() {
+        installer
             .args(["install", "--quiet", "--no-deps", "--only-binary", ":all:", "--target"])
             .arg(&target)
             .arg(PINNED);
+        // These settings are about the user's own environments, and clash with `--target`.
+        installer.envs([("PIP_USER", "0"), ("PIP_REQUIRE_VIRTUALENV", "0"), ("PIP_NO_INPUT", "1")]);
+        installer.env_remove("PIP_PREFIX").env_remove("PIP_ROOT").env("TMPDIR", scratch.path());
         // In the user's own folder, `python3 -m pip` would import their files.
-        match command.current_dir(cache).stdin(Stdio::null()).output() {
-            Ok(output) if output.status.success() => return Ok(()),
-            Ok(output) => {
-                let complaint = String::from_utf8_lossy(&output.stderr);
-                failure = format!(
-                    "pip said: {}",
-                    complaint.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("nothing")
-                );
-                if !complaint.contains("No module named pip") {
-                    break;
-                }
-            }
-            Err(_) => {}
+        let Ok(output) = crate::child::run(installer.current_dir(cache).stdin(Stdio::null())) else { continue };
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        if output.status.success() {
+            return Ok(());
+        } else if !complaint.contains("No module named") {
+            let last = complaint.lines().rfind(|line| !line.trim().is_empty());
+            return Err(format!("pip said: {}", last.unwrap_or("nothing")));
         }
     }
-    Err(failure)
+    Err("neither pip nor uv was found".into())
+}
+
+/// An environment that `uv` made has no pip, but the Python that it links to may.
+fn installers() -> impl Iterator<Item = Command> {
+    let pythons =
+        on_path("python3").into_iter().flat_map(|python| [python.canonicalize().ok(), Some(python)].into_iter().rev());
+    let with = |program: PathBuf, words: &[&str]| {
+        let mut command = Command::new(program);
+        command.args(words);
+        command
+    };
+    let others = [with("pip3".into(), &[]), with("pip".into(), &[]), with("uv".into(), &["pip"])];
+    pythons.flatten().map(move |python| with(python, &["-m", "pip"])).chain(others)
+}
+
+fn on_path(name: &str) -> Vec<PathBuf> {
+    let folders = env::var_os("PATH").unwrap_or_default();
+    env::split_paths(&folders).filter_map(|folder| std::path::absolute(folder.join(name)).ok()).collect()
 }

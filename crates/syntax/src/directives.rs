@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use ruff_python_ast::token::TokenKind;
-use ruff_text_size::Ranged;
+use ruff_text_size::{Ranged, TextRange};
 use silu_ir::{CheckKind, Program, SourceFile, Span};
 
 /// The directives in all of a program's files.
@@ -13,10 +13,19 @@ pub struct Ignores<'p> {
     by_file: Vec<OnceLock<Vec<Directive<'p>>>>,
 }
 
-struct Directive<'p> {
-    line: usize,
-    /// A bare `ignore` has no list, and means every kind.
-    kinds: Option<Vec<&'p str>>,
+pub struct Directive<'t> {
+    pub line: usize,
+    /// Of the whole comment.
+    pub range: TextRange,
+    pub kinds: Kinds<'t>,
+}
+
+pub enum Kinds<'t> {
+    /// A bare `ignore`.
+    All,
+    Named(Vec<&'t str>),
+    /// Something other than a list follows `ignore`.
+    Malformed,
 }
 
 impl<'p> Ignores<'p> {
@@ -27,32 +36,42 @@ impl<'p> Ignores<'p> {
     /// The comment may end any line of the operation.
     pub fn cover(&self, span: Span, kind: CheckKind) -> bool {
         let file = &self.program[span.file];
-        // `type` stood for a missing attribute too before that had a kind of its own.
-        let is_named = |name: &&str| *name == kind.name() || (kind == CheckKind::Attribute && *name == "type");
-        self.by_file[span.file.0 as usize].get_or_init(|| directives(file)).iter().any(|Directive { line, kinds }| {
-            kind != CheckKind::NotModelled
-                && kinds.as_ref().is_none_or(|kinds| kinds.iter().any(is_named))
-                && (file.position(span.start).line..=file.position(span.end).line).contains(line)
-        })
+        let lines = || file.position(span.start).line..=file.position(span.end).line;
+        let directives = self.by_file[span.file.0 as usize].get_or_init(|| directives(file));
+        directives.iter().any(|it| it.accepts(kind) && lines().contains(&it.line))
     }
 }
 
-fn directives(file: &SourceFile) -> Vec<Directive<'_>> {
+impl Directive<'_> {
+    pub fn accepts(&self, kind: CheckKind) -> bool {
+        // `type` stood for a missing attribute too before that had a kind of its own.
+        let is_named = |name: &&str| *name == kind.name() || (kind == CheckKind::Attribute && *name == "type");
+        match &self.kinds {
+            // Code that is not modelled may hide any failure.
+            _ if kind == CheckKind::NotModelled => false,
+            Kinds::All => true,
+            Kinds::Named(names) => names.iter().any(is_named),
+            Kinds::Malformed => false,
+        }
+    }
+}
+
+pub fn directives(file: &SourceFile) -> Vec<Directive<'_>> {
     // Only the tokens tell a comment from the inside of a string.
     let parsed = file.text.contains("silu:").then(|| crate::parse_checked(&file.text).ok()).flatten();
     let comments = parsed.iter().flat_map(|it| it.tokens().iter()).filter(|token| token.kind() == TokenKind::Comment);
-    let parts = comments.flat_map(|token| {
-        let line = file.position(token.start().into()).line;
-        file.text[token.range()].split('#').map(move |part| (line, part))
-    });
-    parts.filter_map(|(line, part)| Some(Directive { line, kinds: kinds(part)? })).collect()
+    let in_comment = |range: TextRange| {
+        let line = file.position(range.start().into()).line;
+        file.text[range].split('#').filter_map(move |part| Some(Directive { line, range, kinds: kinds(part)? }))
+    };
+    comments.flat_map(|token| in_comment(token.range())).collect()
 }
 
-fn kinds(comment: &str) -> Option<Option<Vec<&str>>> {
+fn kinds(comment: &str) -> Option<Kinds<'_>> {
     let rest = comment.trim().strip_prefix("silu:")?.trim_start().strip_prefix("ignore")?.trim_start();
-    if rest.is_empty() {
-        return Some(None);
-    }
-    let (list, _reason) = rest.strip_prefix('[')?.split_once(']')?;
-    Some(Some(list.split(',').map(str::trim).collect()))
+    Some(match rest.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+        Some((list, _reason)) => Kinds::Named(list.split(',').map(str::trim).collect()),
+        None if rest.is_empty() => Kinds::All,
+        None => Kinds::Malformed,
+    })
 }

@@ -3,6 +3,7 @@
 
 mod decode;
 mod directives;
+pub mod layout;
 mod limits;
 mod loader;
 pub mod names;
@@ -21,7 +22,8 @@ use ruff_python_parser::{Mode, ParseOptions, Parsed};
 use ruff_text_size::{TextRange, TextSize};
 use silu_ir::{FileId, SourceFile, Span};
 
-pub use self::directives::Ignores;
+pub use self::decode::decode;
+pub use self::directives::{Directive, Ignores, Kinds, directives};
 pub use self::loader::{FileSystem, InMemory, Loader, Package, package_of};
 
 const MAX_FILE_BYTES: usize = 16 << 20;
@@ -69,12 +71,16 @@ pub fn read(path: &Path) -> Result<String, ReadError> {
     if bytes.len() > MAX_FILE_BYTES {
         return Err(error(format!("the file is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)));
     }
-    decode::decode(&bytes).map_err(error)
+    decode(&bytes).map_err(error)
+}
+
+/// CPython translates line breaks before it tokenizes, inside triple-quoted strings too.
+pub fn source_file(path: &Path, text: &str) -> SourceFile {
+    SourceFile::new(path.into(), &text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 pub fn parse(path: &Path, text: &str) -> Result<ParsedFile, ReadError> {
-    // CPython translates line breaks before it tokenizes, inside triple-quoted strings too.
-    let source = SourceFile::new(path.into(), &text.replace("\r\n", "\n").replace('\r', "\n"));
+    let source = source_file(path, text);
     match parse_checked(&source.text) {
         Ok(parsed) => Ok(ParsedFile { source, tree: parsed.into_syntax(), scopes: OnceLock::new() }),
         Err((range, message)) => {

@@ -6,27 +6,16 @@ use silu_ir::SourceFile;
 
 use crate::ReadError;
 
+/// Folders are those of the file system, unless a loader says otherwise.
 pub trait Loader {
     /// The file's text, or why it cannot be read. `None` when there is no such file.
     fn load(&self, path: &Path) -> Option<Result<String, ReadError>>;
-    fn is_folder(&self, path: &Path) -> bool;
-    /// What the folder holds, in sorted order.
-    fn list(&self, folder: &Path) -> Vec<PathBuf>;
-    /// The same for every path of one file.
-    fn identity(&self, path: &Path) -> PathBuf;
-}
-
-pub struct FileSystem;
-
-impl Loader for FileSystem {
-    fn load(&self, path: &Path) -> Option<Result<String, ReadError>> {
-        path.is_file().then(|| super::read(path))
-    }
 
     fn is_folder(&self, path: &Path) -> bool {
         path.is_dir()
     }
 
+    /// What the folder holds, in sorted order.
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
         let entries = folder.join(".").read_dir().into_iter().flatten().flatten();
         let mut paths: Vec<PathBuf> = entries.map(|entry| folder.join(entry.file_name())).collect();
@@ -34,8 +23,17 @@ impl Loader for FileSystem {
         paths
     }
 
+    /// The same for every path of one file.
     fn identity(&self, path: &Path) -> PathBuf {
         path.canonicalize().unwrap_or_else(|_| path.into())
+    }
+}
+
+pub struct FileSystem;
+
+impl Loader for FileSystem {
+    fn load(&self, path: &Path) -> Option<Result<String, ReadError>> {
+        path.is_file().then(|| super::read(path))
     }
 }
 

@@ -28,6 +28,12 @@ pub enum Command {
     Symbolic(Symbolic),
     /// Prove that two functions behave alike, or show an input that tells them apart
     Equiv(Equiv),
+    /// Serve an editor over the Language Server Protocol, on standard input and output
+    Server {
+        /// Some clients pass this to every server
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Parse and type-check
     Check {
         /// Files, or folders to search for .si and .py files
@@ -110,6 +116,24 @@ pub struct Verify {
     /// Save the SMT-LIB exchanged for each function in this folder
     #[arg(long, value_name = "FOLDER")]
     pub transcripts: Option<PathBuf>,
+    /// Give no verdicts for the files that match this pattern, written as in .gitignore (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    pub exclude: Vec<String>,
+    /// The folder that those patterns start from.
+    #[arg(skip)]
+    pub exclude_from: PathBuf,
+    /// Accept the findings that this file records, and fail only on what is new
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Record this run's findings in the baseline
+    #[arg(long)]
+    pub update_baseline: bool,
+    /// Write a pytest file with one test for each abort
+    #[arg(long, value_name = "FILE")]
+    pub emit_tests: Option<PathBuf>,
+    /// Verify again whenever a file changes
+    #[arg(long, conflicts_with_all = ["update_baseline", "emit_tests"])]
+    pub watch: bool,
 }
 
 #[derive(Args)]
@@ -133,12 +157,12 @@ pub struct Symbolic {
 
 #[derive(Args)]
 pub struct Equiv {
-    /// The function whose preconditions say which inputs count
-    #[arg(value_name = "FILE:F", value_parser = function_in_file)]
-    pub first: (PathBuf, String),
-    /// The function to compare it with, in the same file or another
-    #[arg(value_name = "FILE:G", value_parser = function_in_file)]
-    pub second: (PathBuf, String),
+    /// Two functions as FILE:F FILE:G, of which the first says which inputs count. With --against, files or folders
+    #[arg(required = true, value_name = "FILE:F|PATH")]
+    pub subjects: Vec<PathBuf>,
+    /// Compare each function that changed since this Git revision with its old self
+    #[arg(long, value_name = "REV")]
+    pub against: Option<String>,
     /// How many iterations of a loop to search through
     #[arg(long, value_name = "K", default_value_t = 8, value_parser = clap::value_parser!(u32).range(..=100_000))]
     pub unroll: u32,
@@ -221,7 +245,26 @@ fn with_settings(mut words: Vec<OsString>, path: &std::path::Path) -> Result<Arg
     let source = |key: &str| matches.subcommand()?.1.value_source(&key.replace('-', "_"));
     let lacking = settings.flags.iter().filter(|(key, _)| source(key) != Some(ValueSource::CommandLine));
     words.splice(2..2, lacking.map(|(_, flag)| flag.into()));
-    Arguments::try_parse_from(words).map_err(|error| refuse(format!("{}: {}", settings.file.display(), gist(&error))))
+    let blame = |error| refuse(format!("{}: {}", settings.file.display(), gist(&error)));
+    let mut arguments = Arguments::try_parse_from(words).map_err(blame)?;
+    // The paths in a setting start from its own file.
+    if let (Command::Verify(verify), Some(folder)) = (&mut arguments.command, settings.file.parent()) {
+        if source("exclude") != Some(ValueSource::CommandLine) {
+            verify.exclude_from = folder.into();
+        }
+        if source("baseline") != Some(ValueSource::CommandLine) {
+            verify.baseline = verify.baseline.take().map(|path| folder.join(path));
+        }
+    }
+    Ok(arguments)
+}
+
+/// What `silu verify PATH` would go by.
+pub fn to_verify(path: &std::path::Path) -> Result<Verify, clap::Error> {
+    match with_settings(vec!["silu".into(), "verify".into(), "--".into(), path.into()], path)?.command {
+        Command::Verify(verify) => Ok(verify),
+        _ => unreachable!("the words name that command"),
+    }
 }
 
 pub fn gist(error: &clap::Error) -> String {
@@ -232,13 +275,6 @@ pub fn completions(shell: clap_complete::Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "silu", &mut script);
     String::from_utf8_lossy(&script).into()
-}
-
-fn function_in_file(text: &str) -> Result<(PathBuf, String), String> {
-    let parts = text.rsplit_once(':').filter(|(file, name)| !file.is_empty() && !name.is_empty());
-    parts
-        .map(|(file, name)| (file.into(), name.into()))
-        .ok_or("expected a file and a function, as in stats.si:mean".into())
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

@@ -14,25 +14,31 @@ pub struct Finding<'r> {
     /// The one with the shortest witness, and the function that has it.
     pub abort: &'r Abort,
     pub function: &'r FunctionReport,
-    /// The functions that fail there, other than the one that the place is in.
+    /// The function that the place is in, or the last one before it.
+    pub around: Option<&'r str>,
+    /// The other functions that fail there.
     pub callers: Vec<&'r str>,
 }
 
-/// First those that the project's own calls can trigger, and then by place.
+/// Without those that are ignored. First those that the project's own calls can trigger, and then by place.
 pub fn findings(report: &Report) -> Vec<Finding<'_>> {
     let mut starts: BTreeMap<(&Path, usize), &str> = BTreeMap::new();
     let defs = report.functions.iter().filter(|it| it.name != "<module>");
     starts.extend(defs.map(|it| ((it.location.file.as_path(), it.location.line), it.name.as_str())));
     let mut places = BTreeMap::new();
-    for (function, abort) in report.functions.iter().flat_map(|it| it.aborts.iter().map(move |abort| (it, abort))) {
+    for (function, abort) in report
+        .functions
+        .iter()
+        .flat_map(|it| it.aborts.iter().filter(|abort| !abort.check.ignored).map(move |abort| (it, abort)))
+    {
         let Location { file, line, column, .. } = &abort.check.location;
-        let new = || Finding { abort, function, callers: Vec::new() };
+        let around = starts.range((file.as_path(), 0)..=(file.as_path(), *line)).next_back().map(|it| *it.1);
+        let new = || Finding { abort, function, around, callers: Vec::new() };
         let finding = places.entry((file, line, column, abort.check.kind)).or_insert_with(new);
         if abort.replay.len() < finding.abort.replay.len() {
             (finding.abort, finding.function) = (abort, function);
         }
-        let around = starts.range((file.as_path(), 0)..=(file.as_path(), *line)).next_back();
-        finding.callers.extend(Some(function.name.as_str()).filter(|name| around.is_none_or(|it| it.1 != name)));
+        finding.callers.extend(Some(function.name.as_str()).filter(|name| around != Some(*name)));
     }
     let mut findings = Vec::from_iter(places.into_values());
     findings.sort_by_key(|finding| finding.callers.is_empty());

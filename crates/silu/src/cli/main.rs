@@ -1,23 +1,31 @@
 //! The `silu` command. It is the only code that prints.
 
+mod annotations;
 mod arguments;
+mod baseline;
 mod compile;
 mod equiv;
+mod exclusions;
 mod findings;
+mod github;
+mod job;
+mod listing;
 mod pytest;
+mod sarif;
+mod server;
 mod settings;
 mod signals;
 mod summary;
 mod symbolic;
 mod terminal;
+mod uri;
 mod verify;
-mod workflow;
+mod watch;
 
 use std::io::{BufReader, BufWriter, stdin, stdout};
 use std::process::ExitCode;
 
-use silu::{Check, Error};
-use silu_ir::CheckKind;
+use silu::Error;
 
 use self::arguments::Command;
 
@@ -53,6 +61,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<u8, Error> {
     match command {
         Command::Verify(arguments) => verify::run(&arguments),
+        Command::Server { .. } => server::run(),
         Command::Symbolic(arguments) => symbolic::run(&arguments),
         Command::Equiv(arguments) => equiv::run(&arguments),
         Command::Build(arguments) => compile::build(&arguments),
@@ -83,9 +92,4 @@ fn run(command: Command) -> Result<u8, Error> {
             Ok(ending.status)
         }
     }
-}
-
-/// A report gives a kind by its public name.
-fn kind_of(check: &Check) -> CheckKind {
-    CheckKind::from_name(check.kind).expect("a report names only kinds that exist")
 }

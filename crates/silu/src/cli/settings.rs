@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 12] = [
     "allow-undecided",
     "assume-leading-asserts",
+    "baseline",
     "check",
+    "exclude",
     "explain",
     "isolated",
     "jobs",

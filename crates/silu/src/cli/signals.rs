@@ -1,8 +1,8 @@
-//! Solvers and the C compiler run in process groups of their own, so a signal that ends `silu` has to be passed on.
+//! Solvers, the C compiler and pip run in process groups of their own, so a signal that ends `silu` has to be passed on.
 
 use std::sync::atomic::{AtomicI32, Ordering};
 
-/// A signal that waits for the compiler's temporary files to be removed, or 0.
+/// A signal that waits for a helper's temporary files to be removed, or 0.
 static PENDING: AtomicI32 = AtomicI32::new(0);
 
 pub fn end_if_interrupted() {
@@ -23,7 +23,7 @@ pub fn kill_children_on_exit() {
 }
 
 extern "C" fn end(signal: libc::c_int) {
-    if silu::internal::stop_compiler() {
+    if silu::internal::stop_child() {
         return PENDING.store(signal, Ordering::SeqCst);
     }
     silu::internal::kill_all_solvers();

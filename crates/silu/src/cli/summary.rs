@@ -12,14 +12,13 @@ use silu_ir::CheckKind;
 
 use crate::arguments::OptionalCheck;
 use crate::findings::findings;
-use crate::kind_of;
 
 const MAX_CAUSES: usize = 10;
 
 pub fn counts(report: &Report, time: Duration) -> String {
-    let checks = report.functions.iter().flat_map(|it| it.aborts.iter().map(|it| &it.check).chain(&it.open_checks));
+    let checks = report.functions.iter().flat_map(FunctionReport::unproved_checks);
     let (count, aborts) = (|verdict| report.count_unignored(verdict), report.count_unignored(Verdict::Abort));
-    let places = findings(report).iter().filter(|it| !it.abort.check.ignored).count();
+    let places = findings(report).len();
     let at = if places == aborts { String::new() } else { format!(" at {}", plural(places, "place")) };
     let failing = format!("possible abort{}{at}", if aborts == 1 { "" } else { "s" });
     let counts = [
@@ -32,6 +31,7 @@ pub fn counts(report: &Report, time: Duration) -> String {
     ];
     let mut parts = Vec::from_iter(counts.iter().filter(|it| it.0 > 0).map(|(count, word)| format!("{count} {word}")));
     parts.extend((!report.errors.is_empty()).then(|| plural(report.errors.len(), "error")));
+    parts.extend((!report.warnings.is_empty()).then(|| plural(report.warnings.len(), "warning")));
     let (optional, never): (Vec<&str>, Vec<&str>) =
         report.not_checked.iter().partition(|name| OptionalCheck::from_str(name, false).is_ok());
     let optional = if optional.is_empty() { String::new() } else { format!("{} (see --check), ", optional.join(", ")) };
@@ -97,7 +97,7 @@ pub fn skipped(report: &Report) -> String {
 /// a reason that is about checks names their lines.
 fn cause(function: &FunctionReport) -> (String, &Location) {
     match function.open_checks.iter().find(|check| !check.ignored) {
-        Some(check) if kind_of(check) == CheckKind::NotModelled => (check.message.clone(), &check.location),
+        Some(check) if check.check_kind() == CheckKind::NotModelled => (check.message.clone(), &check.location),
         Some(check) => (format!("not proved: {}", check.message), &check.location),
         None => (function.reason.clone().unwrap_or_default(), &function.location),
     }
@@ -107,7 +107,7 @@ fn row(count: usize, cause: &str, (name, location): (&str, &Location)) -> String
     visible(&format!("{count:6}  {cause}, as in {name} ({}:{})", location.file.display(), location.line)) + "\n"
 }
 
-fn plural(count: usize, noun: &str) -> String {
+pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 

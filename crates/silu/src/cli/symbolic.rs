@@ -1,6 +1,6 @@
 //! `silu symbolic`: runs it, and draws each function's paths as a tree.
 
-use silu::internal::{Access, str_literal, visible, write_whole};
+use silu::internal::{str_literal, visible};
 use silu::{
     Error, FunctionPaths, Outcome, Report, SymbolicExecutor, SymbolicPath, execute_symbolic_from_file_with_executor,
 };
@@ -23,6 +23,7 @@ pub fn run(arguments: &Symbolic) -> Result<u8, Error> {
 }
 
 fn explore(arguments: &Symbolic) -> Result<silu::SymbolicReport, Error> {
+    arguments.emit_tests.as_deref().map(pytest::check_destination).transpose()?;
     let mut executor = SymbolicExecutor::new();
     executor.functions.clone_from(&arguments.bounds.functions);
     executor.unroll = arguments.bounds.unroll as usize;
@@ -37,13 +38,7 @@ fn explore(arguments: &Symbolic) -> Result<silu::SymbolicReport, Error> {
         }
     };
     if let Some(destination) = &arguments.emit_tests {
-        if matches!(module, Module::File(file) if file.canonicalize().ok() == destination.canonicalize().ok()) {
-            return Err(Error::Usage(format!(
-                "--emit-tests would overwrite the source file {}",
-                destination.display()
-            )));
-        }
-        write_whole(destination, pytest::emit(&report, module, destination).as_bytes(), Access::Data)?;
+        pytest::for_paths(&report, module, destination)?;
     }
     Ok(report)
 }

@@ -22,7 +22,16 @@ pub fn styled(style: Style, text: &str) -> String {
 
 /// A reader that has gone away, as `head` does, ends the program quietly.
 pub fn print(text: &str) {
-    if let Err(error) = anstream::stdout().write_all(text.as_bytes()) {
+    end_on_failure(anstream::stdout().write_all(text.as_bytes()));
+}
+
+/// Drops no control characters.
+pub fn print_exactly(bytes: &[u8]) {
+    end_on_failure(std::io::stdout().write_all(bytes));
+}
+
+fn end_on_failure(written: std::io::Result<()>) {
+    if let Err(error) = written {
         silu::internal::kill_all_solvers();
         if error.kind() != std::io::ErrorKind::BrokenPipe {
             print_note(&format!("error: cannot write the output: {error}"));
@@ -55,10 +64,18 @@ pub fn announce_fetch(event: Event) {
 }
 
 pub fn print_error(error: &Diagnostic) {
+    print_diagnostic(&styled(BAD, "error"), error);
+}
+
+pub fn print_warning(warning: &Diagnostic) {
+    print_diagnostic(&styled(DOUBTFUL, "warning"), warning);
+}
+
+fn print_diagnostic(level: &str, error: &Diagnostic) {
     let text = match error.location.line {
-        0 => format!("{}: {}\n", styled(BAD, "error"), visible_lines(&error.to_string())),
+        0 => format!("{level}: {}\n", visible_lines(&error.to_string())),
         _ => {
-            format!("{}: {}\n{}\n", styled(BAD, "error"), styled(STRONG, &error.message), excerpt(&error.location, &[]))
+            format!("{level}: {}\n{}\n", styled(STRONG, &error.message), excerpt(&error.location, &[]))
         }
     };
     let _ = anstream::stderr().write_all(text.as_bytes());

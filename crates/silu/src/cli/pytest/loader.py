@@ -1,4 +1,4 @@
-"""Written by `silu symbolic --emit-tests`: one test for each path, which pins what the code does today."""
+"""For the tests of a file that `import` cannot load: a `.si` file, or one whose name is no identifier."""
 
 import __future__
 
@@ -15,12 +15,8 @@ import types
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from unittest import mock
 
 import pytest
-
-NAME = ""
-SOURCE = b""
 
 
 def require(condition: object) -> None:
@@ -54,36 +50,48 @@ def execute(source: str | bytes, name: str, module: types.ModuleType) -> None:
     exec(compile(tree, name, "exec", __future__.annotations.compiler_flag), vars(module))
 
 
+@dataclasses.dataclass
 class Neighbours(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Imports the `.si` and `.py` files beside the one under test."""
 
+    file: Path
+    monkeypatch: pytest.MonkeyPatch
+
     def find_spec(self, name: str, path: object, target: object = None) -> importlib.machinery.ModuleSpec | None:
-        stem = (Path(__file__).resolve().parent / NAME).parent.joinpath(*name.split("."))
-        suffixes = [".py", ".si"] if NAME.endswith(".py") else [".si", ".py"]
+        stem = self.file.parent.joinpath(*name.split("."))
+        suffixes = [".py", ".si"] if self.file.suffix == ".py" else [".si", ".py"]
         for base, inner in [(stem / "__init__", [str(stem)]), (stem, None)]:
             for file in filter(Path.is_file, map(base.with_suffix, suffixes)):
                 return importlib.util.spec_from_file_location(name, file, loader=self, submodule_search_locations=inner)
         return None
 
     def exec_module(self, module: types.ModuleType) -> None:
+        # This has the module forgotten when the test ends.
+        self.monkeypatch.setitem(sys.modules, module.__name__, sys.modules.pop(module.__name__))
         file = Path(module.__file__ or "")
         execute(file.read_bytes(), str(file), module)
 
 
-def run(replay: str, stdin: str = "") -> object:
-    """Loads the module afresh, runs the statements in it, and returns the value of the last."""
-    module, contracts = types.ModuleType("under_test"), types.ModuleType("silu")
-    vars(contracts).update(require=require, ensure=ensure)
-    *setup, call = replay.split("\n")
-    with (
-        mock.patch.dict(sys.modules, under_test=module, silu=contracts),
-        mock.patch("sys.argv", [NAME]),
-        mock.patch("sys.meta_path", [Neighbours(), *sys.meta_path]),
-    ):
-        execute(SOURCE, NAME, module)
-        exec("\n".join(setup), vars(module))
-        with mock.patch("sys.stdin", io.StringIO(stdin)):
-            return eval(call, vars(module))
+@pytest.fixture
+def load(monkeypatch: pytest.MonkeyPatch) -> Callable[..., Any]:
+    """Gives a function that loads a file afresh, by its path from this one."""
+
+    def load_file(path: str, name: str = "under_test", source: str | None = None) -> types.ModuleType:
+        file, module, contracts = (
+            Path(__file__).resolve().parent / path,
+            types.ModuleType(name),
+            types.ModuleType("silu"),
+        )
+        vars(contracts).update(require=require, ensure=ensure)
+        monkeypatch.setitem(sys.modules, name, module)
+        monkeypatch.setitem(sys.modules, "silu", contracts)
+        monkeypatch.setattr(sys, "meta_path", [Neighbours(file, monkeypatch), *sys.meta_path])
+        execute(file.read_bytes() if source is None else source, str(file), module)
+        return module
+
+    monkeypatch.setattr(sys, "argv", ["program"])
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
+    return load_file
 
 
 pytestmark = pytest.mark.filterwarnings("ignore::SyntaxWarning")

@@ -1,0 +1,25 @@
+//! Runs a helper program, such as the C compiler or pip, so that a signal handler can stop it.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Output, Stdio};
+use std::sync::atomic::{AtomicI32, Ordering};
+
+/// The process group of the running helper, or 0.
+static RUNNING: AtomicI32 = AtomicI32::new(0);
+
+/// Kills the helper if one is running, and says whether one was. Safe to call from a signal handler.
+pub fn stop_child() -> bool {
+    let group = RUNNING.load(Ordering::SeqCst);
+    // SAFETY: `kill` has no memory effects.
+    group != 0 && unsafe { libc::kill(-group, libc::SIGKILL) } == 0
+}
+
+/// Keeps only its standard error.
+pub fn run(command: &mut Command) -> io::Result<Output> {
+    let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).process_group(0).spawn()?;
+    RUNNING.store(child.id() as i32, Ordering::SeqCst);
+    let output = child.wait_with_output();
+    RUNNING.store(0, Ordering::SeqCst);
+    output
+}
