@@ -88,3 +88,23 @@ def test_contract_that_may_be_switched_off_is_not_relied_on(silu):
         "f.py", HEAD, "@icontract.require(lambda n: n > 0, enabled=False)\ndef f(n: int) -> int:\n    return 1 // n\n"
     )
     assert silu.verify("f.py").verdicts["f"] != "ok"
+
+
+def test_bound_is_the_one_at_the_definition(silu):
+    function = "def {}(x: Annotated[int, Gt({bound})]) -> int:\n    return 1 // (x - {bound})\n"
+    head = "FIXED = 0\nlimit = 0\ndef bump() -> None:\n    global limit\n    limit = 5\n"
+    run = verified(silu, head + function.format("safe", bound="FIXED") + function.format("buggy", bound="limit"))
+    assert run.verdicts == {"bump": "ok", "safe": "ok", "buggy": "abort"}
+
+
+def test_lambda_with_other_names_fails_for_a_call_by_keyword(silu):
+    source = "@deal.pre(lambda a: a > 0)\ndef f(x: int) -> int:\n    return x\ndef call() -> int:\n    return f(x=1)\n"
+    assert verified(silu, source).verdicts["call"] != "ok"
+
+
+def test_violation_that_is_caught_is_no_abort(silu):
+    source = "@icontract.require(lambda n: n > 0)\ndef f(n: int) -> int:\n    return 1 // n\n"
+    caller = (
+        "def call() -> int:\n    try:\n        return f(0)\n    except icontract.ViolationError:\n        return 1\n"
+    )
+    assert verified(silu, source + caller).verdicts == {"f": "ok", "call": "unknown"}

@@ -116,8 +116,8 @@ impl<'a> Project<'a> {
 pub struct Contract<'a> {
     pub decorator: &'a Decorator,
     pub condition: &'a Expr,
-    /// Each of the lambda's parameters, with the function's that it stands for.
-    pub names: Vec<(&'a str, &'a str)>,
+    /// The lambda's parameters, which are among the function's.
+    pub names: Vec<&'a str>,
 }
 
 impl<'a> Contract<'a> {
@@ -126,30 +126,24 @@ impl<'a> Contract<'a> {
         let lambda = call.arguments.args.first()?.as_lambda_expr()?;
         let own = Vec::from_iter(lambda.parameters.iter().flat_map(|all| all.iter()));
         let theirs = Vec::from_iter(def.parameters.iter().map(|it| it.name().as_str()));
-        let names = own.iter().map(|it| it.name().as_str());
-        let pairs = match name {
-            "icontract.require" => {
-                names.map(|name| theirs.contains(&name).then_some((name, name))).collect::<Option<_>>()?
-            }
-            // `deal` hands the lambda the call's own arguments, and so none for a default.
-            "deal.pre" if own.len() == theirs.len() && names.clone().all(|name| name != "_") => {
-                let pairs = Vec::from_iter(names.zip(theirs));
-                pairs
-                    .iter()
-                    .all(|(own, theirs)| own == theirs || def.parameters.find(own).is_none())
-                    .then_some(pairs)?
-            }
-            _ => return None,
-        };
+        let names = Vec::from_iter(own.iter().map(|it| it.name().as_str()));
         let defaults = |all: Vec<ast::AnyParameterRef<'a>>| {
             Vec::from_iter(all.into_iter().map(|it| it.default().map(ast::comparable::ComparableExpr::from)))
         };
-        let is_plain = own.iter().all(|it| !it.is_variadic())
-            && (name != "deal.pre" || defaults(own.clone()) == defaults(def.parameters.iter().collect()))
+        let fits = match name {
+            "icontract.require" => names.iter().all(|name| theirs.contains(name)),
+            // `deal` hands the lambda the call's own arguments: by keyword too, and none for a default.
+            "deal.pre" => {
+                names == theirs && names != ["_"] && defaults(own.clone()) == defaults(def.parameters.iter().collect())
+            }
+            _ => false,
+        };
+        let is_plain = fits
+            && own.iter().all(|it| !it.is_variadic())
             && call.arguments.args.len() <= 2
             && call.arguments.keywords.iter().all(|it| matches!(it.arg.as_deref(), Some("description" | "message")))
             && silu_syntax::names::bound_by(&lambda.body).bindings.is_empty();
-        is_plain.then_some(Self { decorator, condition: &lambda.body, names: pairs })
+        is_plain.then_some(Self { decorator, condition: &lambda.body, names })
     }
 }
 

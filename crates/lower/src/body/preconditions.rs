@@ -13,6 +13,9 @@ use crate::fault::Lowering;
 use crate::ty::Ty;
 use crate::world::Source;
 
+/// The classes that `icontract` and `deal` raise for a broken precondition.
+const VIOLATIONS: [&str; 3] = ["ViolationError", "PreContractError", "ContractError"];
+
 impl<'a> Body<'_, 'a> {
     /// Lowers them, and returns the rest of the function.
     pub(super) fn preconditions(&mut self, def: Def<'a>, passed: &[(&'a str, Value)]) -> Lowering<&'a [Stmt]> {
@@ -64,11 +67,17 @@ impl<'a> Body<'_, 'a> {
 
     fn decorated_preconditions(&mut self, def: Def<'a>, passed: &[(&'a str, Value)]) -> Lowering<()> {
         for Contract { condition, names, .. } in self.world.project.contracts(def) {
-            let value_of = |name| passed.iter().find(|it| it.0 == name).map(|it| it.1.clone());
-            let values = Vec::from_iter(names.iter().filter_map(|(own, theirs)| Some((*own, value_of(*theirs)?))));
-            self.outside_function(|body| {
-                body.with_values(&values, |body| body.assertion(condition, None, CheckKind::Precondition))
+            let values = Vec::from_iter(passed.iter().filter(|it| names.contains(&it.0)).cloned());
+            let mut arm = self.arm(|body| {
+                body.outside_function(|body| {
+                    body.with_values(&values, |body| body.assertion(condition, None, CheckKind::Precondition))
+                })
             })?;
+            // The check fails as an `AssertionError`, which a handler for the library's own class would not catch.
+            if VIOLATIONS.iter().any(|name| !self.world.project.uses(name).is_empty()) {
+                accuse_of_nothing(&mut arm.code);
+            }
+            self.place(arm);
         }
         Ok(())
     }
@@ -91,12 +100,9 @@ impl<'a> Body<'_, 'a> {
                 // Without a constraint, the function is only verified for more inputs.
                 if let Ok(mut arm) = checked
                     && !self.may_fail_in_callee(&arm.code, constraint.test)
+                    && !self.reads_changing_global(&arm.code)
                 {
-                    silu_ir::walk_mut(&mut arm.code, &mut |stmt| {
-                        if let silu_ir::Stmt::Check(check) = stmt {
-                            check.silu_only = true;
-                        }
-                    });
+                    accuse_of_nothing(&mut arm.code);
                     self.place(arm);
                 }
             }
@@ -114,6 +120,19 @@ impl<'a> Body<'_, 'a> {
             }
         });
         may_fail
+    }
+
+    /// A bound is computed once, when the `def` runs.
+    fn reads_changing_global(&mut self, code: &[silu_ir::Stmt]) -> bool {
+        let mut reads = false;
+        silu_ir::walk(code, &mut |stmt| {
+            if let silu_ir::Stmt::Assign { op: silu_ir::Op::Global(global), .. } = stmt {
+                let entry = &self.world.globals.entries[global.index()];
+                let fixed = entry.ty.clone().ok().filter(|_| entry.initializer.is_some());
+                reads |= fixed.is_none_or(|ty| self.world.slots.any_part(&ty, |it| it.can_change() || it.is_opaque()));
+            }
+        });
+        reads
     }
 
     /// A constraint says nothing of `None`.
@@ -169,4 +188,12 @@ impl<'a> Body<'_, 'a> {
         };
         self.truth(&holds)
     }
+}
+
+fn accuse_of_nothing(code: &mut [silu_ir::Stmt]) {
+    silu_ir::walk_mut(code, &mut |stmt| {
+        if let silu_ir::Stmt::Check(check) = stmt {
+            check.silu_only = true;
+        }
+    });
 }
