@@ -72,6 +72,7 @@ def test_update_keeps_what_the_run_did_not_cover(silu, recorded):
     other = silu.write("src/g.py", UNSAFE)
     silu.run("verify", "src/g.py", "--baseline", "known.json", "--update-baseline")
     silu.run(*ACCEPT, "--func", "safe", "--update-baseline")
+    silu.run(*ACCEPT, "--exclude", "g.py", "--update-baseline")
     added = {"src/g.py": {"aborts": {"unsafe": ["division-by-zero: 10 // (n - 3)"]}}}
     assert json.loads(recorded.read_text())["files"] == before | added
     other.unlink()

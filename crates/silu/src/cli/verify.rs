@@ -1,7 +1,7 @@
 //! `silu verify`: runs it, and writes what was asked for.
 
 use std::io::IsTerminal;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -92,8 +92,8 @@ fn verify(
     // A run with an error may lack findings, which the next one would take for new.
     let updates = arguments.update_baseline && report.errors.is_empty();
     if let Some(baseline) = job.baseline.as_mut().filter(|_| updates) {
-        let covered: Vec<PathBuf> =
-            if job.options.functions.is_empty() { sources(&arguments.paths).0 } else { Vec::new() };
+        let mut covered = sources(&arguments.paths).0;
+        covered.retain(|file| job.options.functions.is_empty() && !is_excluded(file));
         baseline.update(&report, &covered)?;
     }
     let judgement = judge(&job, &mut report, arguments.update_baseline);
