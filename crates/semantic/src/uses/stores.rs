@@ -31,15 +31,15 @@ impl<'a> Project<'a> {
         for (name, it) in stores.chain(computed.map(|it| (None, it))) {
             let Owner::Other(owner) = it.owner else { continue };
             let is_loaded_module = self.is_looked_up_module(&uses, it.unit.file(), owner);
-            let is_unresolved =
-                !uses.meanings(self, it.unit.file(), owner).iter().any(|it| matches!(it, Binding::Module(_)));
+            let meanings = uses.meanings(self, it.unit.file(), owner);
+            let is_unresolved = !meanings.iter().any(|it| matches!(it, Binding::Module(_)));
             if let Some(name) = name {
                 let is_builtin = matches!(stubs::entity(name), Some(Entity::Class | Entity::Function));
                 let has_it = |file: &&FileId| is_builtin || self.scope(**file).names.contains_key(name.as_str());
                 let binding = uses.passed_modules.iter().filter(has_it);
                 uses.tampered.extend(binding.map(|file| (*file, name.clone())).filter(|_| is_unresolved));
             }
-            for meaning in uses.meanings(self, it.unit.file(), owner) {
+            for meaning in meanings {
                 match (meaning, name) {
                     (Binding::Module(module), Some(name)) => {
                         uses.rebound.extend(self.file_of(module).map(|file| (file, name.clone())))

@@ -30,7 +30,7 @@ pub fn quick_fixes(uri: &str, document: &Document, lines: RangeInclusive<usize>)
                 );
             }
             let title = format!("Ignore this {} with a comment", abort.check.kind);
-            fixes.extend(comment(document, &abort.check).filter(|_| is_here).map(|edit| (title, edit)));
+            fixes.extend(is_here.then(|| comment(document, &abort.check)).flatten().map(|edit| (title, edit)));
         }
     }
     fixes.sort_by(|a, b| a.0.cmp(&b.0));
