@@ -97,7 +97,9 @@ def summarise(tool: str, labels: list[str], outcomes: list[Outcome]) -> None:
 def run_silu(silu: str, case: score.Case) -> Outcome:
     flags = ["--format", "json", "--func", case.name, "--jobs", "1", *score.flags_of(case.path)]
     start = time.perf_counter()
-    done = subprocess.run([silu, "verify", *flags, str(case.path)], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [silu, "verify", "--no-cache", *flags, str(case.path)], capture_output=True, text=True, check=False
+    )
     seconds = time.perf_counter() - start
     reports = json.loads(done.stdout)["functions"] if done.returncode in (0, 1, 3) else []
     return Outcome(next((report["verdict"] for report in reports if report["name"] == case.name), "error"), seconds)

@@ -74,7 +74,7 @@ def is_risky(function: score.Definition) -> bool:
 
 
 def verify(silu: str, path: Path, *flags: str) -> list[Report]:
-    command = [silu, "verify", "--no-config", "--format", "json", *flags, str(path)]
+    command = [silu, "verify", "--no-config", "--no-cache", "--format", "json", *flags, str(path)]
     run = subprocess.run(command, capture_output=True, text=True)
     if run.returncode not in (0, 1, 2, 3) or not run.stdout:
         sys.exit(f"silu verify {path} exited {run.returncode}: {run.stderr.strip()[:300]}")

@@ -41,7 +41,7 @@ def main() -> int:
         ("independent functions", independent_functions, 100),
         ("chained functions", chained_functions, 100),
     ]
-    command = [args.silu, "verify", "--format", "json", "--jobs", "1", "--timeout", args.timeout]
+    command = [args.silu, "verify", "--no-cache", "--format", "json", "--jobs", "1", "--timeout", args.timeout]
     unproved = 0
     for title, source_of, size in shapes:
         small, large = (measure(command, source_of(count), args.repeats) for count in (size, size * 10))

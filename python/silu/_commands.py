@@ -25,6 +25,7 @@ def verify(
     explain: bool = False,
     jobs: int | None = None,
     isolated: bool = False,
+    no_cache: bool = False,
 ) -> Report:
     """Verifies each function in the files and folders. What is not given comes from `[tool.silu]`, or is the default.
 
@@ -32,7 +33,7 @@ def verify(
     on any state of its arguments' fields.
     """
     flags = _flags(func=functions, unroll=unroll, timeout=timeout, check=check, jobs=jobs, explain=explain)
-    flags += _flags(assume_leading_asserts=assume_leading_asserts, isolated=isolated)
+    flags += _flags(assume_leading_asserts=assume_leading_asserts, isolated=isolated, no_cache=no_cache)
     status, report = _run("verify", *flags, "--", *(os.fspath(path) for path in paths))
     _raise_for([error for error in report["errors"] if not error["file"]])
     return cast(Report, decode(Report, report | {"exit_code": status}))

@@ -146,7 +146,9 @@ def verify(args: argparse.Namespace, projects: list[Project], folder: Path) -> l
     for project in projects:
         write(project, folder)
     flags = ["--format", "json", "--no-config", "--jobs", "1", "--timeout", str(args.timeout)]
-    done = Checker(args.silu, args.timeout, folder).run_silu(["verify", *flags, str(folder)], len(projects))
+    done = Checker(args.silu, args.timeout, folder).run_silu(
+        ["verify", "--no-cache", *flags, str(folder)], len(projects)
+    )
     if done.returncode not in (0, 1, 3) or not done.stdout:
         return f"silu verify exits {done.returncode}: {(done.stderr or done.stdout).strip()[:600]}"
     return json.loads(done.stdout)["functions"]

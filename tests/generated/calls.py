@@ -150,7 +150,9 @@ class CallChecker(Checker):
         flags = ["--format", "json", "--no-config", "--jobs", str(self.args.jobs), "--timeout", str(self.timeout)]
         # Without the flag, a failure that is wrongly filed as an overflow shows as a false proof.
         flags += ["--check", "overflow"] * cases[0].is_overflow
-        done = self.run_silu(["verify", *flags, str(self.write("calls", source))], len(cases) * self.timeout * 12)
+        done = self.run_silu(
+            ["verify", "--no-cache", *flags, str(self.write("calls", source))], len(cases) * self.timeout * 12
+        )
         if done.returncode in (0, 1, 3) and done.stdout:
             reports = {report["name"]: report for report in json.loads(done.stdout)["functions"]}
             for case in cases:

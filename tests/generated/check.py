@@ -117,7 +117,9 @@ class Checker:
     def check_verdicts(self, programs: list[Program], reference: Reference, random: Random) -> str | None:
         source = module_of(programs)
         flags = ["--format", "json", "--jobs", "1", "--timeout", str(self.timeout)]
-        done = self.run_silu(["verify", *flags, str(self.write("verified", source))], len(programs) * self.timeout * 3)
+        done = self.run_silu(
+            ["verify", "--no-cache", *flags, str(self.write("verified", source))], len(programs) * self.timeout * 3
+        )
         if done.returncode not in (0, 1, 3) or not done.stdout:
             return f"silu verify exits {done.returncode}: {(done.stderr or done.stdout).strip()[:600]}"
         reports: list[Report] = json.loads(done.stdout)["functions"]

@@ -20,7 +20,9 @@ class Verdicts:
     def check(self, crashes: dict[str, Outcome]) -> list[str]:
         """What is false or missing in the report, given a crash for each function that was seen to have one."""
         flags = ["--format", "json", "--no-config", "--timeout", str(self.runner.timeout)]
-        done = self.runner.run_silu(["verify", *flags, str(self.path)], len(self.functions) * self.runner.timeout * 3)
+        done = self.runner.run_silu(
+            ["verify", "--no-cache", *flags, str(self.path)], len(self.functions) * self.runner.timeout * 3
+        )
         if done.returncode not in (0, 1, 3) or not done.stdout:
             return [f"silu verify exits {done.returncode}: {(done.stderr or done.stdout).strip()[:600]}"]
         reports = {report["name"]: report for report in json.loads(done.stdout)["functions"]}

@@ -28,7 +28,7 @@ pub struct Record {
     pub compares_by_value: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Field {
     pub name: String,
     pub ty: Type,
@@ -38,7 +38,7 @@ pub struct Field {
     pub flag: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Construction {
     /// The constructor takes the fields in order, and does nothing else.
     Dataclass,
@@ -55,7 +55,7 @@ pub enum Construction {
 }
 
 /// How source gets a function to run.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Invocation {
     /// `path(arguments)`
     Function(String),
@@ -74,7 +74,7 @@ pub enum Invocation {
 }
 
 /// A type with a few values, each known by its position: an `Enum`, or a `Literal`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Choice {
     pub name: String,
     /// Source for each member. There is at least one.

@@ -1,5 +1,6 @@
 //! Statements and their operands.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use num_bigint::BigInt;
@@ -61,7 +62,7 @@ pub enum Stmt {
     Halt(Operand),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Operand {
     Local(LocalId),
     Constant(Constant),
@@ -101,6 +102,23 @@ impl Constant {
             Constant::Bytes(_) => Type::Bytes,
             Constant::Class(record) => Type::Class(*record),
             Constant::Member(choice, _) => Type::Choice(*choice),
+        }
+    }
+}
+
+impl Hash for Constant {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Constant::None => {}
+            Constant::Bool(value) => value.hash(state),
+            Constant::Int(value) => value.hash(state),
+            Constant::BigInt(value) => value.hash(state),
+            Constant::Float(value) => value.to_bits().hash(state),
+            Constant::Str(text) => text.hash(state),
+            Constant::Bytes(bytes) => bytes.hash(state),
+            Constant::Class(record) => record.hash(state),
+            Constant::Member(choice, position) => (choice, position).hash(state),
         }
     }
 }

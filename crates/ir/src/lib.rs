@@ -7,6 +7,7 @@ mod access;
 mod check;
 mod class;
 mod code;
+mod digest;
 mod graph;
 mod op;
 mod outside;
@@ -23,6 +24,7 @@ pub use self::access::{Access, Keepers, Private};
 pub use check::{Check, CheckKind, Detail};
 pub use class::{Choice, Construction, Field, Invocation, Record};
 pub use code::{Block, Constant, Label, LocalId, Operand, Stmt, walk, walk_mut};
+pub use digest::{Digester, digest, digest_of_set};
 pub use graph::CallGraph;
 pub use op::{Comparison, Effect, FloatOp, FloatStyle, IntOp, MathFunction, Op, Rounding};
 pub use outside::{Meaning, Outside, OutsideType, Pure, Reach, Replay, Search};
@@ -30,7 +32,7 @@ pub use program::{
     ChoiceId, DefaultValue, Ensures, Function, FunctionId, Global, GlobalId, Integers, Local, Origin, OutsideId,
     Parameter, Passing, Program, Receiver, RecordId, Skip, Target, Usage,
 };
-pub use source::{FileId, Position, SourceFile, Span};
+pub use source::{FileId, Position, SourceFile, Span, line_mark, replace_line_marks};
 pub use types::Type;
 pub use validate::{validate, validate_function};
 

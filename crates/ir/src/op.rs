@@ -6,7 +6,7 @@ use crate::unicode::{Case, CharClass};
 use crate::{GlobalId, Outside, RecordId, Type};
 
 /// Computes a value. Arguments are listed in parentheses where their order is not obvious.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Op {
     Copy,
     Not,
@@ -129,7 +129,7 @@ pub enum Op {
 }
 
 /// Changes an object, a global or the outside world.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Effect {
     /// (list, position, value)
     SetItem,

@@ -1,5 +1,6 @@
 //! Code that the prover does not follow, and what a proof assumes about it.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::{Constant, Span};
@@ -9,7 +10,7 @@ use silu_pattern::{Anchor, Pattern};
 ///
 /// A check on a value of unknown type, and a statement that is not modelled, are each a [`Check`](crate::Check) of the
 /// bool that one of these gives. So they stay open exactly where a run can reach them.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Outside {
     /// The code as the user wrote it, such as `handle.readlines()`.
     pub what: Arc<str>,
@@ -22,7 +23,7 @@ pub struct Outside {
 }
 
 /// What the value of an [`Outside`] says about the code, for a lead to put in words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Meaning {
     Result,
     /// The value of an environment variable.
@@ -56,7 +57,7 @@ impl Outside {
 }
 
 /// What may change, from least to most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Reach {
     /// It keeps and changes nothing, and calls nothing back.
     #[default]
@@ -70,7 +71,7 @@ pub enum Reach {
 }
 
 /// What the interpreter does.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Replay {
     /// It stops, and the run shows nothing.
     Unknown,
@@ -103,8 +104,17 @@ pub enum Pure {
     Environment,
 }
 
+impl Hash for Pure {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        if let Pure::Pattern(pattern, search) = self {
+            (pattern.source(), pattern.flags(), search).hash(state);
+        }
+    }
+}
+
 /// A match is a tuple with a start, an end and a text for each group. A group that is not set starts at -1.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Search {
     /// (text, position): the match there. Without one, no group is set.
     First(Anchor),
@@ -116,7 +126,7 @@ pub enum Search {
 
 /// A type that the project does not define, or defines only as an interface: a class of another package, a
 /// `Protocol`, a `Callable`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct OutsideType {
     /// As an annotation spells it.
     pub name: String,

@@ -43,7 +43,7 @@ pub struct Target {
 }
 
 /// What the target's code does with the result of the call, and so what a witness must do too.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Usage {
     #[default]
     Call,
@@ -56,14 +56,14 @@ pub enum Usage {
     AsyncEnter,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Receiver {
     pub class: RecordId,
     /// False when the class overrides the method and reaches it only through `super()`. No witness then uses it.
     pub is_direct: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Integers {
     Signed64,
     Unbounded,
@@ -93,14 +93,14 @@ pub struct Function {
     pub skip: Option<Skip>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Parameter {
     pub passing: Passing,
     /// What it gets when a call leaves it out, where that is simple enough to say.
     pub default: Option<DefaultValue>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Passing {
     Position,
     Either,
@@ -111,14 +111,14 @@ pub enum Passing {
     Keywords,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum DefaultValue {
     /// The parameter's type has the constant's as a member, or is `Any`.
     Constant(Constant),
     Global(GlobalId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     TopLevel,
     Method(RecordId),
@@ -150,7 +150,7 @@ pub struct Skip {
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Local {
     /// `None` for a temporary.
     pub name: Option<String>,
@@ -217,7 +217,11 @@ impl Program {
     }
 
     pub fn text(&self, span: Span) -> &str {
-        &self[span.file].text[span.start as usize..span.end as usize]
+        self[span.file].text_of(span)
+    }
+
+    pub fn line_label(&self, span: Span) -> String {
+        self[span.file].line_label(span)
     }
 }
 
@@ -239,6 +243,21 @@ impl Target {
 impl Function {
     pub fn parameters(&self) -> &[Local] {
         &self.locals[..self.parameter_count]
+    }
+
+    pub fn without_code(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            signature: self.signature.clone(),
+            assumed_ints: self.assumed_ints.clone(),
+            locals: self.locals.clone(),
+            result: self.result.clone(),
+            requires: Vec::new(),
+            body: Vec::new(),
+            ensures: None,
+            skip: self.skip.clone(),
+            ..*self
+        }
     }
 
     pub fn is_library(&self) -> bool {

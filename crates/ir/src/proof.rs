@@ -7,7 +7,7 @@ use crate::{Block, Comparison, Constant, Effect, IntOp, Label, LocalId, Op, Oper
 pub const GHOST_PREFIX: &str = "ghost_";
 
 /// How a function is proved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dialect {
     /// Its invariants are inferred, and its contracts are checked at run time.
     Ordinary,

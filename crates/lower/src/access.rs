@@ -19,6 +19,8 @@ impl<'a> World<'a> {
         if self.amendment.is_some() || !self.is_python(self.entry) {
             return false;
         }
+        self.renew_allowance(2);
+        self.slots.reader = self.main;
         for (def, _) in self.project.defs(self.entry) {
             if let Some((calls, is_all)) = self.project.known_calls_of_private(def) {
                 let entrances = self.project.entrances_to(&calls);
@@ -46,11 +48,11 @@ impl<'a> World<'a> {
                 self.access.fields.extend(indices.map(|index| ((record, index), keepers.clone())));
             }
         }
-        !self.slots.stale.is_empty()
+        self.has_work_left()
     }
 
     fn is_run_when_called(&self, def: silu_semantic::Def<'a>) -> bool {
-        !def.syntax.is_async && !silu_syntax::names::bound_in(&def.syntax.body).yields && self.delegate(def).is_none()
+        !def.syntax.is_async && !silu_syntax::names::bound_in(def.body()).yields && self.delegate(def).is_none()
     }
 
     /// Whether the name is looked up on a value of unknown type. Such a call is taken for one of outside code.

@@ -9,6 +9,7 @@ use silu_semantic::{Access, Built, ClassId, ClassKind, Context, FieldDefault, Hi
 
 use crate::fault::{Fault, Lowering};
 use crate::hints::Site;
+use crate::horizon::State;
 use crate::ty::Ty;
 use crate::world::World;
 
@@ -150,7 +151,13 @@ impl<'a> World<'a> {
             Access::Escape => is_inferred && matches!(it.owner, Owner::Instance(_)),
             Access::Inspect | Access::Import => false,
         };
-        uses.iter().filter(decides).for_each(|it| self.demand_unit(it.unit));
+        let place = State::Field(family, self.fields.of_family[&family].len());
+        let (storing, changing): (Vec<&Use>, Vec<&Use>) = uses.iter().filter(decides).partition(|it| it.access.binds());
+        let is_elsewhere = |it: &Use<'a>| owners.iter().all(|owner| project.is_on_other_class(it, *owner));
+        storing.into_iter().filter(|it| !is_elsewhere(it)).for_each(|it| self.demand_decider(it.unit, place, true));
+        if let Ok(ty) = &ty {
+            self.demand_changers(changing.into_iter().map(|it| it.unit).collect(), place, ty);
+        }
         let in_constructor = |it: &Use| matches!((it.owner, it.unit), (Owner::Instance(_), Unit::Def(def)) if matches!(def.syntax.name.as_str(), "__init__" | "__post_init__"));
         let mut starts = ["__init__", "__post_init__"].iter().flat_map(|it| project.uses(it));
         let starts_again =
@@ -270,7 +277,7 @@ impl<'a> World<'a> {
         let project = self.project;
         let read = match project.member(class, "__hash__") {
             Some(Member::Method(def)) => {
-                let attributes = silu_syntax::names::mentioned_in(&def.syntax.body).attributes;
+                let attributes = silu_syntax::names::mentioned_in(def.body()).attributes;
                 // One that it assigns itself only remembers the result.
                 let is_cache = |name: &str| attributes.iter().any(|it| it.attr.as_str() == name && !it.ctx.is_load());
                 Vec::from_iter(attributes.iter().map(|it| it.attr.as_str()).filter(|it| !is_cache(it)))
@@ -337,14 +344,14 @@ impl<'a> World<'a> {
         fields
     }
 
-    fn open_up(&mut self, field: &Field, stored: &Ty) {
+    pub fn open_up(&mut self, field: &Field, stored: &Ty) {
         if self.is_open() {
             self.slots.widen(&field.is_stored, &Ty::None);
             field.ty.iter().for_each(|ty| self.slots.widen(ty, stored));
         }
     }
 
-    fn open_items(&mut self, field: &Field, stored: &Ty) {
+    pub fn open_items(&mut self, field: &Field, stored: &Ty) {
         field.ty.iter().for_each(|ty| self.slots.widen_items(ty, stored));
     }
 }

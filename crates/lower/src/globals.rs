@@ -10,6 +10,7 @@ use silu_syntax::span_in;
 use crate::fault::{Fault, Lowering};
 use crate::hints::is_callable;
 use crate::hints::{Site, is_vague};
+use crate::horizon::State;
 use crate::signature::Signature;
 use crate::ty::Ty;
 use crate::world::{Source, World};
@@ -176,11 +177,10 @@ impl<'a> World<'a> {
             Access::Inspect => !is_flat,
             Access::Import => false,
         };
-        let mut units = Vec::from_iter(
-            self.project.uses_of(&variable).into_iter().filter(|it| matters(it.1.access)).map(|it| it.1.unit),
-        );
-        units.extend(initializer.is_none().then_some(Unit::Module(variable.file)));
-        units.into_iter().for_each(|unit| self.demand_unit(unit));
+        let uses = self.project.uses_of(&variable).into_iter().map(|it| it.1).filter(|it| matters(it.access));
+        let mut units = Vec::from_iter(uses.map(|it| (it.unit, it.access.binds())));
+        units.extend(initializer.is_none().then_some((Unit::Module(variable.file), true)));
+        units.into_iter().for_each(|(unit, binds)| self.demand_decider(unit, State::Global(global), binds));
         Ok(ty)
     }
 

@@ -17,6 +17,7 @@ mod finish;
 mod fuse;
 mod globals;
 mod hints;
+mod horizon;
 mod imports;
 mod marks;
 mod models;
@@ -70,6 +71,8 @@ pub struct Options {
     pub allows_raw: bool,
     /// Keeps the library's preconditions and invariants, and checks its unchecked reads. For proving the library.
     pub checks_library: bool,
+    /// See [`silu_ir::SourceFile::marks_lines`].
+    pub marks_lines: bool,
 }
 
 #[derive(Debug)]

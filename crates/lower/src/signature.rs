@@ -9,7 +9,7 @@ use silu_semantic::{
     Binding, ClassId, ClassKind, Context, Def, FieldDefault, Hint, Known, Member, MethodKind, library,
 };
 use silu_syntax::names::{bound_in, mentioned_in};
-use silu_syntax::shapes::{first_parameter, is_literal, is_placeholder, parameters_of};
+use silu_syntax::shapes::{count_statements, first_parameter, is_literal, is_placeholder, parameters_of};
 use silu_syntax::span_in;
 
 use crate::fault::{Fault, Lowering};
@@ -20,8 +20,8 @@ use crate::ty::Ty;
 use crate::world::{Derived, Routine, Source, World};
 use crate::wrappers::Wrapper;
 
-/// A function that takes `Any` is lowered again for the types of its arguments only if its text is shorter than this.
-const MAX_VARIANT_BYTES: u32 = 2_500;
+/// A function that takes `Any` is lowered again for the types of its arguments only if it has at most this many statements.
+const MAX_VARIANT_STATEMENTS: usize = 45;
 /// And no function for a type with more parts than this, which recursion could otherwise build without end.
 const MAX_VARIANT_PARTS: usize = 12;
 /// A function that wraps its argument and calls itself makes a new type of closure each time.
@@ -263,7 +263,7 @@ impl<'a> World<'a> {
     fn with_result(&mut self, id: FunctionId, def: Def<'a>, parameters: Vec<Parameter<'a>>) -> Lowering<Signature<'a>> {
         let Routine { ref type_arguments, ref nesting, class, .. } = *self.routine(id);
         let (file, type_arguments) = (def.file, type_arguments.clone());
-        let is_generator = bound_in(&def.syntax.body).yields
+        let is_generator = bound_in(def.body()).yields
             || (nesting.parent.is_none() && !self.routine(id).is_eager && self.delegate(def).is_some());
         let Some(annotation) = def.syntax.returns.as_deref().filter(|_| !is_generator) else {
             return Ok(Signature { parameters, result: self.slots.fresh(), result_is_declared: false, is_generator });
@@ -272,7 +272,7 @@ impl<'a> World<'a> {
         let site = Site { type_arguments: &type_arguments, ..Site::of(file, annotation, "the result") };
         let annotated = self.ty_of(&self.with_receiver(&hint, class), site)?;
         let is_called = |classes: [Known; 2]| {
-            mentioned_in(&def.syntax.body)
+            mentioned_in(def.body())
                 .calls
                 .iter()
                 .any(|it| self.project.known(file, &it.func).is_some_and(|it| classes.contains(&it)))
@@ -280,11 +280,11 @@ impl<'a> World<'a> {
         let is_inferred = match &annotated {
             _ if library::contains(file) => false,
             _ if !self.project.uses(Known::NotImplemented.name()).is_empty()
-                && mentioned_in(&def.syntax.body).names.contains(Known::NotImplemented.name()) =>
+                && mentioned_in(def.body()).names.contains(Known::NotImplemented.name()) =>
             {
                 true
             }
-            _ if is_placeholder(&def.syntax.body) && self.is_python(file) => true,
+            _ if is_placeholder(def.body()) && self.is_python(file) => true,
             _ if !self.is_open() => false,
             Ty::Dict(..) if self.is_python(file) && is_called([Known::DefaultDict, Known::Counter]) => true,
             _ => is_vague(&hint) || matches!(&annotated, Ty::Outside(_, hint) if matches!(**hint, Hint::Class(..))),
@@ -301,7 +301,7 @@ impl<'a> World<'a> {
             }
             declared => declared,
         };
-        if is_inferred && is_placeholder(&def.syntax.body) && !self.is_open() {
+        if is_inferred && is_placeholder(def.body()) && !self.is_open() {
             // Its callers are typed by the annotation, and fail only if they run.
             self.slots.widen(&result, &annotated);
         }
@@ -311,7 +311,7 @@ impl<'a> World<'a> {
     /// The iterable of a function that only does `return iter(iterable)`, or returns a generator expression. Such a
     /// function is taken for a generator.
     pub fn delegate(&self, def: Def<'a>) -> Option<&'a Expr> {
-        let (Stmt::Return(returned), before) = def.syntax.body.split_last()? else { return None };
+        let (Stmt::Return(returned), before) = def.body().split_last()? else { return None };
         match returned
             .value
             .as_deref()
@@ -333,7 +333,7 @@ impl<'a> World<'a> {
         else {
             return None;
         };
-        if !self.eager_variants.contains_key(&id) && !bound_in(&def.syntax.body).yields {
+        if !self.eager_variants.contains_key(&id) && !bound_in(def.body()).yields {
             let (name, parameters) = (name.clone(), signature.parameters.clone());
             let variant = self.add_routine(name, Origin::Nested, span, source);
             self.routine_mut(variant).is_eager = true;
@@ -349,7 +349,7 @@ impl<'a> World<'a> {
         else {
             return false;
         };
-        self.is_open() && !self.project.traits(def).is_cached && silu_syntax::shapes::only_forwards(def.syntax)
+        self.is_open() && !self.project.traits(def).is_cached && silu_syntax::shapes::only_forwards(def.whole())
     }
 
     /// The function as CPython would run it on arguments of these types: it converts no number to fit an annotation,
@@ -444,7 +444,7 @@ impl<'a> World<'a> {
             || crate::hints::is_unmodelled(&declared);
         let is_costly = !is_tracked
             && declared.members().iter().any(Ty::is_opaque)
-            && u32::from(def.syntax.range.len()) > MAX_VARIANT_BYTES;
+            && count_statements(def.body()) > MAX_VARIANT_STATEMENTS;
         let is_no_closer = |it: &Ty| it.is_opaque() && !is_tracked && !library::contains(def.file);
         // A container whose items are still being inferred takes the declared ones, which the callee may store.
         let is_growing = |it: &Ty| {
@@ -473,7 +473,7 @@ impl<'a> World<'a> {
         }
         let refuse = |range, what: &str| Err(Fault::unsupported(span_in(def.file, range), what));
         let (traits, bound, is_nested) =
-            (self.project.traits(def), bound_in(&def.syntax.body), self.routine(id).nesting.parent.is_some());
+            (self.project.traits(def), bound_in(def.body()), self.routine(id).nesting.parent.is_some());
         match () {
             // The prover still looks at the body of such a function.
             () if self.is_open() => Ok(()),

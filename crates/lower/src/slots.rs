@@ -168,6 +168,17 @@ impl<'a> Slots<'a> {
         self.read(ty).is_some_and(|ty| test(&ty) || ty.parts().into_iter().any(|part| self.any_part(part, test)))
     }
 
+    /// Whether code that is handed such a value can still widen some type inside it, or call it. Asking makes nobody a
+    /// reader.
+    pub fn has_inferred_parts(&self, ty: &Ty) -> bool {
+        let root = self.root(ty);
+        let known = if let Ty::Slot(slot) = root { self.slots[slot.0].content.as_ref() } else { Some(&root) };
+        known.is_some_and(|ty| {
+            matches!(ty, Ty::Tracked(..) | Ty::Generator(..))
+                || ty.parts().into_iter().any(|it| matches!(self.root(it), Ty::Slot(_)) || self.has_inferred_parts(it))
+        })
+    }
+
     pub fn has_at_most(&self, ty: &Ty, parts: usize) -> bool {
         self.is_finite(ty, SlotId(0), &mut { parts })
     }

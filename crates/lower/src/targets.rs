@@ -24,7 +24,7 @@ impl<'a> World<'a> {
                     let target = self.target_of(def, self.is_skipped(def));
                     self.targets.push(target)
                 }
-                _ => self.demand_unit(Unit::Def(def)),
+                _ => self.routines_of(Unit::Def(def)).into_iter().for_each(|id| _ = self.demand(id)),
             }
         }
         self.targets.sort_by_key(|target| target.span);
@@ -162,7 +162,7 @@ impl<'a> World<'a> {
         };
         match (def.class, traits.kind) {
             _ if let Some(fault) = self.decorator_fault(def) => Invocation::None(fault.in_report()),
-            _ if silu_syntax::names::bound_in(&def.syntax.body).yields
+            _ if silu_syntax::names::bound_in(def.body()).yields
                 && project.lookup(def.file, "list") != Binding::Outside("list".into()) =>
             {
                 Invocation::None("the file gives `list` another meaning".into())
@@ -237,6 +237,7 @@ impl<'a> World<'a> {
         pending.extend(variables.filter_map(|it| it.ty.clone().ok()));
         let mut seen = BTreeSet::new();
         self.slots.reader = self.main;
+        self.renew_allowance(1);
         while let Some(ty) = pending.pop() {
             let Some(ty) = self.slots.read(&ty) else { continue };
             pending.extend(ty.parts().into_iter().cloned());
@@ -253,7 +254,7 @@ impl<'a> World<'a> {
                 }
             }
         }
-        !self.slots.stale.is_empty()
+        self.has_work_left()
     }
 
     fn has_constructor(&mut self, class: ClassId) -> bool {

@@ -8,12 +8,15 @@ use ruff_text_size::TextRange;
 use rustc_hash::FxHashMap;
 use silu_ir::{FileId, FunctionId, Integers, Origin, SourceFile, Span, Target, Type};
 use silu_semantic::{ClassId, Def, Known, Project, Unit, library};
+use silu_syntax::names::bound_in;
+use silu_syntax::shapes::count_statements;
 
 use crate::body::{self, Output};
 use crate::dynamic::Dynamics;
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::fields::Fields;
 use crate::globals::Globals;
+use crate::horizon::{Horizon, Standing};
 use crate::imports::ImportOrder;
 use crate::nesting::Nesting;
 use crate::signature::Signature;
@@ -43,6 +46,7 @@ pub struct World<'a> {
     pub integers: Integers,
     pub files: Vec<SourceFile>,
     pub imports: ImportOrder,
+    pub horizon: Horizon<'a>,
     pub main: FunctionId,
     pub targets: Vec<Target>,
     pub access: silu_ir::Access,
@@ -89,7 +93,10 @@ pub struct Routine<'a> {
     pub is_eager: bool,
     /// Lowering it ran into a bug of ours.
     pub is_lost: bool,
-    is_demanded: bool,
+    pub is_demanded: bool,
+    /// How many statements of the project it has.
+    pub size: usize,
+    pub standing: Standing,
     pub output: Option<Output<'a>>,
 }
 
@@ -138,6 +145,7 @@ impl<'a> World<'a> {
             integers: if is_narrow { Integers::Signed64 } else { Integers::Unbounded },
             files: project.files.clone(),
             imports: ImportOrder::from_entry(project, file),
+            horizon: Horizon::default(),
             main: FunctionId(0),
             targets: Vec::new(),
             access: Default::default(),
@@ -159,6 +167,7 @@ impl<'a> World<'a> {
             let source = &mut world.files[file.0 as usize];
             *source = SourceFile::new(source.path.clone(), amendment.text);
         }
+        world.files.iter_mut().for_each(|file| file.marks_lines = options.marks_lines);
         world.demand_roots();
         world
     }
@@ -168,7 +177,7 @@ impl<'a> World<'a> {
             // A function that is demanded late is a callee, whose result its callers may be waiting for.
             while let Some(id) = if self.is_open() { self.slots.stale.pop_last() } else { self.slots.stale.pop_first() }
             {
-                if self.routine(id).is_demanded {
+                if self.routine(id).standing != Standing::Unsettled {
                     self.slots.reader = id;
                     let output = self.lower_guarded(id);
                     self.routine_mut(id).output = Some(output);
@@ -178,7 +187,8 @@ impl<'a> World<'a> {
                 Mode::Static => self.slots.default_empty_containers(),
                 Mode::Dynamic => self.settle_dynamics(),
                 Mode::Open => {
-                    self.give_up(|kind| kind != FaultKind::Undecided)
+                    self.move_horizon()
+                        || self.give_up(|kind| kind != FaultKind::Undecided)
                         || self.slots.default_empty_containers()
                         || self.default_results()
                         || self.slots.default_all()
@@ -216,6 +226,13 @@ impl<'a> World<'a> {
 
     /// It is lowered only once it is demanded.
     pub fn add_routine(&mut self, name: String, origin: Origin, span: Span, source: Source<'a>) -> FunctionId {
+        let code = match source {
+            _ if library::contains(span.file) => &[],
+            Source::Def(def) | Source::Skipped(def) | Source::Decorated(def) => def.body(),
+            Source::Module(file) => self.project.body(file),
+            _ => &[],
+        };
+        let size = count_statements(code);
         self.routines.push(Routine {
             name,
             origin,
@@ -231,29 +248,28 @@ impl<'a> World<'a> {
             is_eager: false,
             is_lost: false,
             is_demanded: false,
+            size,
+            standing: Standing::default(),
             output: None,
         });
         FunctionId(self.routines.len() as u32 - 1)
     }
 
     pub fn demand(&mut self, id: FunctionId) -> FunctionId {
-        if !std::mem::replace(&mut self.routine_mut(id).is_demanded, true) {
-            self.slots.stale.insert(id);
-        }
+        self.routine_mut(id).is_demanded = true;
+        self.approach(id);
         id
     }
 
-    pub fn demand_unit(&mut self, unit: Unit<'a>) {
+    /// The unit's own comes first.
+    pub fn routines_of(&mut self, unit: Unit<'a>) -> Vec<FunctionId> {
         let id = self.declare(match unit {
             Unit::Def(def) => Source::Def(def),
             Unit::Module(file) => Source::Module(file),
         });
-        self.demand(id);
         // A generator's code stays in the program only where something runs it.
-        if self.is_open() && matches!(unit, Unit::Def(def) if silu_syntax::names::bound_in(&def.syntax.body).yields) {
-            let user = self.declare(Source::Use(id));
-            self.demand(user);
-        }
+        let needs_user = self.is_open() && matches!(unit, Unit::Def(def) if bound_in(def.body()).yields);
+        [id].into_iter().chain(needs_user.then(|| self.declare(Source::Use(id)))).collect()
     }
 
     /// The one routine with this source.
@@ -382,13 +398,13 @@ impl<'a> World<'a> {
     }
 
     pub fn text(&self, span: Span) -> &str {
-        &self.files[span.file.0 as usize].text[span.start as usize..span.end as usize]
+        self.files[span.file.0 as usize].text_of(span)
     }
 
     /// For a message about `beside`, whose file needs no naming.
     pub fn place(&self, span: Span, beside: Span) -> String {
         let file = &self.files[span.file.0 as usize];
-        let line = file.position(span.start).line;
+        let line = file.line_label(span);
         match file.path.file_name().filter(|_| span.file != self.entry || beside.file != self.entry) {
             Some(name) => format!("{}:{line}", name.display()),
             None => format!("line {line}"),

@@ -5,6 +5,7 @@
 
 mod analysis;
 mod classes;
+mod effort;
 mod elide;
 mod equiv;
 mod exec;
@@ -21,4 +22,4 @@ pub use self::equiv::{Comparison, Difference, Equivalence, beyond_comparison};
 pub use self::invariants::{Explanation, Role};
 pub use self::symbolic::{Ending, Example, Exploration, ExploredPath};
 pub use self::verify::report::{Finding, Report, Verdict};
-pub use self::verify::{Assumption, Options, Prover};
+pub use self::verify::{Assumption, Fingerprints, Options, Places, Prover};

@@ -110,7 +110,7 @@ impl<'a> Project<'a> {
             if !seen.insert(next.unit) {
                 continue;
             }
-            let is_suspended = def.syntax.is_async || bound_in(&def.syntax.body).yields;
+            let is_suspended = def.syntax.is_async || bound_in(def.body()).yields;
             if let Some(calls) = self.calls_of_private(def) {
                 found.is_deferred |= is_suspended;
                 found.helpers.push(def);

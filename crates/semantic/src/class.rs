@@ -12,7 +12,7 @@ use crate::dataclass::Options;
 use crate::decorators::Hooks;
 use crate::names::Query;
 use crate::scope::{Kind, Place, Scope};
-use crate::{Binding, Known, Project};
+use crate::{Binding, DataField, Known, Project};
 
 /// No real hierarchy is deeper, and one that refers to itself would have no end.
 const MAX_DEPTH: usize = 60;
@@ -46,10 +46,11 @@ pub struct Class<'a> {
     /// A metaclass decides what `isinstance` says of it.
     pub tests_instances: bool,
     pub(crate) scope: Scope<'a>,
+    pub(crate) data_fields: Option<Vec<DataField<'a>>>,
     place: Place,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ClassKind {
     Plain,
     /// With the builtin class that its members also are, if any.
@@ -59,7 +60,7 @@ pub enum ClassKind {
     Protocol,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Base {
     Project(ClassId),
     Outside(String),
@@ -105,6 +106,7 @@ impl<'a> Class<'a> {
             hooks: Hooks::default(),
             tests_instances: false,
             scope: Scope::default(),
+            data_fields: None,
             place,
         }
     }

@@ -83,7 +83,7 @@ impl<'a> Project<'a> {
     fn forgeries(&self, class: ClassId) -> impl Iterator<Item = (Def<'a>, &'a str, &'a [Stmt])> {
         let defs =
             self.uses("__new__").iter().filter_map(|it| if let Unit::Def(def) = it.unit { Some(def) } else { None });
-        let blocks = defs.flat_map(|def| mentioned_in(&def.syntax.body).blocks.into_iter().map(move |it| (def, it)));
+        let blocks = defs.flat_map(|def| mentioned_in(def.body()).blocks.into_iter().map(move |it| (def, it)));
         blocks.flat_map(move |(def, block)| {
             (0..block.len()).filter_map(move |at| {
                 let (name, _, made) = forging(&block[at])?;
@@ -183,7 +183,7 @@ impl<'p, 'a> Follower<'p, 'a> {
                     target.as_attribute_expr().is_some_and(|it| self.project.member(class, &it.attr).is_none())
                         && value.is_none_or(is_plain)
                 };
-                init.syntax.body.iter().all(is_store) && self.project.member(class, "__setattr__").is_none()
+                init.body().iter().all(is_store) && self.project.member(class, "__setattr__").is_none()
             }
             _ => false,
         }
@@ -224,7 +224,7 @@ impl<'p, 'a> Follower<'p, 'a> {
     }
 
     fn follow(&mut self, def: Def<'a>, span: Span) {
-        let (traits, bound) = (self.project.traits(def), bound_in(&def.syntax.body));
+        let (traits, bound) = (self.project.traits(def), bound_in(def.body()));
         let is_rebound = bound.bindings.iter().any(|it| Some(it.name) == first_parameter(def.syntax));
         self.calls += 1;
         match traits.kind {
@@ -240,7 +240,7 @@ impl<'p, 'a> Follower<'p, 'a> {
             }
             _ => {
                 self.stack.push((def, None));
-                self.body(&def.syntax.body);
+                self.body(def.body());
                 self.set = meet(self.set.take(), self.stack.pop().and_then(|it| it.1));
             }
         }

@@ -5,7 +5,7 @@ use ruff_python_ast::{self as ast, Expr, Stmt};
 use crate::{ClassId, ClassKind, Context, Known, Project};
 
 /// The arguments of `@dataclass(...)`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct Options {
     pub init: bool,
     pub repr: bool,
@@ -79,6 +79,20 @@ impl Options {
 impl<'a> Project<'a> {
     /// In order, inherited ones first. Empty for any other kind of class.
     pub fn data_fields(&self, class: ClassId) -> Vec<DataField<'a>> {
+        self.listed_data_fields(class).to_vec()
+    }
+
+    fn listed_data_fields(&self, class: ClassId) -> &[DataField<'a>] {
+        self[class].data_fields.as_ref().expect("building the index asks for no fields")
+    }
+
+    pub(crate) fn list_data_fields(&mut self) {
+        for class in (0..self.classes.len() as u32).map(ClassId) {
+            self.classes[class.index()].data_fields = Some(self.find_data_fields(class));
+        }
+    }
+
+    fn find_data_fields(&self, class: ClassId) -> Vec<DataField<'a>> {
         let mut fields: Vec<DataField> = Vec::new();
         for field in self.ancestors(class).rev().flat_map(|base| self.own_data_fields(base)) {
             match fields.iter_mut().find(|it| it.name == field.name) {
@@ -93,7 +107,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn data_field(&self, class: ClassId, name: &str) -> Option<DataField<'a>> {
-        self.data_fields(class).into_iter().find(|field| field.name == name)
+        self.listed_data_fields(class).iter().find(|field| field.name == name).copied()
     }
 
     fn own_data_fields(&self, class: ClassId) -> Vec<DataField<'a>> {

@@ -45,7 +45,7 @@ impl<'a> Project<'a> {
             return true;
         }
         hooks.defs.push(def);
-        let (class, mentions) = (first_parameter(def.syntax).unwrap_or(""), mentioned_in(&def.syntax.body));
+        let (class, mentions) = (first_parameter(def.syntax).unwrap_or(""), mentioned_in(def.body()));
         let callee = |expr: &Expr| {
             let mut nested = mentions.definitions.iter().filter_map(|it| it.as_function_def_stmt());
             match (nested.find(|it| is_name(expr, &it.name)), self.lookup_path(def.file, expr)) {
@@ -54,7 +54,7 @@ impl<'a> Project<'a> {
                 (None, _) => None,
             }
         };
-        let (results, mut passed, mut is_direct) = (Returns::of(&def.syntax.body), Vec::new(), false);
+        let (results, mut passed, mut is_direct) = (Returns::of(def.body()), Vec::new(), false);
         let is_kept = results.iter().all(|result| {
             let (inner, first) = match *result {
                 Some(name) if is_name(name, class) => (None, Some(name)),
@@ -73,15 +73,15 @@ impl<'a> Project<'a> {
         });
         is_kept
             && self.traits(def).unknown_decorator.is_none()
-            && !bound_in(&def.syntax.body).yields
-            && always_leaves(&def.syntax.body)
+            && !bound_in(def.body()).yields
+            && always_leaves(def.body())
             && (!is_direct || self.only_adds_to(def, &passed, hooks))
     }
 
     /// Whether the function only looks at its first argument, stores it, and assigns attributes of it by name. The
     /// mentions in `passed` are accounted for.
     pub(crate) fn only_adds_to(&self, def: Def<'a>, passed: &[&Expr], hooks: &mut Hooks<'a>) -> bool {
-        let (class, mentions) = (first_parameter(def.syntax).unwrap_or(""), mentioned_in(&def.syntax.body));
+        let (class, mentions) = (first_parameter(def.syntax).unwrap_or(""), mentioned_in(def.body()));
         let mut harmless = Vec::from_iter(passed.iter().map(|it| it.range()));
         for attribute in mentions.attributes.iter().filter(|it| is_name(&it.value, class)) {
             let is_shaping =

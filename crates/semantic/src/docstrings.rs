@@ -5,7 +5,7 @@ use crate::{Binding, Def, Project};
 impl<'a> Project<'a> {
     /// What each of the names means in the function's file.
     pub fn documented_exceptions(&self, def: Def<'a>) -> Vec<Binding<'a>> {
-        let first = def.syntax.body.first().and_then(|it| it.as_expr_stmt()?.value.as_string_literal_expr());
+        let first = def.body().first().and_then(|it| it.as_expr_stmt()?.value.as_string_literal_expr());
         let resolve = |name: &str| {
             let mut parts = name.split('.');
             let head = self.lookup(def.file, parts.next()?);

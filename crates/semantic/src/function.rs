@@ -14,6 +14,7 @@ use crate::{Binding, ClassId, ClassKind, Known, Project};
 #[derive(Clone, Copy, Debug)]
 pub struct Def<'a> {
     pub file: FileId,
+    /// For its signature. What is inside is read through [`Self::body`], which keeps caches right.
     pub syntax: &'a StmtFunctionDef,
     /// The class whose body it stands in.
     pub class: Option<ClassId>,
@@ -109,7 +110,7 @@ impl<'a> Project<'a> {
             _ => MethodKind::Instance,
         };
         let in_protocol = def.class.is_some_and(|class| self[class].kind == ClassKind::Protocol);
-        let is_abstract = in_protocol && is_placeholder(&def.syntax.body);
+        let is_abstract = in_protocol && is_placeholder(def.body());
         let mut traits =
             Traits { kind, is_abstract, is_cached: false, unknown_decorator: None, wrappers: &[], is_manager: false };
         let is_in_library = crate::library::contains(def.file) && def.class.is_none();
@@ -134,7 +135,7 @@ impl<'a> Project<'a> {
                 (_, Some(Known::Cache | Known::LruCache))
                     if has_plain_options
                         && !def.syntax.is_async
-                        && !silu_syntax::names::bound_in(&def.syntax.body).yields
+                        && !silu_syntax::names::bound_in(def.body()).yields
                         && !def.syntax.returns.as_deref().is_some_and(names_iterator) =>
                 {
                     traits.is_cached = true
@@ -195,7 +196,7 @@ fn names_iterator(annotation: &Expr) -> bool {
 /// Whether the decorator returns the function that it is given, with at most some constants as new attributes.
 fn only_marks(decorator: &Binding, may_assign: bool) -> bool {
     let def = match decorator {
-        Binding::Function(def) => def.syntax,
+        Binding::Function(def) => def.whole(),
         Binding::Functions(all) => return all.iter().all(|it| only_marks(it, may_assign)),
         other => return other.known() == Some(Known::Override),
     };

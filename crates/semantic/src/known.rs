@@ -2,7 +2,7 @@
 
 macro_rules! known {
     ($($variant:ident = $name:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Known {
             $($variant,)*
         }

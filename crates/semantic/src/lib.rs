@@ -17,8 +17,10 @@ pub mod library;
 mod member;
 mod names;
 mod preconditions;
+mod reads;
 mod reflection;
 mod scope;
+mod snapshot;
 mod sources;
 pub mod stubs;
 mod uses;
@@ -39,8 +41,10 @@ pub use self::known::Known;
 pub use self::member::Member;
 pub use self::names::{Binding, Bindings, Imported, Variable};
 pub use self::preconditions::{Constraint, Contract, Test};
+pub use self::reads::Reads;
 use self::scope::Scope;
 pub use self::scope::plain_values;
+pub use self::snapshot::{Anchor, Key, Snapshot};
 pub use self::sources::{Extent, Module, ModuleId, Sources};
 pub use self::uses::{Access, Owner, Unit, Use, changes_a_container};
 
@@ -78,6 +82,7 @@ impl<'a> Project<'a> {
         project.link_classes();
         project.note_stores_on_passed_classes();
         project.uses.suppliers = project.suppliers();
+        project.list_data_fields();
         project
     }
 
@@ -132,6 +137,6 @@ impl<'a> Project<'a> {
     }
 
     pub fn text(&self, span: Span) -> &str {
-        &self.files[span.file.0 as usize].text[span.start as usize..span.end as usize]
+        self.files[span.file.0 as usize].text_of(span)
     }
 }

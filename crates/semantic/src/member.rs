@@ -190,7 +190,7 @@ impl<'a> Project<'a> {
         };
         match self.lookup_path(file, maker.as_call_expr().map_or(maker, |call| &call.func)) {
             Some(Binding::Function(def)) => {
-                let names = silu_syntax::names::mentioned_in(&def.syntax.body).names;
+                let names = silu_syntax::names::mentioned_in(def.body()).names;
                 names.into_iter().any(|name| is_descriptor(self.lookup(def.file, name)))
             }
             binding => binding.is_some_and(is_descriptor),
@@ -289,8 +289,7 @@ impl<'a> Project<'a> {
                         && mangled(Some(&self[class].def.name), &it.attr) == name
                 })
             };
-            let annotated =
-                mentioned_in(&def.syntax.body).annotations.into_iter().filter(move |it| is_field(&it.target));
+            let annotated = mentioned_in(def.body()).annotations.into_iter().filter(move |it| is_field(&it.target));
             annotated.map(move |it| (&*it.annotation, Context::of_def(def)))
         });
         in_body.chain(on_receiver).collect()
@@ -310,10 +309,8 @@ impl<'a> Project<'a> {
 
     /// The attributes that the class's own methods assign on their first parameter.
     pub fn stored_on_self(&self, class: ClassId) -> Vec<String> {
-        let stores = self
-            .methods(class)
-            .flat_map(|def| mentioned_in(&def.syntax.body).attributes)
-            .filter(|it| it.ctx.is_store());
+        let stores =
+            self.methods(class).flat_map(|def| mentioned_in(def.body()).attributes).filter(|it| it.ctx.is_store());
         let names = stores.map(|it| mangled(Some(&self[class].def.name), &it.attr));
         names
             .filter(|name| self.uses(name).iter().any(|it| it.owner == Owner::Instance(class) && it.access.binds()))
@@ -328,7 +325,7 @@ impl<'a> Project<'a> {
             .uses(name)
             .iter()
             .filter(is_own)
-            .filter_map(|it| if let Unit::Def(def) = it.unit { Some(&def.syntax.body) } else { None });
+            .filter_map(|it| if let Unit::Def(def) = it.unit { Some(def.body()) } else { None });
         let is_super = |owner: &Expr| owner.as_call_expr().is_some_and(|call| is_name(&call.func, "super"));
         bodies.flat_map(|body| mentioned_in(body).attributes).any(|it| it.attr.as_str() == name && is_super(&it.value))
     }

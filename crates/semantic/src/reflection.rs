@@ -46,7 +46,7 @@ impl<'a> Project<'a> {
                     })
             })
         };
-        let loops = mentioned_in(&def.syntax.body).blocks.into_iter().flatten().filter_map(|it| it.as_for_stmt());
+        let loops = mentioned_in(def.body()).blocks.into_iter().flatten().filter_map(|it| it.as_for_stmt());
         let is_item = |name: &str| {
             let stores = self
                 .uses(name)
@@ -184,9 +184,7 @@ impl<'a> Project<'a> {
         let is_class = match (owner, store.unit) {
             (Expr::Name(name), Unit::Def(def)) => match def.syntax.parameters.find(&name.id) {
                 Some(parameter) => parameter.annotation().is_some_and(|it| gives_class(mentioned_by(it))),
-                None => {
-                    self.declared_class(store, store.owner).is_none() && gives_class(mentioned_in(&def.syntax.body))
-                }
+                None => self.declared_class(store, store.owner).is_none() && gives_class(mentioned_in(def.body())),
             },
             _ => gives_class(mentioned_by(owner)),
         };
@@ -194,7 +192,7 @@ impl<'a> Project<'a> {
     }
 
     /// Whether the object that is stored to is declared to be of an unrelated class.
-    pub(crate) fn is_on_other_class(&self, store: &Use<'a>, class: ClassId) -> bool {
+    pub fn is_on_other_class(&self, store: &Use<'a>, class: ClassId) -> bool {
         matches!(self.declared_class(store, store.owner), Some(Declared::Class(owner)) if !self.are_related(owner, class))
     }
 
@@ -311,7 +309,7 @@ impl<'a> Project<'a> {
             }
             _ => false,
         };
-        let is_rebound = mentioned_in(&def.syntax.body).places.iter().any(|it| it.id == receiver && !it.ctx.is_load());
+        let is_rebound = mentioned_in(def.body()).places.iter().any(|it| it.id == receiver && !it.ctx.is_load());
         def.class.filter(|_| is_own && !is_rebound).map(|class| (class, true))
     }
 }

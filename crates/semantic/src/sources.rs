@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use ruff_python_ast::{self as ast, Stmt};
 use rustc_hash::{FxHashMap, FxHashSet};
+use silu_ir::{digest, digest_of_set};
 use silu_syntax::names::mentioned_in;
 use silu_syntax::{Loader, ParsedFile, ReadError, package_of, parse};
 
@@ -73,6 +74,14 @@ impl Module {
     /// What an import of this full name finds here, unless it is an outside module.
     pub fn imported(&self, name: &str) -> Option<&Result<ModuleId, String>> {
         self.imports.get(name)
+    }
+
+    /// Of its place among the other modules.
+    pub(crate) fn digest(&self, sources: &Sources) -> u128 {
+        let Module { name, parsed: _, package, root, extensions, imports, children } = self;
+        let named = |id: &ModuleId| (&sources[*id].name, sources[*id].parsed.as_ref().map(|it| &it.source.path));
+        let imports = digest_of_set(imports.iter().map(|(name, found)| (name, found.as_ref().map(named))));
+        digest((name, package, root, extensions, imports, digest_of_set(children.values().map(named))))
     }
 
     pub(crate) fn imports_module(&self, id: ModuleId) -> bool {

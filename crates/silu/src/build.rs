@@ -3,14 +3,12 @@
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use sha2::{Digest, Sha256};
 use silu_ir::Program;
 use silu_prover::{Fate, Site};
 use silu_smt::Solver;
 
-use crate::files::{Access, cache_folder, write_whole};
+use crate::files::{self, Access, cache_folder, write_whole};
 use crate::{Check, Error, Event, cc, program, with_large_stack, z3};
 
 /// The cache keeps the executables that were run most recently.
@@ -100,17 +98,15 @@ pub fn cached_executable(file: &Path, options: &BuildOptions) -> Result<Executab
         let folder = cache_folder().map(|cache| cache.join("programs"));
         let path = folder.as_ref().map(|folder| folder.join(cache_key(&program, options)));
         if let Some(path) = path.clone().filter(|path| is_intact(path)) {
-            let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
             return Ok(Executable { path, report: None, _unnamed: None });
         }
         let (c, report) = translate(program, options)?;
-        let mut bytes = cc::compile(&c)?;
-        bytes.extend(Sha256::digest(&bytes));
+        let bytes = files::sealed(cc::compile(&c)?);
         if let Some((folder, path)) = folder.zip(path)
             && fs::create_dir_all(&folder).is_ok()
             && write_whole(&path, &bytes, Access::Executable).is_ok()
         {
-            evict(&folder);
+            files::evict(&folder, u64::MAX, CACHED_EXECUTABLES);
             return Ok(Executable { path, report: Some(report), _unnamed: None });
         }
         unnamed(&bytes, report)
@@ -123,27 +119,13 @@ fn load(file: &Path) -> Result<Program, Error> {
 
 /// Covers all that the executable depends on: this binary, the C compiler's command, the options and the sources.
 fn cache_key(program: &Program, options: &BuildOptions) -> String {
-    let silu = std::env::current_exe().and_then(fs::metadata).ok().map(|it| (it.len(), it.modified().ok()));
-    let mut hasher = Sha256::new_with_prefix(format!("{silu:?} {:?} {}", cc::command_line(), options.prove));
-    for source in &program.files {
-        hasher.update(format!("{:?} {}\n", source.path, source.text.len()));
-        hasher.update(source.text.as_bytes());
-    }
-    format!("{:x}", hasher.finalize())
+    let silu = std::env::current_exe().ok().and_then(|it| files::identity(&it));
+    let sources = Vec::from_iter(program.files.iter().map(|source| (&source.path, &source.text)));
+    format!("{:032x}", silu_ir::digest((silu, cc::command_line(), options.prove, sources)))
 }
 
-/// A cached executable ends with the digest of the rest.
 fn is_intact(path: &Path) -> bool {
-    let is_executable = fs::metadata(path).is_ok_and(|found| found.mode() & 0o100 != 0);
-    let bytes = fs::read(path).unwrap_or_default();
-    is_executable && bytes.split_last_chunk::<32>().is_some_and(|(rest, digest)| Sha256::digest(rest)[..] == digest[..])
-}
-
-fn evict(folder: &Path) {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut by_age: Vec<_> = entries.filter_map(|it| Some((it.metadata().ok()?.modified().ok()?, it.path()))).collect();
-    by_age.sort();
-    by_age.iter().rev().skip(CACHED_EXECUTABLES).for_each(|(_, path)| drop(fs::remove_file(path)));
+    fs::metadata(path).is_ok_and(|found| found.mode() & 0o100 != 0) && files::read_sealed(path).is_some()
 }
 
 fn unnamed(bytes: &[u8], report: BuildReport) -> Result<Executable, Error> {

@@ -3,12 +3,12 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 use silu_ir::{SourceFile, Span};
 use silu_syntax::ReadError;
 
 /// A place in a source file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Location {
     /// As it was given, or as it was found under a folder that was given.
@@ -47,8 +47,12 @@ impl Location {
 
     /// `line 7`, or `line 7 of stats.si` when that is another file than the one `beside` is in.
     pub fn line_beside(&self, beside: &Location) -> String {
+        self.labelled_beside(&self.line.to_string(), beside)
+    }
+
+    pub(crate) fn labelled_beside(&self, line: &str, beside: &Location) -> String {
         let file = if self.file == beside.file { String::new() } else { format!(" of {}", self.file.display()) };
-        format!("line {}{file}", self.line)
+        format!("line {line}{file}")
     }
 
     pub(crate) fn whole(file: &Path) -> Self {

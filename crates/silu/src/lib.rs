@@ -25,6 +25,7 @@
 #![warn(missing_docs)]
 
 mod build;
+mod cache;
 mod cc;
 mod changes;
 mod child;

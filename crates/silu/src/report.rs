@@ -1,7 +1,7 @@
 //! What `verify` returns.
 
-use serde::Serialize;
-use silu_ir::{CheckKind, Program, Stmt, Target};
+use serde::{Deserialize, Deserializer, Serialize};
+use silu_ir::{CheckKind, Program, SourceFile, Stmt, Target, replace_line_marks};
 use silu_prover::{Finding, Role, Site};
 use silu_syntax::Ignores;
 
@@ -24,7 +24,7 @@ pub struct Report {
 }
 
 /// What is known about one function, method or `<module>`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FunctionReport {
     /// `f`, `Class.method` or `<module>`.
@@ -60,7 +60,7 @@ pub struct FunctionReport {
 }
 
 /// The conclusion about one function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// Proved not to abort, for every input and any number of iterations.
@@ -76,11 +76,12 @@ pub enum Verdict {
 }
 
 /// An operation that can fail.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Check {
     /// Such as `index` or `division-by-zero`.
-    pub kind: &'static str,
+    #[serde(deserialize_with = "read_kind")]
+    pub kind: Word,
     /// Such as "subscript out of range".
     pub message: String,
     /// Where it is. A broken precondition is at the call.
@@ -97,7 +98,7 @@ pub struct Check {
 }
 
 /// A check that fails, and how to make it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Abort {
     /// The check.
@@ -116,12 +117,13 @@ pub struct Abort {
 }
 
 /// Facts that a proof found to hold at one place.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Explanation {
     /// `invariant` at the head of a loop; `entry` or `summary` on entering or leaving a recursive function;
     /// `class` for what each object of a class keeps between calls.
-    pub kind: &'static str,
+    #[serde(deserialize_with = "read_kind")]
+    pub kind: Word,
     /// The function that has the loop, or that is recursive, or the class.
     pub function: String,
     /// Of the loop or the function.
@@ -129,6 +131,24 @@ pub struct Explanation {
     pub location: Location,
     /// In the program's own names.
     pub facts: Vec<String>,
+}
+
+/// Under another name, `serde` does not try to borrow it from its input.
+type Word = &'static str;
+
+const EXPLANATIONS: [(Role, Word); 4] = [
+    (Role::LoopInvariant, "invariant"),
+    (Role::OnEntry, "entry"),
+    (Role::Summary, "summary"),
+    (Role::ClassInvariant, "class"),
+];
+
+/// Of a check or an explanation.
+fn read_kind<'de, D: Deserializer<'de>>(input: D) -> Result<Word, D::Error> {
+    let name = String::deserialize(input)?;
+    let of_explanation = || EXPLANATIONS.into_iter().map(|it| it.1).find(|it| *it == name);
+    let kind = CheckKind::from_name(&name).map(CheckKind::name).or_else(of_explanation);
+    kind.ok_or_else(|| serde::de::Error::custom(format!("there is no kind '{name}'")))
 }
 
 impl Default for Report {
@@ -215,6 +235,33 @@ impl FunctionReport {
         }
     }
 
+    pub(crate) fn checks_mut(&mut self) -> impl Iterator<Item = &mut Check> {
+        self.aborts.iter_mut().map(|it| &mut it.check).chain(&mut self.open_checks).chain(&mut self.raises)
+    }
+
+    pub(crate) fn locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
+        let checks =
+            self.aborts.iter_mut().map(|it| &mut it.check).chain(&mut self.open_checks).chain(&mut self.raises);
+        let others = self.explanation.iter_mut().map(|it| &mut it.location).chain([&mut self.location]);
+        checks.map(|it| &mut it.location).chain(others)
+    }
+
+    /// Those that may mention a line.
+    pub(crate) fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let checks =
+            self.aborts.iter_mut().map(|it| &mut it.check).chain(&mut self.open_checks).chain(&mut self.raises);
+        checks.flat_map(|it| it.lead.iter_mut().chain([&mut it.message])).chain(&mut self.reason)
+    }
+
+    /// Puts the numbers of the lines in place of their marks.
+    pub(crate) fn with_line_numbers(mut self, files: &[SourceFile]) -> Self {
+        let number = |span: silu_ir::Span| {
+            files.get(span.file.0 as usize).map(|file| file.position(span.start).line.to_string()).unwrap_or_default()
+        };
+        self.texts_mut().for_each(|text| *text = replace_line_marks(text, number));
+        self
+    }
+
     pub(crate) fn new(program: &Program, target: &Target, found: &silu_prover::Report, ignores: &Ignores) -> Self {
         use silu_prover::Verdict as Found;
         let function = &program[target.function];
@@ -234,11 +281,12 @@ impl FunctionReport {
             }
             Found::Bounded(depth, open) => {
                 open_checks = checks(open);
-                let mut names: Vec<String> = open_checks
-                    .iter()
-                    .map(|check| format!("{} at {}", check.message, check.location.line_beside(&location)))
-                    .collect();
-                names.dedup();
+                let mut named = Vec::from_iter(open_checks.iter().zip(open));
+                named.dedup_by_key(|(check, _)| (&check.message, &check.location.file, check.location.line));
+                let names = Vec::from_iter(named.into_iter().map(|(check, site)| {
+                    let line = check.location.labelled_beside(&program.line_label(site.span), &location);
+                    format!("{} at {line}", check.message)
+                }));
                 let plural = if *depth == 1 { "" } else { "s" };
                 let other = if findings.is_empty() { "" } else { "other " };
                 (
@@ -254,7 +302,7 @@ impl FunctionReport {
                 (Verdict::Unknown, Some(reason.clone()))
             }
             Found::Skipped(reason, span) => {
-                (Verdict::Skipped, Some(format!("{reason} (line {})", program.position(*span).line)))
+                (Verdict::Skipped, Some(format!("{reason} (line {})", program.line_label(*span))))
             }
         };
         let ignored = match verdict {
@@ -283,12 +331,7 @@ impl FunctionReport {
         });
         preconditions.dedup();
         let explanation = found.explanations.iter().map(|it| Explanation {
-            kind: match it.role {
-                Role::LoopInvariant => "invariant",
-                Role::OnEntry => "entry",
-                Role::Summary => "summary",
-                Role::ClassInvariant => "class",
-            },
+            kind: EXPLANATIONS.into_iter().find(|row| row.0 == it.role).expect("each role has a name").1,
             function: it.function.clone(),
             location: Location::new(&program[it.span.file], it.span),
             facts: it.facts.clone(),

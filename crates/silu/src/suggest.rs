@@ -7,6 +7,8 @@ use silu_ir::{CheckKind, Function, Program, Target, Type};
 use silu_prover::{Finding, Prover, Site};
 use silu_smt::Solver;
 
+/// A function of more statements, with its callees, would be lowered for each candidate and then not be proved.
+pub const MAX_WEIGHT: usize = 10_000;
 const MAX_CANDIDATES: usize = 8;
 
 /// Each gets this part of the function's timeout.

@@ -58,7 +58,10 @@ impl Terms {
     pub fn linear(&self, term: Term) -> Linear {
         match self.node(term) {
             Node::Int(value) => Linear { parts: BTreeMap::new(), constant: value.clone() },
-            Node::Sum(parts, constant) => Linear { parts: parts.iter().cloned().collect(), constant: constant.clone() },
+            Node::Sum(parts, constant) => {
+                self.meter.count(parts.len());
+                Linear { parts: parts.iter().cloned().collect(), constant: constant.clone() }
+            }
             _ => Linear { parts: BTreeMap::from([(term, BigInt::one())]), constant: BigInt::ZERO },
         }
     }
@@ -190,6 +193,13 @@ impl Terms {
     }
 
     pub fn at_most(&mut self, left: Term, right: Term) -> Term {
+        let (small, large) = (self.range(left), self.range(right));
+        if small.upper().zip(large.lower()).is_some_and(|(high, low)| high <= low) {
+            return Term::TRUE;
+        }
+        if small.lower().zip(large.upper()).is_some_and(|(low, high)| low > high) {
+            return Term::FALSE;
+        }
         let mut linear = self.difference(left, right);
         let limit = -std::mem::take(&mut linear.constant);
         if linear.parts.is_empty() {
@@ -254,6 +264,9 @@ impl Terms {
     }
 
     pub fn within(&mut self, term: Term, range: Interval) -> Term {
+        if self.range(term).meet(range) == self.range(term) {
+            return Term::TRUE;
+        }
         let low = range.lower().map_or(Term::TRUE, |low| self.at_least(term, low));
         let above = range.upper().map_or(Term::FALSE, |high| self.at_least(term, high + 1));
         let high = self.not(above);
@@ -261,6 +274,10 @@ impl Terms {
     }
 
     pub(crate) fn int_equal(&mut self, left: Term, right: Term) -> Term {
+        let common = self.range(left).meet(self.range(right));
+        if common.low > common.high {
+            return Term::FALSE;
+        }
         let mut linear = self.difference(left, right);
         let target = -std::mem::take(&mut linear.constant);
         if linear.parts.is_empty() {
@@ -306,6 +323,13 @@ impl Terms {
             bound if holds => Interval::new(i128::MIN, bound.high),
             bound => Interval::new(bound.low.saturating_add(1), i128::MAX),
         };
+        let summands = |it: Term| {
+            let is_sum = matches!(self.node(it), Node::Sum(..));
+            self.children(it).filter(move |_| is_sum).chain((!is_sum).then_some(it))
+        };
+        if !summands(sum).any(|part| summands(term).any(|it| it == part)) {
+            return range;
+        }
         // The term is ±sum + rest for either sign, and the ranges of those two may say more than its own.
         [1, -1].into_iter().fold(range, |range, sign| {
             let mut rest = self.linear(term);

@@ -177,7 +177,7 @@ impl Printer {
             Op::FloatFloor => float("ffloor", "fp.roundToIntegral RTN"),
             Op::ToFloat => "tofloat",
             Op::FloorToInt => "toint",
-            Op::ForAll | Op::Product | Op::Store | Op::Lambda | Op::Char | Op::Text => {
+            Op::ForAll | Op::Product | Op::Store | Op::Lambda | Op::Patch | Op::Char | Op::Text => {
                 unreachable!("{op:?} is no function of the solver's")
             }
         }

@@ -14,10 +14,13 @@ use crate::process::{Process, Trouble};
 use crate::sexp::{Sexp, parse};
 use crate::term::{Node, Op, Sort, Term, Terms};
 
-const MEMORY_LIMIT: &str = "-memory:2048";
+/// Z3 would otherwise copy every definition into each model, which can take seconds that count as no work.
+const ARGUMENTS: [&str; 3] = ["-in", "-memory:900", "model.user_functions=false"];
 const PROBE_TIME: Duration = Duration::from_secs(5);
 /// Z3's own count leaves out parsing, and ours of building the query. Each term is charged this much for those.
 const WORK_PER_TERM: u64 = 12;
+/// A query that costs more than this to read is asked only if it may take as much again to solve.
+const MOST_TO_READ: u64 = 40_000;
 /// Z3's incremental core is about fifteen times slower on floats than this.
 const FLOAT_TACTIC: &str = "(check-sat-using (then simplify fpa2bv simplify bit-blast smt))";
 
@@ -145,6 +148,8 @@ pub struct Solver {
     pub deadline: Instant,
     /// How the process first died or misbehaved since this was last taken.
     pub failure: Option<String>,
+    /// Since this was last reset, the clock ended some work long before its budget did.
+    pub was_starved: bool,
     /// When present, receives all that is sent, and the replies as comments.
     pub transcript: Option<String>,
 }
@@ -163,6 +168,7 @@ impl Solver {
             counter: 0,
             spent: 0,
             failure: None,
+            was_starved: false,
             deadline,
             transcript: None,
         }
@@ -175,6 +181,11 @@ impl Solver {
         }
     }
 
+    /// What follows then does not depend on what was asked before.
+    pub fn forget(&mut self) {
+        self.arena = None;
+    }
+
     pub fn solve(&mut self, terms: &mut Terms, query: &Query) -> Answer {
         if query.assertions.contains(&Term::FALSE) {
             return Answer::Unsatisfiable;
@@ -182,7 +193,12 @@ impl Solver {
         let started = Instant::now();
         self.switch_to(terms);
         let grounded = ground(terms, &mut self.cache, query, self.deadline);
-        self.spent += WORK_PER_TERM * grounded.terms.len() as u64;
+        let to_read = WORK_PER_TERM * grounded.terms.len() as u64;
+        if to_read > MOST_TO_READ.max(query.work) {
+            self.spent += to_read / 4;
+            return Answer::Unknown(Reason::GaveUp);
+        }
+        self.spent += to_read;
         let answer = self.ask(terms, query, &grounded).unwrap_or_else(|trouble| Answer::Unknown(self.abandon(trouble)));
         if let Answer::Unknown(broken @ Reason::Broken(_)) = &answer {
             self.failure.get_or_insert_with(|| broken.to_string());
@@ -272,7 +288,7 @@ impl Solver {
     /// Starts or resets the solver. It must find the empty formula satisfiable, or its `unsat` would mean nothing.
     fn prepare(&mut self) -> Result<(), Trouble> {
         if self.process.is_none() {
-            let spawned = Process::spawn(&self.program, &["-in", MEMORY_LIMIT]);
+            let spawned = Process::spawn(&self.program, &ARGUMENTS);
             self.process = Some(spawned.map_err(|error| Trouble::Broken(format!("it could not start: {error}")))?);
         } else if self.is_clean {
             return Ok(());

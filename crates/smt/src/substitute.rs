@@ -32,6 +32,7 @@ impl Substitution {
         if let Some(result) = self.done.get(&term) {
             return *result;
         }
+        terms.meter.count(1);
         let result = match terms.node(term).clone() {
             Node::Op(Op::Lambda, _) if self.oldest == terms.symbol_of(Term::POSITION) => term,
             Node::Op(Op::Ite, args) => match self.apply(terms, args[0]) {
@@ -80,6 +81,7 @@ impl Terms {
             Op::FloorMod => self.floor_mod(args[0], args[1]),
             Op::Store => self.store(args[0], args[1], args[2]),
             Op::Lambda => self.lambda(args[0]),
+            Op::Patch => self.patched(args),
             Op::Char => self.char(args[0]),
             Op::Text => self.text(args[0], args[1]),
             Op::TextLength => self.text_length(args[0]),

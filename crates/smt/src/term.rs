@@ -1,10 +1,12 @@
 //! The arena of terms. Equal terms are one node, so comparing handles compares structure.
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use hashbrown::HashTable;
 use num_bigint::BigInt;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Interval;
 
@@ -59,6 +61,8 @@ pub enum Op {
     Store,
     /// (body): the map from [`Term::POSITION`] to the body.
     Lambda,
+    /// (low, high, inside, outside): the map that is `inside` for the keys between those constants, and else `outside`.
+    Patch,
     /// (code point)
     Char,
     /// (length, map of code points)
@@ -95,17 +99,17 @@ pub struct Symbol {
 }
 
 impl Node {
-    /// Roughly what it takes in an arena, where it is both an entry and a key.
+    /// Roughly what it takes in an arena, whose tables grow by doubling.
     fn bytes(&self) -> usize {
         let of_int = |value: &BigInt| value.bits() as usize / 8;
         2 * size_of::<Entry>()
             + match self {
                 Node::Bool(_) | Node::Float(_) => 0,
-                Node::Int(value) => 2 * of_int(value),
+                Node::Int(value) => of_int(value),
                 Node::Literal(codes) => size_of_val(&**codes),
                 Node::Apply(_, args) | Node::Op(_, args) => size_of_val(&**args),
                 Node::Sum(parts, constant) => {
-                    parts.iter().map(|part| size_of_val(part) + of_int(&part.1)).sum::<usize>() + 2 * of_int(constant)
+                    parts.iter().map(|part| size_of_val(part) + of_int(&part.1)).sum::<usize>() + of_int(constant)
                 }
             }
     }
@@ -129,7 +133,8 @@ pub struct Terms {
     /// Tells this arena from all others, whose handles mean other things.
     pub(crate) identity: u64,
     entries: Vec<Entry>,
-    interned: FxHashMap<Node, Term>,
+    /// Each with its node's hash. The table is read for every term that is built, so it is kept small.
+    interned: HashTable<(u32, Term)>,
     symbols: Vec<Symbol>,
     pub meter: crate::overrun::Meter,
     /// Without that, the solver is told of a single NaN, which it finds easier.
@@ -156,7 +161,7 @@ impl Default for Terms {
         let mut terms = Self {
             identity,
             entries: Vec::new(),
-            interned: FxHashMap::default(),
+            interned: HashTable::new(),
             symbols: Vec::new(),
             memo: FxHashMap::default(),
             meter: Default::default(),
@@ -167,6 +172,11 @@ impl Default for Terms {
         terms.fresh(Sort::Int, Interval::ALL);
         terms
     }
+}
+
+/// The table reads both the highest and the lowest bits of a hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Term {
@@ -269,6 +279,7 @@ impl Terms {
     pub fn walk(&self, roots: impl IntoIterator<Item = Term>, mut visit: impl FnMut(Term) -> bool) {
         let (mut seen, mut pending) = (FxHashSet::default(), Vec::from_iter(roots));
         while let Some(term) = pending.pop() {
+            self.meter.count(1);
             if seen.insert(term) && visit(term) {
                 pending.extend(self.children(term));
             }
@@ -299,12 +310,14 @@ impl Terms {
     pub(crate) fn intern(&mut self, node: Node, sort: Sort, range: Interval) -> Term {
         let bytes = node.bytes();
         self.meter.handle(bytes);
-        if let Some(term) = self.interned.get(&node) {
+        let hash = FxBuildHasher.hash_one(&node) as u32;
+        let is_same = |it: &(u32, Term)| it.0 == hash && *self.node(it.1) == node;
+        if let Some((_, term)) = self.interned.find(spread(hash), is_same) {
             return *term;
         }
         self.meter.keep(bytes);
         let term = Term(self.entries.len() as u32);
-        self.interned.insert(node.clone(), term);
+        self.interned.insert_unique(spread(hash), (hash, term), |it| spread(it.0));
         self.entries.push(Entry { node, sort, range, newest: None, weight: 1 });
         let inherited = self.children(term).filter_map(|child| self.entries[child.0 as usize].newest);
         self.entries[term.0 as usize].newest = inherited.chain(self.symbol_of(term)).max();

@@ -5,6 +5,7 @@ mod decode;
 mod directives;
 pub mod layout;
 mod limits;
+mod lines;
 mod loader;
 pub mod names;
 mod rules;
@@ -24,6 +25,7 @@ use silu_ir::{FileId, SourceFile, Span};
 
 pub use self::decode::decode;
 pub use self::directives::{Directive, Ignores, Kinds, directives};
+pub use self::lines::Line;
 pub use self::loader::{FileSystem, InMemory, Loader, Package, package_of};
 
 const MAX_FILE_BYTES: usize = 16 << 20;
@@ -32,12 +34,17 @@ const NEWEST_SYNTAX: PythonVersion = PythonVersion::PY314;
 pub struct ParsedFile {
     pub source: SourceFile,
     tree: ModModule,
+    lines: Vec<Line>,
     scopes: OnceLock<scopes::Scopes>,
 }
 
 impl ParsedFile {
     pub fn body(&self) -> &[Stmt] {
         &self.tree.body
+    }
+
+    pub fn lines(&self) -> &[Line] {
+        &self.lines
     }
 
     /// The function that the lambda or the generator expression at this place stands for.
@@ -56,7 +63,7 @@ impl ParsedFile {
 pub struct ReadError {
     pub path: PathBuf,
     pub message: String,
-    pub place: Option<(SourceFile, Span)>,
+    pub place: Option<(Box<SourceFile>, Span)>,
 }
 
 /// A reason to reject a file, with the place in its text.
@@ -82,9 +89,12 @@ pub fn source_file(path: &Path, text: &str) -> SourceFile {
 pub fn parse(path: &Path, text: &str) -> Result<ParsedFile, ReadError> {
     let source = source_file(path, text);
     match parse_checked(&source.text) {
-        Ok(parsed) => Ok(ParsedFile { source, tree: parsed.into_syntax(), scopes: OnceLock::new() }),
+        Ok(parsed) => {
+            let lines = lines::of(&source.text, parsed.tokens());
+            Ok(ParsedFile { source, tree: parsed.into_syntax(), lines, scopes: OnceLock::new() })
+        }
         Err((range, message)) => {
-            Err(ReadError { path: path.into(), message, place: Some((source, span_in(FileId(0), range))) })
+            Err(ReadError { path: path.into(), message, place: Some((source.into(), span_in(FileId(0), range))) })
         }
     }
 }

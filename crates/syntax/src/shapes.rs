@@ -147,3 +147,20 @@ pub fn delegated_new(def: &StmtFunctionDef) -> Option<&ExprCall> {
     let is_new = def.name.as_str() == "__new__" && call.func.as_attribute_expr()?.attr.as_str() == "__new__";
     (is_new && is_placeholder(before) && is_name(call.arguments.args.first()?, first_parameter(def)?)).then_some(call)
 }
+
+/// At any depth, short of the functions that it defines. Unlike the length of the text, no comment changes it.
+pub fn count_statements(body: &[Stmt]) -> usize {
+    use ruff_python_ast::statement_visitor::{StatementVisitor, walk_stmt};
+    struct Counter(usize);
+    impl StatementVisitor<'_> for Counter {
+        fn visit_stmt(&mut self, stmt: &Stmt) {
+            self.0 += 1;
+            if !stmt.is_function_def_stmt() {
+                walk_stmt(self, stmt);
+            }
+        }
+    }
+    let mut counter = Counter(0);
+    counter.visit_body(body);
+    counter.0
+}

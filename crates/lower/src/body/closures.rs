@@ -91,7 +91,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn new_closure(&mut self, def: Def<'a>) -> Lowering<Value> {
-        let (mentioned, bound) = (mentioned_in(&def.syntax.body).names, bound_in(&def.syntax.body));
+        let (mentioned, bound) = (mentioned_in(def.body()).names, bound_in(def.body()));
         let is_free = |name: &str| {
             mentioned.contains(name)
                 && !def.syntax.parameters.includes(name)

@@ -84,7 +84,7 @@ impl<'a> Body<'_, 'a> {
     /// A call of a class whose own `__new__` does nothing but have a base make the object. Nothing for any other class.
     pub(super) fn construct_through_new(&mut self, class: ClassId, call: &Call<'a>) -> Option<Lowering<Value>> {
         let Some(Member::Method(new)) = self.world.project.member(class, "__new__") else { return None };
-        delegated_new(new.syntax).filter(|_| self.world.is_open() && self.world.built(class).early_use.is_none())?;
+        delegated_new(new.whole()).filter(|_| self.world.is_open() && self.world.built(class).early_use.is_none())?;
         Some(self.evaluated_if(true, call).and_then(|call| {
             let exact = self.class_value(class)?;
             let made = self.call_on(&exact, new, &call)?;
@@ -100,7 +100,7 @@ impl<'a> Body<'_, 'a> {
     /// The result of such a `__new__`. Nothing unless this is one.
     fn delegate_new(&mut self, stmt: &'a Stmt) -> Option<Lowering<()>> {
         let (Source::Def(def), project) = (self.world.routine(self.id).source, self.world.project) else { return None };
-        let (owner, call) = (def.class?, delegated_new(def.syntax).filter(|_| stmt.is_return_stmt())?);
+        let (owner, call) = (def.class?, delegated_new(def.whole()).filter(|_| stmt.is_return_stmt())?);
         let base = &*call.func.as_attribute_expr()?.value;
         let is_outside = self.is_super(base) || matches!(self.top_level(base), Some(Binding::Outside(_)));
         let is_last = project[owner].descendants.iter().all(|it| {

@@ -38,7 +38,7 @@ impl<'a> Body<'_, 'a> {
             let files = std::collections::BTreeSet::from_iter(project.uses("deque").iter().map(|it| it.unit.file()));
             !project.uses("maxlen").is_empty()
                 || files.into_iter().any(|file| {
-                    mentioned_in(project.body(file)).calls.iter().any(|call| {
+                    mentioned_in(project.whole_body(file)).calls.iter().any(|call| {
                         let is_deque = || project.known(file, &call.func) == Some(Known::Deque);
                         call.arguments.find_keyword("maxlen").is_some() || call.arguments.args.len() == 2 && is_deque()
                     })

@@ -157,7 +157,7 @@ impl<'w, 'a> Body<'w, 'a> {
     /// Whether it matters that the name is deleted when its handler ends.
     fn is_read_after_handler(&self, name: &str) -> bool {
         let Source::Def(def) = self.world.routine(self.id).source else { return true };
-        let (mentions, bound) = (mentioned_in(&def.syntax.body), bound_in(&def.syntax.body));
+        let (mentions, bound) = (mentioned_in(def.body()), bound_in(def.body()));
         if bound.globals.contains(name) || bound.nonlocals.contains(name) {
             return true;
         }

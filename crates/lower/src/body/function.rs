@@ -15,7 +15,7 @@ use silu_syntax::shapes::is_placeholder;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn def(&mut self, whole: Def<'a>, signature: &Signature<'a>, arguments: &[Value]) -> Lowering<()> {
-        let (def, traits) = (whole.syntax, self.world.project.traits(whole));
+        let (def, traits) = (whole.whole(), self.world.project.traits(whole));
         let is_named = self.world.routine(self.id).nesting.parent.is_none();
         // The body is still worth looking into, but the wrapper may fail too.
         if let Some(fault) = self

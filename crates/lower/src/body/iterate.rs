@@ -364,9 +364,9 @@ impl<'w, 'a> Body<'w, 'a> {
         let Some(&Arg::Expr(function)) = call.positional.first() else { return Ok(()) };
         let mut mentions = vec![silu_syntax::names::mentioned_by(function)];
         let def = match (self.top_level(function), self.world.routine(self.id).source) {
-            (Some(silu_semantic::Binding::Function(def)), _) => Some(def.syntax),
+            (Some(silu_semantic::Binding::Function(def)), _) => Some(def.whole()),
             (None, crate::world::Source::Def(outer)) => {
-                let nested = silu_syntax::names::mentioned_in(&outer.syntax.body).definitions;
+                let nested = silu_syntax::names::mentioned_in(outer.body()).definitions;
                 nested
                     .into_iter()
                     .filter_map(|it| it.as_function_def_stmt())

@@ -151,6 +151,7 @@ pub fn lower<'a>(world: &mut World<'a>, id: FunctionId) -> Output<'a> {
     let routine = world.routine(id);
     let (span, signature) = (routine.span, routine.signature.clone());
     let passes = routine.output.as_ref().map_or(1, |output| output.passes + 1);
+    let is_beyond = routine.standing == crate::horizon::Standing::Beyond;
     let class_body = routine.class.filter(|_| matches!(routine.source, Source::Value(_)));
     let mut body = Body {
         world,
@@ -187,17 +188,18 @@ pub fn lower<'a>(world: &mut World<'a>, id: FunctionId) -> Output<'a> {
     let lowered = match &signature {
         _ if passes > MAX_PASSES && !body.is_outlined() => Err(Fault::outside(span, "the types here do not settle")),
         Ok(signature) if body.world.routine(id).is_lost => {
-            body.result = signature.result.clone();
-            body.declare_parameters(signature)
-                .and(Err(Fault::outside(span, "a bug in Silu keeps it from reading this function")))
+            body.leave_out(signature, "a bug in Silu keeps it from reading this function".into())
         }
+        Ok(signature) if is_beyond => body.leave_out(signature, body.world.why_left_out(id)),
         Ok(signature) => body.routine(signature),
         Err(fault) => Err(fault.clone()),
     };
     if let Err(fault) = lowered {
         body.record_fault(fault);
-        if let Source::Def(def) = body.world.routine(id).source {
-            body.give_up_on(&def.syntax.body);
+        if let Source::Def(def) = body.world.routine(id).source
+            && !is_beyond
+        {
+            body.give_up_on(def.body());
         }
         if body.world.routine(id).is_given_up {
             let unknown = body.unmodelled();
@@ -242,6 +244,11 @@ impl<'a> Body<'_, 'a> {
             Source::Resume(frame) => return self.resume_body(self.world.suspended_in(frame), &arguments[0]),
         };
         if self.flow.is_reachable() { self.return_value(result) } else { Ok(()) }
+    }
+
+    fn leave_out(&mut self, signature: &Signature<'a>, reason: String) -> Lowering<()> {
+        self.result = signature.result.clone();
+        self.declare_parameters(signature).and(Err(Fault::outside(self.span, reason)))
     }
 
     fn into_output(mut self, signature: Option<&Signature>, passes: usize) -> Output<'a> {

@@ -19,8 +19,8 @@ const VIOLATIONS: [&str; 3] = ["ViolationError", "PreContractError", "ContractEr
 impl<'a> Body<'_, 'a> {
     /// Lowers them, and returns the rest of the function.
     pub(super) fn preconditions(&mut self, def: Def<'a>, passed: &[(&'a str, Value)]) -> Lowering<&'a [Stmt]> {
-        let has_docstring = matches!(def.syntax.body.first(), Some(Stmt::Expr(first)) if is_literal(&first.value));
-        let mut rest = &def.syntax.body[usize::from(has_docstring)..];
+        let has_docstring = matches!(def.body().first(), Some(Stmt::Expr(first)) if is_literal(&first.value));
+        let mut rest = &def.body()[usize::from(has_docstring)..];
         if !self.in_library() {
             self.annotated_preconditions(def, passed)?;
             self.decorated_preconditions(def, passed)?;

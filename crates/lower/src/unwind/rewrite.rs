@@ -42,7 +42,7 @@ pub struct Rewriter<'r, 'u, 'a> {
 impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
     pub fn new(unwinder: &'r mut Unwinder<'u, 'a>, id: FunctionId) -> Self {
         let (original, (handlers, generators, arrivals)) = (&unwinder.marked[id.index()], Default::default());
-        Self { unwinder, original, function: original.clone(), handlers, generators, arrivals, is_trial: false }
+        Self { unwinder, original, function: original.without_code(), handlers, generators, arrivals, is_trial: false }
     }
 
     pub fn in_place(mut self) -> Function {

@@ -14,6 +14,7 @@ use super::{Analysis, Constants, Objects, Store, types_within};
 const MAX_DEPTH: usize = 6;
 
 /// What the whole program's casts and outside calls give away.
+#[derive(Hash)]
 pub struct Aliasing {
     /// From one container type to another.
     casts: BTreeSet<(Type, Type)>,

@@ -71,7 +71,7 @@ impl<'p> Analysis<'p> {
 
     /// Such as `line 12`, with the file's name unless `beside` is in that file too.
     pub fn place(&self, span: Span, beside: Span) -> String {
-        let (line, path) = (self.program.position(span).line, &self.program[span.file].path);
+        let (line, path) = (self.program.line_label(span), &self.program[span.file].path);
         match path.file_name().filter(|_| span.file != beside.file) {
             Some(name) => format!("{}:{line}", name.display()),
             None => format!("line {line}"),

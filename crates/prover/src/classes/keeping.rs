@@ -10,7 +10,7 @@ use crate::exec::claims::{Claim, ClassInvariant};
 use crate::exec::heap::Heap;
 use crate::exec::{Executor, Obligation, Settings};
 use crate::invariants::{Invariants, Method, System, Tier};
-use crate::session::Session;
+use crate::session::{Session, TERMS_PER_WORK};
 
 /// An entrance with more statements than this is not worth following.
 const FUEL: usize = 20_000;
@@ -48,13 +48,15 @@ pub fn broken_claims(
     if claims.is_empty() || is_harmless {
         return Vec::new();
     }
-    let settings = Settings { checks_raise: true, checks_overflow: true, fuel: FUEL, ..settings };
+    let term_limit = Some(session.left().min(session.work / 8) * TERMS_PER_WORK);
+    let settings = Settings { checks_raise: true, checks_overflow: true, fuel: FUEL, term_limit, ..settings };
     let mut executor = Executor::new(analysis, settings, None);
     let kept = silu_smt::unless_overrun(|| {
         let exits = exits(&mut executor, duty, invariant, session)?;
         let goals = claims.iter().map(|claim| violations(&mut executor, claim, invariant, &exits)).collect();
         Some(without_violation(&mut executor, goals, session))
     });
+    session.bill(&mut executor.terms);
     let kept = kept.flatten().unwrap_or_default();
     claims.into_iter().enumerate().filter(|it| !kept.contains(&it.0)).map(|it| it.1.clone()).collect()
 }

@@ -15,6 +15,7 @@ use silu_ir::{Op, RecordId, Span, Stmt, Target, Type};
 use self::keeping::Duty;
 pub use self::spelling::spell;
 use crate::analysis::{Analysis, Store, is_owned, types_within, walk_running};
+use crate::effort::Effort;
 use crate::exec::Settings;
 use crate::exec::claims::{Claim, ClassInvariant, bare};
 use crate::session::Session;
@@ -23,12 +24,12 @@ use crate::session::Session;
 const MAX_CLASSES: usize = 8;
 
 /// The entrances that must keep what is claimed of a field, and of what it holds.
-struct Watch {
-    of_field: Vec<Span>,
-    of_contents: Option<Vec<Span>>,
+pub struct Watch {
+    pub of_field: Vec<Span>,
+    pub of_contents: Option<Vec<Span>>,
     /// For a container of containers.
-    of_items: Option<Vec<Span>>,
-    stays_on_self: bool,
+    pub of_items: Option<Vec<Span>>,
+    pub stays_on_self: bool,
 }
 
 /// The classes of the objects that the function may be given, and whose fields it reads.
@@ -63,16 +64,23 @@ pub fn classes_read_by(analysis: &Analysis, target: &Target) -> Vec<RecordId> {
     classes
 }
 
-/// It has no claims if the budget ends first.
-pub fn infer(analysis: &Analysis, class: RecordId, settings: Settings, session: &mut Session) -> ClassInvariant {
-    let program = analysis.program;
-    let constructor = program[class].constructor.expect("only such classes are asked about");
+/// The claims to try, and a watch for each field that they may speak of.
+pub fn guessed(analysis: &Analysis, class: RecordId) -> (ClassInvariant, BTreeMap<usize, Watch>) {
     let mut invariant = ClassInvariant { class, claims: Vec::new(), owned: Vec::new() };
     let watches = BTreeMap::from_iter(
         guesses::fields_of(analysis, class)
             .into_iter()
             .filter_map(|field| Some((field, watch(analysis, &mut invariant, field)?))),
     );
+    invariant.claims = guesses::guess(analysis, class, &Vec::from_iter(watches.keys().copied()));
+    (invariant, watches)
+}
+
+/// It has no claims if the budget ends first.
+pub fn infer(analysis: &Analysis, class: RecordId, settings: Settings, session: &mut Session) -> ClassInvariant {
+    let program = analysis.program;
+    let constructor = program[class].constructor.expect("only such classes are asked about");
+    let (mut invariant, watches) = guessed(analysis, class);
     let keepers = |claim: &Claim| -> Option<Vec<Span>> {
         let each = claim.parts().into_iter().map(|(field, looks_inside)| {
             let watch = &watches[&field];
@@ -81,9 +89,11 @@ pub fn infer(analysis: &Analysis, class: RecordId, settings: Settings, session: 
         let of_items = guesses::measured_rows(program, class, claim).map(|field| watches[&field].of_items.clone());
         Some(each.chain(of_items).collect::<Option<Vec<_>>>()?.concat())
     };
-    invariant.claims = guesses::guess(analysis, class, &Vec::from_iter(watches.keys().copied()));
     invariant.claims.retain(|claim| keepers(claim).is_some());
     let entrances = BTreeSet::from_iter(invariant.claims.iter().filter_map(keepers).flatten());
+    let run = entrances.iter().filter_map(|span| analysis.entrance(*span)).map(|it| it.function).chain([constructor]);
+    let is_plain = run.into_iter().all(|id| Effort::of(analysis, id) == Effort::Whole);
+    session.grant(if is_plain { session.work } else { Effort::Modest.share_of(session.work) / 2 });
     let construction =
         Duty { target: crate::witness::target_for(program, constructor), constructs: true, minds_new_objects: false };
     loop {

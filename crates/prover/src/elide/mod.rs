@@ -71,6 +71,7 @@ fn prove(
         checks_raise: true,
         assumes_limits: true,
         fuel: FUEL,
+        term_limit: None,
         deadline: session.deadline(),
         proved: unfollowed,
     };

@@ -26,13 +26,13 @@ use crate::exec::{FUEL, Settings, Strategy};
 use crate::invariants::Tier;
 use crate::session::Session;
 use crate::witness::{
-    Effort, Generator, Input, Outcome, REPLAY_STEPS, Reading, Root, Subject, from_model, shrink,
-    small_model_conditions, target_for,
+    Generator, Input, Look, Outcome, REPLAY_STEPS, Reading, Root, Subject, from_model, shrink, small_model_conditions,
+    target_for,
 };
 use crate::{Options, Prover, Verdict};
 
-const FIRST_LOOK: Effort = Effort { inputs: 1_000, size: 8, steps_each: 6_000, steps: 600_000 };
-const DEEP_LOOK: Effort = Effort { inputs: 4_000, size: 3_000, steps_each: 300_000, steps: 20_000_000 };
+const FIRST_LOOK: Look = Look { inputs: 1_000, size: 8, steps_each: 6_000, steps: 600_000 };
+const DEEP_LOOK: Look = Look { inputs: 4_000, size: 3_000, steps_each: 300_000, steps: 20_000_000 };
 const SHRINK_STEPS: u64 = 3_000_000;
 /// When a model does not replay, a smaller one is asked for: its greatest length, and whether it must be plain.
 const SMALLER_MODELS: [(usize, bool); 2] = [(3, true), (6, false)];
@@ -199,7 +199,16 @@ impl<'a> Ladder<'a, '_> {
         static NONE: BTreeSet<FunctionId> = BTreeSet::new();
         let (proved, deadline) =
             (if strategy == Strategy::Cut { self.recursive } else { &NONE }, self.session.deadline());
-        Settings { strategy, checks_overflow: false, checks_raise: true, assumes_limits, deadline, fuel: FUEL, proved }
+        Settings {
+            strategy,
+            checks_overflow: false,
+            checks_raise: true,
+            assumes_limits,
+            deadline,
+            fuel: FUEL,
+            term_limit: None,
+            proved,
+        }
     }
 
     /// What each function does, if the input is one that counts and they differ on it.
@@ -216,7 +225,7 @@ impl<'a> Ladder<'a, '_> {
         self.outcomes(&input, steps).map_or(Ok(()), |_| Err(Conclusion::Refuted(input)))
     }
 
-    fn fuzz(&mut self, effort: &Effort) -> Step {
+    fn fuzz(&mut self, effort: &Look) -> Step {
         let limit = self.subject.steps.get() + effort.steps;
         let (count, steps) =
             if self.subject.roots.is_empty() { (1, effort.steps) } else { (effort.inputs, effort.steps_each) };

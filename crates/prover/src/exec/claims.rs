@@ -18,7 +18,7 @@ const PRIVATE: i128 = 1 << 64;
 
 /// About the fields of one object, which it names by their indices. It says nothing of a field that is `None` or unset,
 /// unless that is what it is about.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Claim {
     Holds(Test),
     /// The first is at most the second plus the number.
@@ -30,7 +30,7 @@ pub enum Claim {
     Implies(Test, Box<Claim>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Test {
     IsNone(usize, bool),
     Is(usize, bool),
@@ -40,7 +40,7 @@ pub enum Test {
 }
 
 /// An int, or a length.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub enum Quantity {
     Zero,
     Of(usize),
@@ -48,7 +48,7 @@ pub enum Quantity {
     OfEach(usize),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Keys {
     Constant(Constant),
     Field(usize),

@@ -182,11 +182,8 @@ impl Executor<'_, '_> {
                 Extent::Objects { new, old } => (new.then_some(Interval::new(i128::MIN, changes.floor)), &old[..]),
             };
             if let Some(kept) = kept {
-                let (is_kept, changed) = (self.terms.within(Term::POSITION, kept), unknown(self, None));
-                let (before, after) =
-                    (self.terms.select(map, Term::POSITION), self.terms.select(changed, Term::POSITION));
-                let entry = self.terms.ite(is_kept, before, after);
-                map = self.terms.lambda(entry);
+                let changed = unknown(self, None);
+                map = self.terms.patch(kept, map, changed);
             }
             for &object in old {
                 let entry = unknown(self, Some(object));

@@ -66,6 +66,8 @@ pub struct Settings<'a> {
     pub deadline: Instant,
     /// The most statements to run.
     pub fuel: usize,
+    /// The most terms to handle, if those count against the budget.
+    pub term_limit: Option<u64>,
     /// Functions that are proved not to abort, whose calls are not followed.
     pub proved: &'a BTreeSet<FunctionId>,
 }
@@ -250,7 +252,7 @@ enum Duty {
 impl<'a, 'g> Executor<'a, 'g> {
     pub fn new(analysis: &'a Analysis<'a>, settings: Settings<'a>, guide: Option<&'g dyn Guide>) -> Self {
         let mut terms = Terms::default();
-        terms.meter.deadline = Some(settings.deadline + GRACE);
+        (terms.meter.deadline, terms.meter.limit) = (Some(settings.deadline + GRACE), settings.term_limit);
         Self {
             analysis,
             settings,

@@ -8,6 +8,8 @@ use super::layout::Value;
 
 /// How many of the latest facts are searched for one that settles a condition without the solver.
 const LOOKBACK: usize = 96;
+/// Copying and comparing this many values takes as long as building a term.
+const COPIES_PER_TERM: usize = 16;
 const HEAVY_FACT: u32 = 80;
 const HEAVY_COUNTER: u32 = 1_000;
 
@@ -118,6 +120,7 @@ impl Executor<'_, '_> {
 
     fn merge(&mut self, mut first: State, second: State) -> State {
         let terms = &mut self.terms;
+        terms.meter.count((first.locals.len() + first.path.steps.len()) / COPIES_PER_TERM);
         let shared = first.path.steps.iter().zip(&second.path.steps).take_while(|(a, b)| a == b).count();
         let own = |path: &Path| path.steps[shared..].iter().map(|step| step.fact).collect::<Vec<_>>();
         let (first_facts, second_facts) = (own(&first.path), own(&second.path));

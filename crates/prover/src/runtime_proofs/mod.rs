@@ -12,9 +12,9 @@ use crate::session::Session;
 use crate::verify::encoding::{Encoding, Persistence};
 use crate::verify::report::Verdict;
 use crate::verify::search::Search;
-use crate::witness::Effort;
+use crate::witness::Look;
 
-const FUZZ: Effort = Effort { inputs: 400, size: 6, steps_each: 6_000, steps: 250_000 };
+const FUZZ: Look = Look { inputs: 400, size: 6, steps_each: 6_000, steps: 250_000 };
 const WITNESS: Persistence = Persistence { theory: Theory::Nonlinear, smaller_models: 2 };
 /// How far instances may lead to further instances, in the order tried. A shallow query is a quick one.
 const DEPTHS: [usize; 5] = [1, 2, 3, 4, 6];

@@ -14,6 +14,7 @@ use crate::symbolic::render::{self, Renderer};
 
 /// A longer run is not retraced, and a longer condition keeps only its last parts.
 const MAX_DECISIONS: usize = 25_000;
+const RETRACE_TERMS: u64 = 2_000_000;
 const RETRACE_TIME: Duration = Duration::from_secs(2);
 const MAX_PARTS: usize = 8;
 const MAX_LENGTH: usize = 100;
@@ -62,6 +63,7 @@ pub fn of_run(
         strategy: Strategy::Unroll(MAX_DECISIONS),
         assumes_limits: false,
         fuel: FUEL,
+        term_limit: Some(RETRACE_TERMS),
         deadline: Instant::now() + RETRACE_TIME,
         proved: &proved,
         ..settings

@@ -142,6 +142,7 @@ pub fn explore(
         checks_raise: true,
         assumes_limits: true,
         fuel: FUEL,
+        term_limit: None,
         deadline: session.deadline(),
         proved: &proved,
     };

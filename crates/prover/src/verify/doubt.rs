@@ -13,12 +13,14 @@ use crate::witness::Obstacle;
 /// larger recursive group gets no symbolic run.
 const LIGHT_WEIGHT: usize = 1_000;
 const FRUGAL_FUEL: usize = 12_000;
+const FRUGAL_TERMS: u64 = 200_000;
 const LARGEST_GROUP: usize = 24;
 
 /// For a symbolic run that is not worth much. Nothing if it is not worth making.
 pub fn frugal<'a>(traits: &Traits, settings: Settings<'a>) -> Option<Settings<'a>> {
     let fuel = if traits.weight > LIGHT_WEIGHT { FRUGAL_FUEL } else { settings.fuel };
-    (traits.largest_group <= LARGEST_GROUP).then_some(Settings { fuel, ..settings })
+    let term_limit = settings.term_limit.map(|limit| limit.min(FRUGAL_TERMS));
+    (traits.largest_group <= LARGEST_GROUP).then_some(Settings { fuel, term_limit, ..settings })
 }
 
 /// A blind check that is not shown unreachable, at the cost of one query at most.

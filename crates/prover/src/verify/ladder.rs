@@ -1,33 +1,34 @@
 //! Verifies one function: the cheapest step first, each on the checks that the one before left open.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use silu_ir::Origin;
-use silu_smt::{Reason, Theory};
+use silu_smt::{Reason, Solver, Theory};
 
 use super::leads;
 use super::{Options, doubt};
 use crate::analysis::Site;
+use crate::effort::Effort;
 use crate::exec::{Settings, Strategy};
 use crate::invariants::{Explanation, Method, Tier};
-use crate::session::Session;
+use crate::session::{Session, TERMS_PER_WORK, work_in};
 use crate::verify::encoding::{Encoding, Persistence, is_vacuous};
 use crate::verify::report::{Finding, Verdict};
 use crate::verify::search::Search;
-use crate::witness::{Effort, Obstacle};
+use crate::witness::{Look, Obstacle};
 use silu_smt::unless_overrun;
-use std::collections::BTreeMap;
 
-const FIRST_LOOK: Effort = Effort { inputs: 48, size: 4, steps_each: 1_500, steps: 20_000 };
+const FIRST_LOOK: Look = Look { inputs: 48, size: 4, steps_each: 1_500, steps: 20_000 };
 /// For a function that does much work whatever its input.
-const PATIENT_LOOK: Effort = Effort { inputs: 2, size: 0, steps_each: 10_000_000, steps: 10_000_000 };
-const SECOND_LOOK: Effort = Effort { inputs: 600, size: 12, steps_each: 6_000, steps: 250_000 };
+const PATIENT_LOOK: Look = Look { inputs: 2, size: 0, steps_each: 10_000_000, steps: 10_000_000 };
+const SECOND_LOOK: Look = Look { inputs: 600, size: 12, steps_each: 6_000, steps: 250_000 };
 /// For a state that the constructors were not seen to build.
-const THIRD_LOOK: Effort = Effort { inputs: 1_500, size: 8, steps_each: 6_000, steps: 400_000 };
-const DEEP_LOOK: Effort = Effort { inputs: 3_000, size: 20_000, steps_each: 1_500_000, steps: 25_000_000 };
+const THIRD_LOOK: Look = Look { inputs: 1_500, size: 8, steps_each: 6_000, steps: 400_000 };
+const DEEP_LOOK: Look = Look { inputs: 3_000, size: 20_000, steps_each: 1_500_000, steps: 25_000_000 };
 
-/// A function that cannot be proved gets this part of the budget, in which to find its failures.
-const DOUBTFUL_DIVISOR: u64 = 10;
+/// The looks above are for the budget of this timeout.
+const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// With this many, universal facts make each query slow, so they wait until scalar invariants have been tried.
 const MANY_CUTS: usize = 3;
@@ -52,8 +53,12 @@ pub struct Ladder<'a, 's> {
     strays: BTreeSet<Site>,
     /// The blind checks that are not proved, of which the first is taken to be reached. `open` has none.
     blind: Vec<Site>,
-    /// Class invariants can be had, but are worth their cost only if the cheap steps decide nothing.
-    pub awaits_invariants: bool,
+    /// Infers the class invariants, and says whether there are any. That is worth its cost only if the cheap steps
+    /// decide nothing.
+    pub has_invariants: Option<&'a dyn Fn(&mut Solver) -> bool>,
+    effort: Effort,
+    /// Some search for loop invariants used up its share.
+    has_diverged: bool,
     pub raises: BTreeSet<Site>,
     pub explanations: Vec<Explanation>,
 }
@@ -61,6 +66,8 @@ pub struct Ladder<'a, 's> {
 impl<'a, 's> Ladder<'a, 's> {
     pub fn new(options: &'a Options, settings: Settings<'a>, search: Search<'a>, mut session: Session<'s>) -> Self {
         session.longest_query = Some(options.timeout.mul_f64(0.4));
+        let effort = Effort::of(search.subject.analysis, search.subject.function);
+        session.grant(effort.share_of(session.work));
         Self {
             options,
             settings,
@@ -70,7 +77,9 @@ impl<'a, 's> Ladder<'a, 's> {
             depth: None,
             strays: BTreeSet::new(),
             blind: Vec::new(),
-            awaits_invariants: false,
+            has_invariants: None,
+            effort,
+            has_diverged: false,
             raises: BTreeSet::new(),
             explanations: Vec::new(),
         }
@@ -107,8 +116,7 @@ impl<'a, 's> Ladder<'a, 's> {
             let may_be_impossible = proof
                 .as_ref()
                 .is_some_and(|it| it.executor.obligations.iter().all(|it| !(it.site.is_blind && it.is_unconditional)));
-            if self.awaits_invariants && may_be_impossible && !self.search.met_blind_check && !self.search.has_finding()
-            {
+            if may_be_impossible && !self.search.met_blind_check && self.gives_way() {
                 return None;
             }
             self.blind = std::iter::once(reached).chain(blind).collect();
@@ -125,19 +133,24 @@ impl<'a, 's> Ladder<'a, 's> {
             self.decide(proof, QUICK);
         }
         self.fuzz(&SECOND_LOOK);
+        if proof.is_some() && !self.is_finished() && self.gives_way() {
+            return None;
+        }
+        let (shallow, can_unroll, is_whole) =
+            (self.options.unroll.min(2), has_cuts || proof.is_none(), self.effort == Effort::Whole);
+        if can_unroll && !is_whole {
+            // It mostly shows that no invariant is to be found.
+            self.unroll(shallow, 0.2);
+        }
         if let Some(proof) = &mut proof {
-            if self.awaits_invariants && !self.is_finished() && !self.search.has_finding() {
-                return None;
-            }
-            self.infer(proof, Method::Templates(Tier::Scalars), 0.15);
+            self.infer(proof, Method::Templates(Tier::Scalars), if is_whole { 0.15 } else { 0.6 });
             if std::mem::take(&mut proof.ignores_universals) && !self.is_finished() {
                 self.decide(proof, QUICK);
             }
             self.infer(proof, Method::Templates(Tier::Items), 0.3);
             self.decide(proof, if has_cuts { Persistence { smaller_models: 3, ..QUICK } } else { THOROUGH });
         }
-        let shallow = self.options.unroll.min(2);
-        if has_cuts || proof.is_none() {
+        if can_unroll && is_whole {
             self.unroll(shallow, 0.1);
         }
         if let Some((_, obstacle)) = self.obstacle().filter(|_| !self.search.has_finding()) {
@@ -154,15 +167,18 @@ impl<'a, 's> Ladder<'a, 's> {
         // Once the verdict is known, the rest only looks for further failures, and proofs would add nothing to it.
         if let Some(proof) = proof.as_mut().filter(|_| has_cuts && !self.search.has_finding() && !self.is_finished()) {
             self.infer(proof, Method::Templates(Tier::Guarded), 0.2);
-            self.infer(proof, Method::Templates(Tier::Wide), 0.2);
-            self.infer(proof, Method::HornClauses, 0.12);
+            if is_whole {
+                self.infer(proof, Method::Templates(Tier::Wide), 0.2);
+                self.infer(proof, Method::HornClauses, 0.12);
+            }
         }
         if !self.search.has_finding() {
             self.try_without_shortcuts();
             self.fuzz(&DEEP_LOOK);
         }
         let mut bound = shallow;
-        while (has_cuts || proof.is_none())
+        while can_unroll
+            && (is_whole || self.depth == Some(bound))
             && bound < self.options.unroll
             && !self.search.has_finding()
             && !self.is_finished()
@@ -181,10 +197,16 @@ impl<'a, 's> Ladder<'a, 's> {
         Some(verdict)
     }
 
+    /// Whether to start again with class invariants.
+    fn gives_way(&mut self) -> bool {
+        !self.search.has_finding() && self.has_invariants.is_some_and(|has_any| self.session.aside(has_any))
+    }
+
     /// For a function that reaches a blind check, and so is `unknown` at best.
     fn look_for_failures(&mut self, proof: Option<Encoding>) -> Verdict {
-        self.session.work /= DOUBTFUL_DIVISOR;
+        self.session.grant(self.slight_work());
         if let Some(mut proof) = proof.filter(|_| !self.is_finished()) {
+            self.session.bill(&mut proof.executor.terms);
             proof.ignores_universals = proof.executor.cuts.len() >= MANY_CUTS;
             self.decide(&mut proof, Persistence { smaller_models: usize::from(self.search.has_run_through), ..QUICK });
             self.infer(&mut proof, Method::Templates(Tier::Scalars), 0.1);
@@ -219,7 +241,8 @@ impl<'a, 's> Ladder<'a, 's> {
         );
         let mut found = BTreeMap::new();
         if traits.hears_outside && !sites.is_empty() && self.session.trouble.is_none() {
-            self.session.renew(self.options.timeout / DOUBTFUL_DIVISOR as u32);
+            self.session.renew(self.options.timeout / 10);
+            self.session.grant(self.slight_work());
             let settings = Settings {
                 strategy: Strategy::Unroll(self.options.unroll.min(2)),
                 deadline: self.session.deadline(),
@@ -269,7 +292,7 @@ impl<'a, 's> Ladder<'a, 's> {
         {
             return None;
         }
-        let run = self.search.attempt(Default::default(), self.scaled(DEEP_LOOK.steps));
+        let run = self.search.attempt(Default::default(), scaled(DEEP_LOOK.steps, work_in(self.options.timeout)));
         self.raises.extend(run.failure().filter(|site| site.kind == silu_ir::CheckKind::Raise));
         let is_partial = matches!(run.result, Err(silu_interp::Stop::Exhausted(..) | silu_interp::Stop::Unknown(_)));
         if is_partial || run.guess.is_some() || run.met_blind_check {
@@ -279,9 +302,8 @@ impl<'a, 's> Ladder<'a, 's> {
         Some(self.verdict(false))
     }
 
-    /// The efforts above are for the default timeout.
-    fn scaled(&self, steps: u64) -> u64 {
-        (steps as f64 * self.options.timeout.as_secs_f64() / 10.0) as u64
+    fn slight_work(&self) -> u64 {
+        Effort::Slight.share_of(work_in(self.options.timeout))
     }
 
     fn remaining(&self) -> BTreeSet<Site> {
@@ -293,10 +315,17 @@ impl<'a, 's> Ladder<'a, 's> {
     }
 
     fn encode(&mut self, settings: Settings<'a>) -> Option<Encoding<'a>> {
-        if self.session.is_late() {
+        if self.session.is_late() || self.session.left() == 0 {
             return None;
         }
-        let encoding = Encoding::new(&self.search, settings)?;
+        let work = self.session.left().min(self.session.work / 3);
+        let limit = settings.term_limit.map(|limit| limit.min(work * TERMS_PER_WORK));
+        let built = unless_overrun(|| Encoding::new(&self.search, Settings { term_limit: limit, ..settings }));
+        let Some(mut encoding) = built.flatten() else {
+            self.session.charge(limit.unwrap_or(0) / TERMS_PER_WORK);
+            return None;
+        };
+        self.session.bill(&mut encoding.executor.terms);
         if settings.strategy == Strategy::Cut && self.open.is_none() {
             self.open = Some(encoding.goals.keys().cloned().collect());
             self.raises = encoding.executor.raises.clone();
@@ -304,9 +333,9 @@ impl<'a, 's> Ladder<'a, 's> {
         Some(encoding)
     }
 
-    fn fuzz(&mut self, effort: &Effort) {
+    fn fuzz(&mut self, effort: &Look) {
         let (open, session) = (&self.open, &self.session);
-        let effort = Effort { steps: effort.steps.min(self.scaled(DEEP_LOOK.steps)), ..*effort };
+        let effort = Look { steps: effort.steps.min(scaled(DEEP_LOOK.steps, session.work)), ..*effort };
         self.search.fuzz(&effort, |search| {
             session.is_late()
                 || open.as_ref().is_some_and(|open| {
@@ -337,11 +366,18 @@ impl<'a, 's> Ladder<'a, 's> {
         if self.is_finished() || proof.executor.cuts.is_empty() || self.session.trouble.is_some() {
             return;
         }
+        self.session.bill(&mut proof.executor.terms);
         self.session.allow(if self.search.has_finding() { share / 4.0 } else { share });
+        // The later methods have more candidates, and none rules out what an exact run reaches.
+        let is_futile = self.has_diverged || self.remaining().is_subset(&self.strays);
+        if self.session.is_spent() || is_futile && self.effort != Effort::Whole {
+            return;
+        }
         let goals = proof.goals_of(&self.remaining());
         let invariants =
             proof.system.strengthen(&mut proof.executor, &mut self.session, &proof.invariants, &goals, method);
         tracing::debug!(?method, converged = invariants.is_some(), spent = self.session.spent(), "inferred");
+        self.has_diverged |= invariants.is_none();
         if let Some(invariants) = invariants {
             proof.invariants = invariants;
             self.decide(proof, QUICK);
@@ -413,7 +449,7 @@ impl<'a, 's> Ladder<'a, 's> {
             .findings(|site, failure| failure.in_python.is_some() == has_finding && !self.search.is_accepted(site));
         match findings.first() {
             Some(Finding { site, replay, .. }) if site.silu_only && program[site.span.file].is_python() => {
-                let (line, replay) = (program.position(site.span).line, replay.replace('\n', "; "));
+                let (line, replay) = (program.line_label(site.span), replay.replace('\n', "; "));
                 let reason = format!(
                     "{} at line {line} for {replay}, where Python goes on in a way that is not modelled",
                     site.summary
@@ -453,9 +489,14 @@ impl<'a, 's> Ladder<'a, 's> {
 
     fn explain(&mut self, proof: &mut Encoding) {
         self.session.renew(self.options.timeout);
+        self.session.bill(&mut proof.executor.terms);
         proof.executor.terms.meter.deadline = Some(self.session.deadline() + crate::exec::GRACE);
         let goals = proof.goals_of(&proof.proved);
         let needed = proof.system.minimize(&mut proof.executor, &mut self.session, &proof.invariants, &goals);
         self.explanations = crate::invariants::explain(&mut proof.executor, &proof.system, &needed);
     }
+}
+
+fn scaled(steps: u64, work: u64) -> u64 {
+    (steps as f64 * work as f64 / work_in(USUAL_TIMEOUT) as f64) as u64
 }

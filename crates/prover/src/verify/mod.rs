@@ -3,6 +3,7 @@
 mod assumptions;
 mod doubt;
 pub mod encoding;
+mod fingerprint;
 mod ladder;
 mod leads;
 mod private;
@@ -19,6 +20,7 @@ use silu_ir::{CheckKind, FunctionId, Invocation, Origin, Program, RecordId, Stmt
 use silu_smt::Solver;
 
 pub use self::assumptions::Assumption;
+pub use self::fingerprint::{Fingerprints, Places};
 use self::ladder::Ladder;
 use self::report::{Report, Verdict};
 use self::search::{Search, Sites};
@@ -26,7 +28,7 @@ use crate::analysis::{Analysis, Focus, Footing, Objects, Site, Store, walk_runni
 use crate::exec::claims::ClassInvariant;
 use crate::exec::{Executor, FUEL, Settings, Strategy};
 use crate::invariants::{Explanation, Role};
-use crate::session::Session;
+use crate::session::{Session, TERMS_PER_WORK, work_in};
 use crate::symbolic::{self, Exploration};
 use crate::witness::{Subject, target_for};
 use crate::{classes, runtime_proofs};
@@ -50,6 +52,13 @@ pub struct Options {
 /// Gives the same program with `None` let through annotations. That shows where CPython fails, if it does, after Silu
 /// would have stopped at handing `None` over.
 pub type AsPython<'p> = &'p (dyn Fn() -> Option<&'p Program> + Sync);
+
+/// Those of the classes that a function reads.
+enum Invariants<'i> {
+    Known(Vec<Arc<ClassInvariant>>),
+    /// See [`Ladder::has_invariants`].
+    Awaited(&'i dyn Fn(&mut Solver) -> bool),
+}
 
 /// Can be shared between threads, each with a solver of its own.
 pub struct Prover<'p> {
@@ -153,12 +162,20 @@ impl<'p> Prover<'p> {
         report
     }
 
+    /// Whether the target or a callee has one that counts.
+    fn has_checks(&self, target: &Target) -> bool {
+        let unchecked =
+            [(CheckKind::Overflow, self.options.checks_overflow), (CheckKind::Raise, self.options.checks_raise)];
+        let unchecked = unchecked.into_iter().filter(|it| !it.1).map(|it| it.0);
+        self.analysis.traits[target.function.index()].has_check_besides(unchecked)
+            || self.analysis.program[target.function].dialect == Dialect::Raw
+    }
+
     /// The report, if the target and its callees have no check that counts.
     fn without_checks(&self, target: &Target) -> Option<Report> {
         let (analysis, id, proved) = (&self.analysis, target.function, BTreeSet::new());
         let (traits, settings) = (&analysis.traits[id.index()], self.settings(&proved));
-        let unchecked = [CheckKind::Overflow, CheckKind::Raise].into_iter().filter(|kind| !settings.checks(*kind));
-        if traits.has_check_besides(unchecked) || analysis.program[id].dialect == Dialect::Raw {
+        if self.has_checks(target) {
             return None;
         }
         let raises = match traits.has_check(CheckKind::Raise) {
@@ -181,30 +198,30 @@ impl<'p> Prover<'p> {
         let (proved, mut raises) = if is_raw { Default::default() } else { self.proved_callees(id, solver) };
         let (started, _span) = (Instant::now(), tracing::info_span!("verify", function = target.name).entered());
         let subject = Subject::new(&self.analysis, target.clone());
-        let classes = if self.starts_between_calls(target) {
-            classes::classes_read_by(&self.analysis, target)
-        } else {
-            Vec::new()
+        let classes = self.classes_for(target);
+        let invariants = |solver: &mut Solver| {
+            let all = classes.iter().map(|class| self.invariant(*class, solver));
+            Vec::from_iter(all.filter(|it| !it.claims.is_empty()))
         };
-        let first = classes.is_empty().then(Vec::new);
+        let has_any = |solver: &mut Solver| !invariants(solver).is_empty();
+        let first = if classes.is_empty() { Invariants::Known(Vec::new()) } else { Invariants::Awaited(&has_any) };
         let report = self.climb(&subject, &proved, focus, first, solver).unwrap_or_else(|| {
-            let mut invariants = Vec::from_iter(classes.iter().map(|class| self.invariant(*class, solver)));
-            invariants.retain(|it| !it.claims.is_empty());
-            self.climb(&subject, &proved, focus, Some(invariants), solver).expect("there is nothing more to wait for")
+            let known = Invariants::Known(invariants(solver));
+            self.climb(&subject, &proved, focus, known, solver).expect("there is nothing more to wait for")
         });
-        tracing::info!(time = ?started.elapsed(), "done");
+        tracing::info!(time = ?started.elapsed(), spent = solver.spent, "done");
         raises.extend(report.raises.iter().cloned());
         let transcript = solver.transcript.as_mut().map(std::mem::take);
         Report { raises: raises.into_iter().collect(), time: started.elapsed(), transcript, ..report }
     }
 
-    /// Without class invariants, it gives nothing unless the cheap steps decide the function.
+    /// Nothing if the cheap steps did not decide the function, and the awaited invariants may.
     fn climb(
         &self,
         subject: &Subject,
         proved: &BTreeSet<FunctionId>,
         focus: Option<&Focus>,
-        invariants: Option<Vec<Arc<ClassInvariant>>>,
+        invariants: Invariants,
         solver: &mut Solver,
     ) -> Option<Report> {
         let moved = LazyCell::new(|| {
@@ -215,14 +232,18 @@ impl<'p> Prover<'p> {
         let (mut search, session) =
             (Search::new(subject, &in_python, settings), Session::new(solver, self.options.timeout));
         if self.analysis.program[subject.function].dialect == Dialect::Raw {
+            let settings = Settings { term_limit: None, ..settings };
             let verdict = unless_overrun(|| runtime_proofs::verify(settings, search, session));
             return Some(Report::new(verdict.unwrap_or(Verdict::Unknown("out of time".into(), Vec::new()))));
         }
-        (search.accepts, search.focus, search.invariants) =
-            (self.accepts, focus, invariants.clone().unwrap_or_default());
+        let (invariants, has_invariants) = match invariants {
+            Invariants::Known(known) => (known, None),
+            Invariants::Awaited(has_any) => (Vec::new(), Some(has_any)),
+        };
+        (search.accepts, search.focus, search.invariants) = (self.accepts, focus, invariants.clone());
         let mut ladder = Ladder::new(&self.options, settings, search, session);
-        ladder.awaits_invariants = invariants.is_none();
-        let (verdict, accepted, invariants) = (ladder.climb()?, ladder.accepted(), invariants.unwrap_or_default());
+        ladder.has_invariants = has_invariants;
+        let (verdict, accepted) = (ladder.climb()?, ladder.accepted());
         let leads = unless_overrun(|| ladder.leads(&verdict)).unwrap_or_default();
         let mut explanations = ladder.explanations;
         if self.options.explain && matches!(verdict, Verdict::Ok) {
@@ -232,12 +253,16 @@ impl<'p> Prover<'p> {
         Some(Report { accepted, leads, explanations, raises, rests_on_invariants, ..Report::new(verdict) })
     }
 
-    /// A private function may be called while an object is half changed, and so may one that builds the object.
-    fn starts_between_calls(&self, target: &Target) -> bool {
+    /// Those whose invariants the target may rely on. A private function may be called while an object is half changed,
+    /// and so may one that builds the object.
+    fn classes_for(&self, target: &Target) -> Vec<RecordId> {
         let name = target.name.trim_end_matches(".setter").rsplit('.').next().unwrap_or("");
         let builds = ["__init__", "__post_init__", "__setstate__", "__del__"].contains(&name)
             && target.invocation != Invocation::Construct;
-        self.analysis.objects == Objects::Constructed && !builds && (!name.starts_with('_') || name.ends_with("__"))
+        let starts_between_calls = self.analysis.objects == Objects::Constructed
+            && !builds
+            && (!name.starts_with('_') || name.ends_with("__"));
+        if starts_between_calls { classes::classes_read_by(&self.analysis, target) } else { Vec::new() }
     }
 
     fn invariant(&self, class: RecordId, solver: &mut Solver) -> Arc<ClassInvariant> {
@@ -292,6 +317,7 @@ impl<'p> Prover<'p> {
             assumes_limits: checks_overflow,
             deadline,
             fuel: FUEL,
+            term_limit: Some(work_in(timeout) * TERMS_PER_WORK),
             proved,
         }
     }
@@ -322,6 +348,11 @@ impl<'p> Prover<'p> {
             }
         }
         (proved, raises)
+    }
+
+    /// The number of the target's statements once every call is inlined.
+    pub fn weight(&self, target: usize) -> usize {
+        self.analysis.traits[self.targets[target].function.index()].weight
     }
 
     /// Code that is not modelled, or a check on a value of unknown type, in the target or a callee.

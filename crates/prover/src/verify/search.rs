@@ -10,7 +10,7 @@ use crate::analysis::{Focus, Site};
 use crate::exec::Settings;
 use crate::exec::claims::ClassInvariant;
 use crate::verify::report::Finding;
-use crate::witness::{Effort, Generator, Input, Obstacle, REPLAY_STEPS, Run, Subject, shrink};
+use crate::witness::{Generator, Input, Look, Obstacle, REPLAY_STEPS, Run, Subject, shrink};
 
 const SHRINK_STEPS: u64 = 1_500_000;
 const MAX_SEEDS: usize = 32;
@@ -103,7 +103,7 @@ impl<'a> Search<'a> {
     }
 
     /// Sizes grow from nothing, so the first failure at each check tends to be a small one.
-    pub fn fuzz(&mut self, effort: &Effort, is_finished: impl Fn(&Self) -> bool) {
+    pub fn fuzz(&mut self, effort: &Look, is_finished: impl Fn(&Self) -> bool) {
         let (limit, count) =
             (self.subject.steps.get() + effort.steps, if self.subject.roots.is_empty() { 1 } else { effort.inputs });
         for round in 0..if self.subject.has_inputs() { count } else { 0 } {

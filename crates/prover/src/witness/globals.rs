@@ -25,6 +25,8 @@ pub struct Globals {
     start: Vec<Option<Value>>,
     initial: Vec<(GlobalId, Datum)>,
     objects: Objects,
+    /// How many values each run has to copy for those.
+    pub size: u64,
 }
 
 impl Globals {
@@ -118,6 +120,7 @@ impl Globals {
         let values =
             Vec::from_iter(needed.iter().map(|global| machine.globals[global.index()].clone().unwrap_or(Value::Unset)));
         let (objects, data) = Objects::capture(&values);
+        self.size = objects.0.iter().map(|it| it.contents().len() as u64).sum();
         (self.objects, self.initial) = (objects, needed.into_iter().zip(data).collect());
     }
 
@@ -127,6 +130,30 @@ impl Globals {
         self.initial.iter().for_each(|(global, datum)| globals[global.index()] = Some(datum.to_value(&live)));
         globals
     }
+}
+
+/// All that the runs for a function's witness may execute, apart from its callees and the initializers of globals.
+pub struct PossibleRuns {
+    pub functions: Vec<FunctionId>,
+    /// Among the program's.
+    pub targets: Vec<usize>,
+    /// Of what else decides which values the globals start with, and how the functions are called.
+    pub choices: u128,
+}
+
+pub fn possible_runs(analysis: &Analysis, function: FunctionId) -> PossibleRuns {
+    let (program, makers) = (analysis.program, Makers::new(analysis, function));
+    let is_variable = |global: &GlobalId| !analysis.constants.values.contains_key(global);
+    let own = Vec::from_iter(analysis.footprint(function).globals.iter().copied().filter(is_variable));
+    let targets =
+        changers(analysis, &Vec::from_iter(own.into_iter().filter(|it| !is_assignable(analysis, &makers, *it))));
+    let mut functions = makers.functions(true);
+    let run = functions.iter().copied().chain([function]).chain(targets.iter().map(|it| program.targets[*it].function));
+    let mut read = BTreeSet::from_iter(run.flat_map(|id| &analysis.footprint(id).globals).copied());
+    read.retain(is_variable);
+    let starts = Vec::from_iter(read.iter().map(|global| initial_value_from(analysis, *global).is_some()));
+    functions.extend((!read.is_empty() && runs_alike_on_import(analysis)).then_some(program.main));
+    PossibleRuns { functions, targets, choices: silu_ir::digest((starts, makers.invocations())) }
 }
 
 /// Whether the top-level code does the same for a witness, which imports it, as it does here.

@@ -187,6 +187,11 @@ impl<'p> Makers<'p> {
         self.ranks.keys().flat_map(of_class).collect()
     }
 
+    /// How the changers are called.
+    pub fn invocations(&self) -> Vec<&Invocation> {
+        self.ranks.keys().flat_map(|class| &self.program()[*class].changers).map(|it| &it.1).collect()
+    }
+
     fn rank_of_class(&self, class: RecordId) -> Option<usize> {
         let (record, slots) = (&self.program()[class], self.slots(class, ActionKind::Construct));
         let needed: Vec<&Slot> = match &record.construction {

@@ -22,6 +22,7 @@ use silu_ir::{Constant, FunctionId, GlobalId, Invocation, Outside, Passing, Prog
 
 pub use self::generate::Generator;
 use self::globals::Globals;
+pub use self::globals::possible_runs;
 pub use self::literal::{int_literal, namespace_of, repr};
 use self::makers::{Makers, slots};
 pub use self::model::{Reading, from_model, small_model_conditions};
@@ -36,7 +37,7 @@ const CALL_DEPTH: usize = 450;
 pub const REPLAY_STEPS: u64 = 3_000_000;
 
 /// How hard to look: so many inputs, up to this size, each for so many steps and all for so many.
-pub struct Effort {
+pub struct Look {
     pub inputs: usize,
     pub size: usize,
     pub steps_each: u64,
@@ -255,7 +256,8 @@ impl<'a> Subject<'a> {
             }
             Err(obstacle) => (Err(Stop::Unknown(Unknown::Value)), Some(obstacle)),
         };
-        self.steps.set(self.steps.get() + (steps - machine.limits.steps) + 20 + input.objects.0.len() as u64);
+        let setup = 20 + input.objects.0.len() as u64 + self.globals.size / 4;
+        self.steps.set(self.steps.get() + (steps - machine.limits.steps) + setup);
         let met_blind_check = machine.met_blind_check && unbuilt.is_none();
         (
             Run {

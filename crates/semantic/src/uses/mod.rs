@@ -66,7 +66,7 @@ pub enum Owner<'a> {
 #[derive(Default)]
 pub(crate) struct Uses<'a> {
     /// By the name of the variable or the attribute, which is mangled.
-    by_name: FxHashMap<String, Vec<Use<'a>>>,
+    pub by_name: FxHashMap<String, Vec<Use<'a>>>,
     /// For a name, the others that `import ... as` gives it.
     pub aliases: FxHashMap<&'a str, Vec<&'a str>>,
     /// Stores under names that are computed.
@@ -93,13 +93,13 @@ pub(crate) struct Uses<'a> {
     /// Those that a helper may set by name, on a class that it is handed.
     pub set_by_helpers: FxHashSet<String>,
     /// The variables that may be so assigned on these classes, under another name for them.
-    set_through_alias: FxHashSet<(ClassId, String)>,
+    pub set_through_alias: FxHashSet<(ClassId, String)>,
     /// The attributes that are changed or passed on, on some module that is looked up while the program runs.
-    taken_from_any_module: FxHashSet<String>,
+    pub taken_from_any_module: FxHashSet<String>,
     /// The files that bind globals under computed names, each with the files whose globals those are.
-    tamperers: Vec<(FileId, FileId)>,
+    pub tamperers: Vec<(FileId, FileId)>,
     /// Each file's string literals, other than docstrings and `__all__`.
-    texts: FxHashMap<FileId, Vec<&'a str>>,
+    pub texts: FxHashMap<FileId, Vec<&'a str>>,
     /// The second argument of each `type(name, bases, members)`.
     pub computed_bases: Vec<(FileId, &'a Expr)>,
     /// Each `name = Other.member` in a class's body, as the class, the other one and the member.
@@ -107,9 +107,9 @@ pub(crate) struct Uses<'a> {
     /// The attributes that are assigned on some module that is looked up while the program runs.
     pub set_on_any_module: FxHashSet<String>,
     /// The attributes that a method assigns through `cls` or `type(self)`, with the method's class.
-    assigned_through_receiver: FxHashSet<(ClassId, String)>,
+    pub assigned_through_receiver: FxHashSet<(ClassId, String)>,
     /// What the imports inside a file's functions bind to each name.
-    local_imports: FxHashMap<(FileId, String), Vec<Binding<'a>>>,
+    pub local_imports: FxHashMap<(FileId, String), Vec<Binding<'a>>>,
 }
 
 impl<'a> Uses<'a> {
@@ -153,11 +153,13 @@ impl Unit<'_> {
 impl<'a> Project<'a> {
     /// Of a variable or an attribute.
     pub fn uses(&self, name: &str) -> &[Use<'a>] {
+        crate::reads::note_name(name);
         self.uses.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// All that may be uses of this variable, with how each spells it.
     pub fn uses_of(&self, variable: &Variable) -> Vec<(&str, Use<'a>)> {
+        crate::reads::note_name(&variable.name);
         let (own, _) = match self.uses.by_name.get_key_value(&variable.name) {
             Some(entry) => entry,
             None => return Vec::new(),

@@ -185,7 +185,7 @@ impl<'a> Project<'a> {
         let is_instance = |it: &Use| matches!(it.access, Access::Store(Some(Expr::Call(call))) if uses.meanings(self, it.unit.file(), &call.func).iter().any(|it| matches!(it, Binding::Class(_))));
         let is_the_class = |it: &Binding| matches!(it, Binding::Class(passed) if self.is_subclass(*passed, class));
         let passes_class = |def: crate::Def<'a>| {
-            let mentions = silu_syntax::names::mentioned_in(&def.syntax.body);
+            let mentions = silu_syntax::names::mentioned_in(def.body());
             let mut names = mentions.names.iter().copied().chain(mentions.attributes.iter().map(|it| it.attr.as_str()));
             names.any(|name| {
                 in_unit(name).any(|it| {

@@ -105,6 +105,9 @@ pub struct Verify {
     /// Take no defaults from [tool.silu] in pyproject.toml
     #[arg(long)]
     pub no_config: bool,
+    /// Neither use nor keep the verdicts of other runs
+    #[arg(long)]
+    pub no_cache: bool,
     /// Show the invariants and summaries that each proof needs
     #[arg(long)]
     pub explain: bool,

@@ -23,6 +23,7 @@ impl Job {
         options.assume_leading_asserts = arguments.assume_leading_asserts;
         options.isolated = arguments.isolated;
         options.explain = arguments.explain;
+        options.cache = !arguments.no_cache;
         options.jobs = arguments.jobs.map_or(0, usize::from);
         options.transcripts.clone_from(&arguments.transcripts);
         if arguments.update_baseline && arguments.baseline.is_none() {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "allow-undecided",
     "assume-leading-asserts",
     "baseline",
@@ -13,6 +13,7 @@ const KEYS: [&str; 12] = [
     "explain",
     "isolated",
     "jobs",
+    "no-cache",
     "show",
     "strict",
     "timeout",

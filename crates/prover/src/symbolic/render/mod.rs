@@ -178,7 +178,7 @@ impl<'a> Renderer<'a> {
             Op::TextLength => call("len"),
             Op::TextCode => atom(format!("ord({})", self.character(term))),
             Op::Char => atom(self.character(args[0])),
-            Op::ForAll | Op::Store | Op::Lambda | Op::Text => atom("...".into()),
+            Op::ForAll | Op::Store | Op::Lambda | Op::Patch | Op::Text => atom("...".into()),
         }
     }
 
