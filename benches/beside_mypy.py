@@ -28,6 +28,7 @@ from scaling import resident_bytes
 
 SAMPLE_SECONDS = 0.1
 SMALL_LINES = 10
+PATIENCE_SECONDS = 30
 
 
 def timed(command: list[str], folder: Path) -> tuple[float, int, str]:
@@ -62,6 +63,8 @@ def functions_in(package: Path) -> list[tuple[Path, ast.FunctionDef | ast.AsyncF
 class Server:
     def __init__(self, silu: str) -> None:
         self.process = subprocess.Popen([silu, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.watchdog = threading.Timer(PATIENCE_SECONDS, self.process.kill)
+        self.watchdog.start()
         self.send("initialize", {"capabilities": {}}, id=1)
         self.receive()
         self.send("initialized", {})
@@ -74,8 +77,9 @@ class Server:
 
     def receive(self) -> Any:
         assert self.process.stdout
-        length = int(self.process.stdout.readline().split()[1])
-        return json.loads(self.process.stdout.read(length + 2))
+        if not (heading := self.process.stdout.readline()):
+            sys.exit(f"the server did not report the bug within {PATIENCE_SECONDS} s")
+        return json.loads(self.process.stdout.read(int(heading.split()[1]) + 2))
 
     def seconds_to_report(self, path: Path, function: ast.FunctionDef | ast.AsyncFunctionDef) -> float:
         text, uri = path.read_text(encoding="utf-8"), path.as_uri()
@@ -86,16 +90,21 @@ class Server:
         self.send("textDocument/didChange", change)
         while True:
             news = self.receive()["params"]
-            if news.get("version") == 2 and any(it["range"]["start"]["line"] == line for it in news["diagnostics"]):
+            # Without a witness, the diagnostic stands at the function's name.
+            lines = {it["range"]["start"]["line"] for it in news["diagnostics"]}
+            if news.get("version") == 2 and lines & {function.lineno - 1, line}:
                 return time.perf_counter() - start
 
     def close(self) -> None:
+        self.watchdog.cancel()
         self.process.communicate()
 
 
 def server_seconds(silu: str, package: Path, proved: set[tuple[Path, int]], chance: random.Random) -> float:
     def is_small(it: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-        return it.col_offset == 0 and (it.end_lineno or 0) - it.body[-1].lineno < SMALL_LINES > len(it.body)
+        # A private function that nothing calls cannot fail.
+        is_public = it.col_offset == 0 and not it.name.startswith("_") and not it.decorator_list
+        return is_public and (it.end_lineno or 0) - it.body[-1].lineno < SMALL_LINES > len(it.body)
 
     plain = [(path, it) for path, it in functions_in(package) if is_small(it) and (path, it.lineno) in proved]
     times = []

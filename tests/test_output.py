@@ -173,6 +173,6 @@ def test_log_goes_to_stderr_on_request(silu):
     silu.write("f.si", PROVABLE)
     assert silu.verify("f.si").stderr == ""
     silu.env["SILU_LOG"] = "trace"
-    run = silu.verify("f.si")
+    run = silu.verify("--no-cache", "f.si")
     assert "query" in run.stderr
     assert run.verdicts == {"provable": "ok"}

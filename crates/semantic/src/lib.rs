@@ -82,6 +82,7 @@ impl<'a> Project<'a> {
         project.link_classes();
         project.note_stores_on_passed_classes();
         project.uses.suppliers = project.suppliers();
+        project.note_reflected_objects();
         project.list_data_fields();
         project
     }

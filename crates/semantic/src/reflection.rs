@@ -1,23 +1,50 @@
 //! Whose attributes may be set under computed names, or copied all at once from another object.
 
 use ruff_python_ast::Expr;
+use ruff_text_size::Ranged;
 use rustc_hash::FxHashSet;
-use silu_ir::FileId;
+use silu_ir::{FileId, Span};
 use silu_syntax::names::{Mentions, mentioned_by, mentioned_in};
 use silu_syntax::shapes::{StateCopy, first_parameter, is_name, root_of};
+use silu_syntax::span_in;
 use std::collections::BTreeSet;
 
+use crate::uses::Uses;
 use crate::{Access, Binding, ClassId, Context, Def, Hint, MethodKind, Owner, Project, Unit, Use, stubs};
 
 /// What the source says of an object's class.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 enum Declared {
     Class(ClassId),
     /// One that no class of the project extends, such as `type`.
     Outside,
 }
 
+/// What is known of the object that a computed name is used on. Every class and variable asks this of each such place.
+#[derive(Clone, Copy, Hash)]
+pub(crate) struct Reflected {
+    class: Option<Declared>,
+    may_be_class: bool,
+}
+
 impl<'a> Project<'a> {
+    pub(crate) fn note_reflected_objects(&mut self) {
+        let Uses { reflections, lookups, state_copies, .. } = &self.uses;
+        let all = reflections.iter().chain(lookups.iter().map(|it| &it.0)).chain(state_copies.iter().map(|it| &it.0));
+        let known = all.filter_map(|it| Some((Self::place_of_owner(it)?, self.reflected(it))));
+        self.uses.reflected = known.collect();
+    }
+
+    fn place_of_owner(found: &Use) -> Option<Span> {
+        if let Owner::Other(owner) = found.owner { Some(span_in(found.unit.file(), owner.range())) } else { None }
+    }
+
+    pub(crate) fn reflected(&self, found: &Use<'a>) -> Reflected {
+        Self::place_of_owner(found).and_then(|place| self.uses.reflected.get(&place).copied()).unwrap_or_else(|| {
+            Reflected { class: self.declared_class(found, found.owner), may_be_class: self.may_be_class_value(found) }
+        })
+    }
+
     /// Whether an instance's attributes may be set to anything, under names that do not show.
     pub fn is_reflected(&self, class: ClassId) -> bool {
         self.is_reflected_by(class, |_| true)
@@ -172,6 +199,10 @@ impl<'a> Project<'a> {
 
     /// Whether a store under a computed name may be on the class, which the code has as a value.
     pub(crate) fn may_be_on_class_value(&self, store: &Use<'a>, class: ClassId) -> bool {
+        self.reflected(store).may_be_class && self.may_reach(store.unit, class)
+    }
+
+    fn may_be_class_value(&self, store: &Use<'a>) -> bool {
         let Owner::Other(owner) = store.owner else { return false };
         let gives_class = |mentions: Mentions| {
             mentions.names.contains("type")
@@ -181,14 +212,13 @@ impl<'a> Project<'a> {
                     .iter()
                     .any(|it| matches!(it.attr.as_str(), "__class__" | "__subclasses__" | "Type"))
         };
-        let is_class = match (owner, store.unit) {
+        match (owner, store.unit) {
             (Expr::Name(name), Unit::Def(def)) => match def.syntax.parameters.find(&name.id) {
                 Some(parameter) => parameter.annotation().is_some_and(|it| gives_class(mentioned_by(it))),
                 None => self.declared_class(store, store.owner).is_none() && gives_class(mentioned_in(def.body())),
             },
             _ => gives_class(mentioned_by(owner)),
-        };
-        is_class && self.may_reach(store.unit, class)
+        }
     }
 
     /// Whether the object that is stored to is declared to be of an unrelated class.
@@ -198,7 +228,7 @@ impl<'a> Project<'a> {
 
     /// An object of which nothing is declared is taken to be of one of the classes that can reach its code.
     fn may_be_instance(&self, store: &Use<'a>, class: ClassId) -> bool {
-        match (store.owner, self.declared_class(store, store.owner)) {
+        match (store.owner, self.reflected(store).class) {
             (_, Some(Declared::Class(owner))) => self.are_related(owner, class),
             (Owner::Other(_), None) => self.may_reach(store.unit, class),
             _ => false,

@@ -127,6 +127,7 @@ impl Snapshot {
             reflected_files,
             looks_up_names,
             lookups,
+            reflected,
             suppliers,
             passed_modules,
             tampered,
@@ -149,6 +150,7 @@ impl Snapshot {
         frame.add(([rebound, tampered].map(digest_of_set), [reflected_files, looks_up_names].map(digest_of_set)));
         frame.add(([set_through_alias, assigned_through_receiver].map(digest_of_set), passed_modules, borrowed));
         suppliers.iter().for_each(|(unit, files)| frame.add((self.key_of(*unit), files)));
+        frame.add(digest_of_set(reflected.iter().map(|(place, object)| (self.anchor(*place), object))));
         for found in reflections {
             self.add_use(project, found, frame);
         }

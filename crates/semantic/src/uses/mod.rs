@@ -6,9 +6,10 @@ mod walker;
 
 use ruff_python_ast::Expr;
 use rustc_hash::{FxHashMap, FxHashSet};
-use silu_ir::FileId;
+use silu_ir::{FileId, Span};
 use silu_syntax::shapes::StateCopy;
 
+use crate::reflection::Reflected;
 use crate::{Binding, ClassId, Def, Project, Variable};
 
 /// Whether a builtin container's method of this name changes it.
@@ -82,6 +83,8 @@ pub(crate) struct Uses<'a> {
     pub looks_up_names: FxHashSet<FileId>,
     /// Reads of attributes under computed names, each with the text that the name surely starts with.
     pub lookups: Vec<(Use<'a>, &'a str)>,
+    /// For all those, by the place of the object.
+    pub reflected: FxHashMap<Span, Reflected>,
     /// For a function that takes objects of any class and reflects on them, the files whose objects may get there.
     pub suppliers: Vec<(Unit<'a>, Vec<FileId>)>,
     /// The modules that are passed on as values, and so may stand behind any name.
