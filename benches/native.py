@@ -11,6 +11,7 @@ slows both sides alike. Each side is built once. Needs `rustc` and `cc`.
 """
 
 import argparse
+import itertools
 import statistics
 import subprocess
 import sys
@@ -70,8 +71,8 @@ class Program:
         return self.path.stem
 
     @property
-    def is_extra(self) -> bool:
-        return self.path.parent != PROGRAMS
+    def group(self) -> str:
+        return self.path.parent.name
 
 
 @dataclass(frozen=True)
@@ -107,26 +108,25 @@ class Meter:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="all programs by default")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="of programs or their folders; all by default")
     parser.add_argument("--silu", default="target/release/silu")
     parser.add_argument("--prove", action="store_true", help="build with `silu build --prove`")
     parser.add_argument("--repeats", type=int, default=3, help="the best time is reported")
     args = parser.parse_intermixed_args()
 
     programs = read_programs()
-    known = [program.name for program in programs]
+    known = dict.fromkeys(name for program in programs for name in [program.group, program.name])
     if unknown := [name for name in args.names if name not in known]:
         parser.error(f"no program is named {unknown[0]}; choose from {', '.join(known)}")
-    chosen = [program for program in programs if program.name in (args.names or known)]
+    chosen = [program for program in programs if {program.name, program.group} & set(args.names or known)]
     build = [args.silu, "build", *(["--prove"] if args.prove else [])]
 
     failed = 0
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         meter = Meter(folder)
-        for title, is_extra in [("benchmarks", False), ("extras", True)]:
-            if group := [program for program in chosen if program.is_extra == is_extra]:
-                failed += report(title, group, build, meter, folder, args.repeats)
+        for title, group in itertools.groupby(chosen, lambda program: program.group):
+            failed += report(title, list(group), build, meter, folder, args.repeats)
     return int(failed > 0)
 
 

@@ -1,7 +1,12 @@
 /* What Silu cannot say: memory, the operating system and the stack. Every executable starts with this.
  * It needs the builtins that GCC and Clang share. */
 
-#define _XOPEN_SOURCE 700
+/* Vectorise a loop whose length is not known, and unroll one with a few turns. Before version 12 this dropped other flags. */
+#if !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC optimize("vect-cost-model=dynamic", "peel-loops")
+#endif
+
+#define _GNU_SOURCE
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
@@ -11,7 +16,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8, "Silu needs 64-bit little-endian");
 
@@ -27,6 +36,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8,
 #endif
 #define FATAL RARE __attribute__((cold, noreturn))
 #define IGNORE(...) ((void)0)
+/* A second copy of the function, for processors that have AVX2. The loader chooses between them. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(SILU_BASELINE)
+#define CLONED static __attribute__((target_clones("avx2", "default"), unused))
+#else
+#define CLONED static inline
+#endif
 
 /* Sizes in the runtime's headers. No item has this type, so the optimiser knows that storing one leaves them alone. */
 typedef long long Size;
@@ -133,21 +148,30 @@ RARE bool await_input(void) {
 #else
 #define SMALL_BLOCK 512
 #endif
-#define CHUNK_BYTES (1 << 16)
+#define HUGE_PAGE ((size_t)2 << 20)
 
 typedef struct FreeBlock { struct FreeBlock *next; } __attribute__((may_alias)) FreeBlock;
 static FreeBlock *free_blocks[SMALL_BLOCK / 8 + 1];
 static char *chunk;
-static size_t chunk_left;
+static size_t chunk_left, chunk_bytes = 1 << 15;
+
+/* Takes what `malloc` or `realloc` gave. Huge pages spare a large block most of its page faults and address lookups. */
+OUTLINE void *accepted(void *block, size_t bytes) {
+    if (!block) raw_exhausted();
+#ifdef MADV_HUGEPAGE
+    size_t ahead = (uintptr_t)block & 4095;
+    if (bytes >= 2 * HUGE_PAGE) madvise((char *)block - ahead, bytes + ahead, MADV_HUGEPAGE);
+#endif
+    return block;
+}
 
 OUTLINE __attribute__((malloc, returns_nonnull)) void *allocate_anew(size_t bytes) {
-    if (bytes > SMALL_BLOCK) {
-        void *block = malloc(bytes);
-        if (!block) raw_exhausted();
-        return block;
-    }
+    if (bytes > SMALL_BLOCK) return accepted(malloc(bytes), bytes);
     bytes = (bytes + 7) & ~(size_t)7;
-    if (bytes > chunk_left && !(chunk_left = CHUNK_BYTES, chunk = malloc(CHUNK_BYTES))) raw_exhausted();
+    if (bytes > chunk_left) {
+        chunk_left = chunk_bytes *= chunk_bytes < 8 * HUGE_PAGE ? 2 : 1;
+        chunk = accepted(malloc(chunk_bytes), chunk_bytes);
+    }
     chunk_left -= bytes;
     return (chunk += bytes) - bytes;
 }
@@ -178,10 +202,7 @@ INLINE void copy_bytes(void *target, const void *source, size_t count) {
 }
 
 OUTLINE void *reallocate(void *memory, size_t bytes, size_t new_bytes) {
-    if (bytes > SMALL_BLOCK && new_bytes > SMALL_BLOCK) {
-        if (!(memory = realloc(memory, new_bytes))) raw_exhausted();
-        return memory;
-    }
+    if (bytes > SMALL_BLOCK && new_bytes > SMALL_BLOCK) return accepted(realloc(memory, new_bytes), new_bytes);
     void *moved = new_bytes > 0 ? allocate(new_bytes) : NULL;
     copy_bytes(moved, memory, bytes < new_bytes ? bytes : new_bytes);
     deallocate(memory, bytes);
@@ -208,7 +229,7 @@ INLINE size_t cells(int64_t size) {
 #define raw_wrapping_next(n) ((int64_t)((uint64_t)(n) + 1))
 
 /* A buffer of bytes has room in front for a string's header, so that a string is one block. */
-#define BYTES_HEADER 40
+#define BYTES_HEADER 48
 
 #define raw_allocate_bytes(none, zero, size) ((uint8_t *)allocate(BYTES_HEADER + cells(size)) + BYTES_HEADER)
 #define raw_resize_bytes(buffer, size, new_size) \
@@ -295,4 +316,8 @@ RARE void start(const char *name, int count, char **given) {
     program_name = name, argument_count = count, arguments = given;
     output_is_terminal = isatty(1);
     signal(SIGPIPE, SIG_IGN);
+#ifdef __GLIBC__
+    /* These are the limits that it would reach by itself, after giving memory back and asking for it again many times. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20), mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
 }

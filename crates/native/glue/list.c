@@ -2,7 +2,7 @@
 
 static inline $self $self_new(int64_t capacity) {
     $self list = allocate(sizeof *list);
-    list->count = 1;
+    *list = (__typeof__(*list)){.count = 1};
     $rawlist_init(&list->raw, capacity);
     return list;
 }
@@ -53,9 +53,10 @@ static $self $self_concat($self left, $self right) {
     return both;
 }
 
-static $self $self_repeat($self list, int64_t times) {
+static inline $self $self_repeat($self list, int64_t times) {
     $self all = $self_new($rawlist_repeated_length(list->raw.len, times));
-    $rawlist_repeat_into(&all->raw, &list->raw);
+    if (list->raw.len == 1) $rawlist_fill(&all->raw, $rawlist_get(&list->raw, 0));
+    else $rawlist_repeat_into(&all->raw, &list->raw);
     $self_retain_items(all);
     return all;
 }

@@ -6,6 +6,7 @@
 #define add_overflows __builtin_add_overflow
 #define subtract_overflows __builtin_sub_overflow
 #define multiply_overflows __builtin_mul_overflow
+#define WRAPPING(overflows, a, b) __extension__({ int64_t wrapped; overflows(a, b, &wrapped); wrapped; })
 
 /* For a positive `b`. Unsigned division is quicker than signed. */
 INLINE int64_t divide_by_constant(int64_t a, uint64_t b) { return LIKELY(a >= 0) ? a / b : ~(~a / b); }

@@ -63,6 +63,14 @@ static inline void $self_remove($self table, $key key) {
     $item_release(old_item, 0);
 }
 
+/* For a table that is not empty. */
+static $key $self_last_key($self table) {
+    int64_t at = $rawdict_last(&table->raw);
+    if (at < table->raw.used - 1) $rawdict_note_gap(&table->raw, at);
+    $key key = $rawdict_key_at(&table->raw, at);
+    return $key_retain(key), key;
+}
+
 static void $self_clear($self table) {
     $self_release_entries(table, 0);
     $rawdict_clear(&table->raw);
@@ -70,11 +78,21 @@ static void $self_clear($self table) {
 
 static $self $self_copy($self table) {
     $self copy = $self_new();
+    return $self_become(copy, table), copy;
+}
+
+/* Deleted entries would be copied too, and change when the table is next rebuilt. */
+INLINE bool $self_can_become($self copy, $self table) {
+    return copy->raw.len == 0 && table->raw.len > 0 && table->raw.len == table->raw.used;
+}
+
+/* For an empty `copy`. */
+static void $self_become($self copy, $self table) {
+    $rawdict_clear(&copy->raw);
     $rawdict_copy_into(&copy->raw, &table->raw);
     for (int64_t at = 0; at < copy->raw.used; at++) {
         if (!$rawdict_is_live(&copy->raw, at)) continue;
         $key_retain($rawdict_key_at(&copy->raw, at));
         $item_retain($rawdict_item_at(&copy->raw, at));
     }
-    return copy;
 }

@@ -24,6 +24,11 @@ INLINE int64_t $text_size(Text text) {
     return IS_SHORT(text) ? SHORT_SIZE(text) : LONG(text)->len;
 }
 
+/* Or a bytes value. */
+INLINE bool $text_is_ascii(Text text) {
+    return $text_len(text) == $text_size(text);
+}
+
 INLINE $RawStr $text_long_view(Text text) {
     return ($RawStr){.len = LONG(text)->len, .cap = LONG(text)->cap, .data = LONG(text)->bytes};
 }
@@ -46,7 +51,8 @@ INLINE $RawStr $text_open(Text *word, int64_t size) {
 INLINE Text $text_seal($RawStr bytes, Text word, int64_t characters) {
     if (bytes.len <= LONGEST_SHORT) return SHORT(word >> 8, bytes.len, characters);
     LongText *text = LONG(bytes.data - BYTES_HEADER);
-    *text = (LongText){.count = 1, .len = bytes.len, .cap = bytes.cap, .characters = characters};
+    text->count = 1, text->len = bytes.len, text->cap = bytes.cap, text->characters = characters, text->marks = NULL;
+    KNOWN_HASH(text) = 0;
     return (Text)text;
 }
 
@@ -58,7 +64,7 @@ OUTLINE Text $text_pick($RawStr *source, int64_t first, int64_t size, int64_t st
 }
 
 static inline Text $text_from_ascii(const void *start, int64_t size) {
-    return $text_pick(&($RawStr){.len = size, .cap = size, .data = (uint8_t *)start}, 0, size, 1, size);
+    return $text_pick(&($RawStr){.len = size, .data = (uint8_t *)start}, 0, size, 1, size);
 }
 
 /* Neighbouring bytes, no more than fit in a word. */
@@ -70,7 +76,7 @@ INLINE Text $text_short_part(Text text, int64_t first, int64_t size, int64_t cha
 }
 
 INLINE int64_t $text_byte(Text text, int64_t position) {
-    if (IS_SHORT(text)) return (uint8_t)(text >> 8 >> 8 * position);
+    if (UNLIKELY(IS_SHORT(text))) return (uint8_t)(text >> 8 >> 8 * position);
     $RawStr bytes = $text_long_view(text);
     return $rawstr_byte_at(&bytes, position);
 }
@@ -80,8 +86,15 @@ static int64_t $text_offset(Text text, int64_t position) {
     $Utf8 view = {.bytes = &bytes, .count = $text_len(text)};
     if (position == view.count) return bytes.len;
     if (IS_SHORT(text) || position < 8) return $rawutf8_skip(&view, 0, 0, position);
+    if (!LONG(text)->marks && view.count - position <= 8) return $rawutf8_skip_back(&view, view.count, bytes.len, position);
     if (!LONG(text)->marks) $rawutf8_Marks_init(LONG(text)->marks = allocate(sizeof($Marks)));
     return $rawutf8_cp_offset(&view, LONG(text)->marks, position);
+}
+
+/* The position that has offset `stop`, from an earlier position and its offset. */
+static int64_t $text_position(Text text, int64_t position, int64_t offset, int64_t stop) {
+    $RawStr bytes = $text_view(&text);
+    return $rawutf8_position_at(&($Utf8){.bytes = &bytes, .count = $text_len(text)}, position, offset, stop);
 }
 
 OUTLINE Text $text_wide_item(Text text, int64_t position) {
@@ -90,7 +103,7 @@ OUTLINE Text $text_wide_item(Text text, int64_t position) {
 }
 
 INLINE Text $text_item(Text text, int64_t position) {
-    if (LIKELY($text_len(text) == $text_size(text))) return SHORT($text_byte(text, position), 1, 1);
+    if (LIKELY($text_is_ascii(text))) return ASCII($text_byte(text, position));
     return ONE_CHARACTER($text_wide_item(text, position));
 }
 
@@ -100,47 +113,50 @@ INLINE TextHeader $text_header(Text *word, Text text) {
     return (TextHeader){$text_view(word).data, $text_size(text), $text_len(text)};
 }
 
-INLINE int64_t $text_cached_byte(TextHeader *header, Text text, int64_t position) {
-    (void)text;
-    return $rawstr_byte_at(&($RawStr){.len = header->size, .cap = header->size, .data = header->data}, position);
+INLINE int64_t $text_cached_byte(TextHeader *header, int64_t position) {
+    return $rawstr_byte_at(&($RawStr){.len = header->size, .data = header->data}, position);
 }
 
 INLINE Text $text_cached_item(TextHeader *header, Text text, int64_t position) {
-    if (LIKELY(header->len == header->size)) return SHORT($text_cached_byte(header, text, position), 1, 1);
+    if (LIKELY(header->len == header->size)) return ASCII($text_cached_byte(header, position));
     return ONE_CHARACTER($text_wide_item(text, position));
-}
-
-PURE bool $text_any_contains(Text text, Text wanted) {
-    $RawStr bytes = $text_view(&text), part = $text_view(&wanted);
-    return $rawstr_find(&bytes, &part) >= 0;
-}
-
-/* No character's bytes are part of another's, so bytes can be searched in place of characters. */
-INLINE bool $text_contains(Text text, Text wanted) {
-    if (!IS_SHORT(text) || (uint8_t)wanted != SHORT(0, 1, 1)) return $text_any_contains(text, wanted);
-    Text ones = 0x0101010101010101, differences = text >> 8 ^ (wanted >> 8) * ones;
-    return ((differences - ones) & ~differences & ones << 7 & (((Text)1 << 8 * SHORT_SIZE(text)) - 1)) != 0;
 }
 
 OUTLINE Text $text_any_slice(Text text, int64_t first, int64_t count, int64_t step) {
     if (count == 0) return SHORT(0, 0, 0);
     if (step == 1 && count == $text_len(text)) return $text_retain(text), text;
     $RawStr bytes = $text_view(&text);
-    if ($rawutf8_is_ascii(&($Utf8){.bytes = &bytes, .count = $text_len(text)}))
-        return $text_pick(&bytes, first, count, step, count);
+    if ($text_is_ascii(text)) return $text_pick(&bytes, first, count, step, count);
     if (step != 1) return $text_wide_stepped(text, first, count, step);
     int64_t start = $text_offset(text, first);
     return $text_pick(&bytes, start, $text_offset(text, first + count) - start, 1, count);
 }
 
 static Text $text_wide_stepped(Text text, int64_t first, int64_t count, int64_t step) {
+    if (step == -1) return $text_wide_reversed(text, first + 1 - count, count);
     Text picked = SHORT(0, 0, 0);
-    for (int64_t at = 0; at < count; at++) picked = $text_any_append(picked, $text_wide_item(text, first + at * step));
+    for (int64_t at = 0; at < count; at++) picked = $text_append(picked, $text_wide_item(text, first + at * step));
     return picked;
 }
 
+/* Reverses the bytes, and then each character's own again. */
+static Text $text_wide_reversed(Text text, int64_t first, int64_t count) {
+    int64_t start = $text_offset(text, first), size = $text_offset(text, first + count) - start;
+    Text word;
+    $RawStr source = $text_view(&text), bytes = $text_open(&word, size);
+    $rawstr_slice_into(&bytes, &source, start + size - 1, size, -1);
+    for (int64_t at = 0; at < size;) {
+        if (at + 8 <= size && !(word_at(bytes.data + at) & 0x8080808080808080)) { at += 8; continue; }
+        while (at < size && bytes.data[at] < 128) at++;
+        int64_t lead = at;
+        while (lead < size && bytes.data[lead] < 0xC0) lead++;
+        for (int64_t from = start + size - 1 - lead; lead < size && at <= lead;) bytes.data[at++] = source.data[from++];
+    }
+    return $text_seal(bytes, word, count);
+}
+
 static inline Text $text_slice(Text text, int64_t first, int64_t count, int64_t step) {
-    if (step == 1 && (uint64_t)count - 1 < LONGEST_SHORT && $text_len(text) == $text_size(text))
+    if (step == 1 && (uint64_t)count - 1 < LONGEST_SHORT && $text_is_ascii(text))
         return $text_short_part(text, first, count, count);
     return $text_any_slice(text, first, count, step);
 }
@@ -153,15 +169,22 @@ INLINE Text $text_short_join(Text left, Text right) {
     return left + (right & 0xFE) + (right >> 8 << 8 << 8 * SHORT_SIZE(left));
 }
 
+/* Appends `more`, and gives the characters of both. Bytes need not be UTF-8, and pass for ASCII here. */
+INLINE int64_t $text_extend($RawStr *bytes, int64_t characters, Text more) {
+    $RawStr added = $text_view(&more);
+    if (characters == bytes->len && $text_is_ascii(more)) return $rawstr_append(bytes, &added), bytes->len;
+    $Utf8 both = {.bytes = bytes, .count = characters};
+    $rawutf8_concat(&both, &($Utf8){.bytes = &added, .count = $text_len(more)});
+    return both.count;
+}
+
 OUTLINE Text $text_concat(Text left, Text right) {
     if (left == SHORT(0, 0, 0)) return $text_retain(right), right;
     if ($text_join_is_short(left, right)) return $text_short_join(left, right);
     Text word;
-    $RawStr first = $text_view(&left), second = $text_view(&right), bytes = $text_open(&word, first.len + second.len);
-    $Utf8 both = {.bytes = &bytes};
-    $rawutf8_concat(&both, &($Utf8){.bytes = &first, .count = $text_len(left)});
-    $rawutf8_concat(&both, &($Utf8){.bytes = &second, .count = $text_len(right)});
-    return $text_seal(bytes, word, both.count);
+    $RawStr bytes = $text_open(&word, $text_size(left) + $text_size(right));
+    int64_t characters = $text_extend(&bytes, $text_extend(&bytes, 0, left), right);
+    return $text_seal(bytes, word, characters);
 }
 
 /* Takes over `left`, and grows it in place if nothing else holds it. */
@@ -179,11 +202,10 @@ OUTLINE Text $text_any_append(Text left, Text right) {
 }
 
 INLINE Text $text_grown(Text left, Text right) {
-    $RawStr bytes = $text_long_view(left), more = $text_view(&right);
-    $Utf8 both = {.bytes = &bytes, .count = LONG(left)->characters};
-    $rawutf8_concat(&both, &($Utf8){.bytes = &more, .count = $text_len(right)});
+    $RawStr bytes = $text_long_view(left);
+    int64_t characters = $text_extend(&bytes, LONG(left)->characters, right);
     LongText *grown = LONG(bytes.data - BYTES_HEADER);
-    grown->len = bytes.len, grown->cap = bytes.cap, grown->characters = both.count;
+    grown->len = bytes.len, grown->cap = bytes.cap, grown->characters = characters, KNOWN_HASH(grown) = 0;
     return (Text)grown;
 }
 
@@ -199,6 +221,7 @@ OUTLINE Text $text_repeat(Text text, int64_t times) {
 PURE bool $text_long_same(Text left, Text right) {
     const uint8_t *first = LONG(left)->bytes, *second = LONG(right)->bytes;
     int64_t last = LONG(left)->len - 8;
+    if (left == right) return true;
     if (LONG(left)->len != LONG(right)->len || word_at(first + last) != word_at(second + last)) return false;
     return last <= 8 ? word_at(first) == word_at(second) : memcmp(first, second, last) == 0;
 }
@@ -208,26 +231,42 @@ INLINE bool $text_same(Text left, Text right) {
 }
 
 /* UTF-8 sorts as its code points do. */
-PURE bool $text_long_less(Text left, Text right) {
+PURE int $text_order(Text left, Text right) {
     $RawStr first = $text_view(&left), second = $text_view(&right);
     int order = memcmp(first.data, second.data, first.len < second.len ? first.len : second.len);
-    return order < 0 || (order == 0 && first.len < second.len);
+    return order ? (order > 0) - (order < 0) : (first.len > second.len) - (first.len < second.len);
+}
+
+INLINE uint64_t $text_rank(Text text) {
+    return __builtin_bswap64(IS_SHORT(text) ? text >> 8 : word_at(LONG(text)->bytes));
+}
+
+INLINE uint64_t $text_tiebreak(Text text) {
+    if (IS_SHORT(text) || LONG(text)->len == 8) return 0;
+    int64_t size = LONG(text)->len < 16 ? LONG(text)->len : 16;
+    return __builtin_bswap64(word_at(LONG(text)->bytes + size - 8)) << 8 * (16 - size);
+}
+
+INLINE bool $text_is_number(Text text) {
+    return true;
 }
 
 INLINE bool $text_less(Text left, Text right) {
-    if ((uint8_t)left == SHORT(0, 1, 1) && (uint8_t)right == SHORT(0, 1, 1)) return left < right;
-    if (!IS_SHORT(left & right)) return $text_long_less(left, right);
+    if (IS_ONE_ASCII(left) && IS_ONE_ASCII(right)) return left < right;
+    if (!IS_SHORT(left & right)) return $text_order(left, right) < 0;
     return __builtin_bswap64(left >> 8) + SHORT_SIZE(left) < __builtin_bswap64(right >> 8) + SHORT_SIZE(right);
 }
 
-PURE uint64_t $text_long_hash(uint64_t hash, Text text) {
+PURE uint64_t $text_long_hash(Text text) {
+    uint64_t hash = KNOWN_HASH(text);
+    if (hash) return hash;
     int64_t last = LONG(text)->len - 8;
     for (int64_t at = 0; at < last; at += 8) hash = mix(hash, word_at(LONG(text)->bytes + at));
-    return mix(hash + last, word_at(LONG(text)->bytes + last));
+    return KNOWN_HASH(text) = mix(hash + last, word_at(LONG(text)->bytes + last));
 }
 
 INLINE uint64_t $text_hash(uint64_t hash, Text text) {
-    return IS_SHORT(text) ? mix(hash, text) : $text_long_hash(hash, text);
+    return mix(hash, IS_SHORT(text) ? text : $text_long_hash(text));
 }
 
 PURE Text $text_wide_chr(int64_t code) {
@@ -250,19 +289,6 @@ INLINE int64_t $text_ord(Text text) {
     return LIKELY(SHORT_SIZE(text) == 1) ? (uint8_t)(text >> 8) : $text_wide_ord(text);
 }
 
-/* Each row of the sorted table is a code point and up to three that it becomes. */
-OUTLINE Text $text_changed_case(const uint32_t (*changes)[4], size_t count, int64_t code) {
-    size_t low = 0, high = count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (changes[middle][0] < code) low = middle + 1; else high = middle;
-    }
-    if (low == count || changes[low][0] != code) return $text_chr(code);
-    Text changed = SHORT(0, 0, 0);
-    for (int at = 1; at < 4 && changes[low][at]; at++) changed = $text_any_append(changed, $text_chr(changes[low][at]));
-    return changed;
-}
-
 /* The same bytes, as so many characters. */
 static Text $text_recounted(Text text, int64_t characters) {
     if (characters == $text_len(text)) return $text_retain(text), text;
@@ -276,11 +302,12 @@ static Text $text_encode(Text text) {
 
 static bool $text_is_utf8(Text data) {
     $RawStr bytes = $text_view(&data);
-    return $rawutf8_validate(&($Utf8){.bytes = &bytes});
+    return are_ascii(bytes.data, bytes.len) || $rawutf8_validate(&($Utf8){.bytes = &bytes});
 }
 
 static Text $text_decode(Text data) {
     $RawStr bytes = $text_view(&data);
+    if (are_ascii(bytes.data, bytes.len)) return $text_retain(data), data;
     return $text_recounted(data, $rawutf8_cp_count(&($Utf8){.bytes = &bytes}));
 }
 

@@ -4,8 +4,9 @@ use std::sync::OnceLock;
 
 use silu_ir::{CallGraph, CheckKind, Effect, FunctionId, Op, Program, SourceFile, Stmt};
 
-use crate::own::Effects;
-use crate::prepare;
+use crate::own::{self, Effects, Routine};
+use crate::rings::Rings;
+use crate::{prepare, speed};
 
 macro_rules! embed {
     ($($folder:literal $name:literal),*) => {
@@ -13,12 +14,13 @@ macro_rules! embed {
     };
 }
 
-const EMBEDDED: [(&str, &str, &str); 6] = embed!(
-    "runtime" "pyobj", "runtime" "rawdict", "runtime" "rawlist", "runtime" "rawstr", "runtime" "rawutf8", "library/compiled" "primitives"
+const EMBEDDED: [(&str, &str, &str); 8] = embed!(
+    "runtime" "effects", "runtime" "pyobj", "runtime" "rawdict", "runtime" "rawlist", "runtime" "rawring", "runtime" "rawstr",
+    "runtime" "rawutf8", "library/compiled" "primitives"
 );
 
 /// A function up to this size is always inlined, since a C compiler takes checks for more code than they cost.
-pub const LARGEST_INLINED: usize = 48;
+const LARGEST_INLINED: usize = 48;
 
 pub struct Unit {
     /// Empty for the user's program.
@@ -28,6 +30,7 @@ pub struct Unit {
     /// Runtime code is proved, so it has no checks left. It counts no references either.
     pub is_raw: bool,
     pub effects: Effects,
+    pub rings: Rings,
     /// For each function, whether a failure in it can be blamed on its caller's line.
     pub blames_caller: Vec<bool>,
     /// For each function, roughly its number of statements, those of inlined callees included.
@@ -36,37 +39,67 @@ pub struct Unit {
 
 impl Unit {
     pub fn of_program(program: Program) -> Self {
-        Self::new("", program, false)
+        Self::new("", program, false, false)
     }
 
-    pub fn embedded(name: &str) -> Option<&'static Unit> {
-        static UNITS: [OnceLock<Unit>; EMBEDDED.len()] = [const { OnceLock::new() }; EMBEDDED.len()];
+    /// With `checks`, each function of the runtime has a twin that checks its preconditions.
+    pub fn embedded(name: &str, checks: bool) -> Option<&'static Unit> {
+        static UNITS: [[OnceLock<Unit>; 2]; EMBEDDED.len()] =
+            [const { [const { OnceLock::new() }; 2] }; EMBEDDED.len()];
         let index = EMBEDDED.iter().position(|file| file.0 == name)?;
-        let (name, folder, text) = EMBEDDED[index];
-        Some(UNITS[index].get_or_init(|| {
-            let options = silu_lower::Options { allows_raw: true, ..Default::default() };
-            let files = EMBEDDED.map(|(name, _, text)| SourceFile::new(format!("{name}.si").into(), text));
-            let lowered = silu_lower::lower_with(&files[index].path, text, &silu_syntax::InMemory(&files), options);
-            let lowered = lowered.unwrap_or_else(|error| panic!("{name} does not parse: {}", error.message));
-            assert!(lowered.problems.is_empty(), "{name} is not valid Silu: {:?}", lowered.problems);
-            Self::new(name, lowered.program, folder == "runtime")
-        }))
+        let (name, folder, _) = EMBEDDED[index];
+        let new = || Self::new(name, lower_embedded(name), folder == "runtime", checks);
+        Some(UNITS[index][usize::from(checks)].get_or_init(new))
     }
 
-    fn new(name: &'static str, mut program: Program, is_raw: bool) -> Self {
+    fn new(name: &'static str, mut program: Program, is_raw: bool, checks: bool) -> Self {
         prepare::fold_constants(&mut program, !name.is_empty());
+        let twins = if is_raw && checks { prepare::checking_twins(&mut program) } else { Vec::new() };
         for function in &mut program.functions {
             if is_raw { prepare::erase_proofs(function) } else { prepare::prepare(function) }
         }
-        let graph = CallGraph::new(&program.functions);
+        program.functions.extend(twins);
+        let (graph, rings) = (CallGraph::new(&program.functions), Rings::new(&program));
         let (effects, blames_caller) = (Effects::new(&program, &graph), blames_caller(&program, &graph));
-        Self { sizes: sizes(&program, &graph), name, program, graph, is_raw, effects, blames_caller }
+        Self { sizes: sizes(&program, &graph), name, program, graph, is_raw, effects, rings, blames_caller }
+    }
+
+    /// The function as it is to be written out.
+    pub fn routine(&self, id: FunctionId) -> Routine {
+        let (function, mut routine) = (&self.program[id], own::routine(self, id));
+        if self.name.is_empty()
+            && !function.is_library()
+            && let Err(fault) = speed::improve(&mut routine, self)
+        {
+            panic!("moving the checks of '{}' went wrong: {fault:?}", function.name);
+        }
+        if !self.is_raw
+            && let Err(fault) = own::validate(&routine, &self.effects)
+        {
+            panic!("the counts in '{}' are wrong: {fault:?}", function.name);
+        }
+        routine
+    }
+
+    pub fn is_inlined(&self, id: FunctionId) -> bool {
+        self.sizes[id.index()] <= LARGEST_INLINED && !self.graph.is_recursive(id)
     }
 
     pub fn function_named(&self, name: &str) -> FunctionId {
         let found = self.program.function_ids().find(|id| self.program[*id].name == name);
         found.unwrap_or_else(|| panic!("{} has no function '{name}'", self.name))
     }
+}
+
+pub fn lower_embedded(name: &str) -> Program {
+    let options = silu_lower::Options { allows_raw: true, ..Default::default() };
+    let files = EMBEDDED.map(|(name, _, text)| SourceFile::new(format!("{name}.si").into(), text));
+    let index = EMBEDDED.iter().position(|file| file.0 == name).expect("the file is embedded");
+    let lowered =
+        silu_lower::lower_with(&files[index].path, &files[index].text, &silu_syntax::InMemory(&files), options);
+    let lowered = lowered.unwrap_or_else(|error| panic!("{name} does not parse: {}", error.message));
+    assert!(lowered.problems.is_empty(), "{name} is not valid Silu: {:?}", lowered.problems);
+    lowered.program
 }
 
 fn blames_caller(program: &Program, graph: &CallGraph) -> Vec<bool> {

@@ -79,7 +79,12 @@ fn translate(mut program: Program, options: &BuildOptions) -> Result<(String, Bu
             if is_dropped { &mut report.dropped } else { &mut report.kept }.push(check);
         }
     }
-    Ok((silu_native::compile(program), report))
+    Ok((silu_native::compile(program, checks_runtime()), report))
+}
+
+/// For the tests of the glue.
+fn checks_runtime() -> bool {
+    std::env::var_os("SILU_CHECK_RUNTIME").is_some_and(|value| value == "1")
 }
 
 /// An executable to run.
@@ -121,7 +126,7 @@ fn load(file: &Path) -> Result<Program, Error> {
 fn cache_key(program: &Program, options: &BuildOptions) -> String {
     let silu = std::env::current_exe().ok().and_then(|it| files::identity(&it));
     let sources = Vec::from_iter(program.files.iter().map(|source| (&source.path, &source.text)));
-    format!("{:032x}", silu_ir::digest((silu, cc::command_line(), options.prove, sources)))
+    format!("{:032x}", silu_ir::digest((silu, cc::command_line(), options.prove, checks_runtime(), sources)))
 }
 
 fn is_intact(path: &Path) -> bool {

@@ -258,11 +258,18 @@ impl<'a> Body<'_, 'a> {
                 }
                 (Ty::Set(_), _) if right.is_dynamic() => drop(body.dynamic_in_place(&left, op, right)?),
                 (Ty::Set(_), Operator::BitOr)
-                    if matches!(right.ty, Ty::Set(_)) && body.differ_in_items(&left, right) =>
+                    if matches!(right.ty, Ty::Set(_))
+                        && (body.differ_in_items(&left, right) || !body.world.is_open()) =>
                 {
                     body.extend(&left, &Arg::Value(right.clone()))?
                 }
+                (Ty::Set(_), Operator::Sub) if body.are_like_sets_to_run(&left, right) => {
+                    body.library("set_discard_all", &[left.clone(), right.clone()])?;
+                }
                 (Ty::List(_), Operator::Add) => body.extend(&left, &Arg::Value(right.clone()))?,
+                (Ty::List(_), Operator::Mult) if right.ty == Ty::Int && !body.world.is_open() => {
+                    body.library("repeat_in_place", &[left.clone(), right.clone()])?;
+                }
                 (Ty::List(_), Operator::Mult) => {
                     let (repeated, length) = (body.binary(&left, op, right)?, body.len(&left));
                     body.effect(Effect::Splice, &[&left, &Value::int(0), &length, &repeated]);

@@ -256,6 +256,9 @@ impl<'a> Body<'_, 'a> {
                         return Ok(());
                     }
                 }
+                if let Some(function) = self.table_filler(container, &source) {
+                    return self.library(function, &[container.clone(), source]).map(drop);
+                }
                 let mut iteration = self.open_value(&source)?;
                 if let (Ty::Dict(..), Ty::Dict(..), Iteration::Table { view, .. }) =
                     (&container.ty, &source.ty, &mut iteration)
@@ -266,6 +269,22 @@ impl<'a> Body<'_, 'a> {
             }
         };
         self.for_each(&iteration, &mut |body, item| body.add(container, item))
+    }
+
+    /// The library's function for filling a table from one of its own type, which compiled code can copy whole.
+    fn table_filler(&mut self, container: &Value, source: &Value) -> Option<&'static str> {
+        let function = match (&container.ty, &source.ty) {
+            _ if self.world.is_open() || self.world.is_dynamic() => return None,
+            (Ty::Set(_), Ty::Set(_)) => "add_keys",
+            (Ty::Dict(..), Ty::Dict(..)) => "add_entries",
+            _ => return None,
+        };
+        for (to, from) in container.ty.parts().into_iter().zip(source.ty.parts()) {
+            let item = self.world.slots.read(from)?;
+            self.world.slots.widen(to, &item);
+        }
+        let [to, from] = [container, source].map(|it| self.world.slots.resolve(&it.ty).ok());
+        (to.is_some() && to == from).then_some(function)
     }
 
     /// A list that is filled from an object asks for its length first, to make room.

@@ -166,6 +166,9 @@ impl<'a> Body<'_, 'a> {
         match name {
             "issubset" => self.compare(set, CmpOp::LtE, &other),
             "issuperset" => self.compare(set, CmpOp::GtE, &other),
+            "isdisjoint" if self.are_like_sets_to_run(set, &other) => {
+                self.library("sets_overlap", &[set.clone(), other]).map(|overlaps| self.not(&overlaps))
+            }
             "isdisjoint" => {
                 let overlaps = self.binary(set, Operator::BitAnd, &other).and_then(|shared| self.truth(&shared))?;
                 Ok(self.not(&overlaps))
@@ -175,6 +178,11 @@ impl<'a> Body<'_, 'a> {
             "difference" => self.binary(set, Operator::Sub, &other),
             _ => self.binary(set, Operator::BitXor, &other),
         }
+    }
+
+    /// A program that is run wants to look at few keys. The prover does better with the contracts of the operators.
+    pub(super) fn are_like_sets_to_run(&mut self, left: &Value, right: &Value) -> bool {
+        !self.world.is_open() && matches!(right.ty, Ty::Set(_)) && !self.differ_in_items(left, right)
     }
 
     /// CPython takes no more items from an iterator once the answer is known.

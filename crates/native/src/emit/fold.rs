@@ -1,13 +1,24 @@
 //! Finds the temporaries that can be written into the expression that uses them, which makes the C half as long.
 
+use std::collections::HashSet;
+
 use silu_ir::{LocalId, Op, Operand};
 
 use crate::own::{Action, Routine, Source, Step, is_counted};
+use crate::speed::GUARDED;
 
 /// For each local: whether one step without effects assigns it, and one step reads it.
 pub fn foldable(routine: &Routine) -> Vec<bool> {
     let (mut mentions, mut is_pure) = (vec![0; routine.locals.len()], vec![false; routine.locals.len()]);
+    // A loop's fast copy reads no more than the loop does, so it is left out.
+    let mut copied = HashSet::new();
     let mut visit = |step: &Step| {
+        if let Step::Block(GUARDED, body) = step {
+            body.last().inspect(|copy| copy.walk(&mut |inner| copied.extend([std::ptr::from_ref(inner)])));
+        }
+        if copied.contains(&std::ptr::from_ref(step)) {
+            return;
+        }
         reads(step).for_each(|local| mentions[local.index()] += 1);
         match step {
             Step::Do { action, args, dest: Some(dest) } => {

@@ -5,22 +5,23 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use silu_ir::{Check, CheckKind, Constant, FunctionId, IntOp, Label, LocalId, Op, Operand, Span, Type};
+use silu_ir::proof::Dialect;
+use silu_ir::{Constant, FunctionId, IntOp, Label, LocalId, Op, Operand, Span, Type};
 
 use super::Emitter;
 use super::fold::{foldable, reads};
 use super::heat::Call;
 use super::literal::{c_string, suffix};
+use super::ops::overflow_test;
+use super::shortcuts::{Shortcut, has_shortcut};
 use super::types::Scope;
-use crate::own::{self, Action, Arg, Routine, Step};
-use crate::unit::LARGEST_INLINED;
+use super::unroll;
+use crate::own::{self, Action, Arg, Failure, Routine, Step};
+use crate::speed::{GUARDED, has_long_loop, has_vector_loop};
 
 /// Deeper nesting is not indented further, so that the text stays linear in size.
 const DEEPEST_INDENT: usize = 24;
 
-/// Library functions that compiled code takes from the runtime, where they are proved or work on bytes.
-const IN_RUNTIME: [(&str, &str); 3] =
-    [("clamp_bound", "rawstr_clamp"), ("backward_bound", "rawstr_clamp_backward"), ("str_contains", "text_contains")];
 const LARGEST_UNROLLED: usize = 32;
 const LONGEST_FOLDED: usize = 120;
 const LOOP: &str = "for (;;)";
@@ -29,7 +30,7 @@ pub struct Writer<'e, 'a> {
     pub emitter: &'e mut Emitter<'a>,
     pub scope: &'e Scope<'e>,
     pub routine: &'e Routine,
-    id: FunctionId,
+    pub id: FunctionId,
     text: String,
     depth: usize,
     labels: Vec<(Label, usize)>,
@@ -46,7 +47,7 @@ impl Emitter<'_> {
         let key = format!("function {} {id:?} {:?} {:?}", unit.name, scope.key, scope.item);
         let name = |number| format!("f{number}{}{}", suffix(unit.name), suffix(&unit.program[id].name));
         self.once(key, name, |emitter, name| {
-            let routine = &own::routine(unit, id);
+            let routine = &unit.routine(id);
             let ((text, labels, used, folded), is_foldable) = (Default::default(), foldable(routine));
             let writer = Writer {
                 emitter,
@@ -89,7 +90,11 @@ impl Writer<'_, '_> {
         let function = &unit.program[self.id];
         let result = if function.result == Type::None { "void".into() } else { self.c_type(&function.result) };
         let linkage = match unit.sizes[self.id.index()] {
-            ..=LARGEST_INLINED if !unit.graph.is_recursive(self.id) => "INLINE",
+            _ if unit.is_raw && self.emitter.checks_runtime => "static",
+            _ if unit.is_inlined(self.id) => "INLINE",
+            _ if unit.name.is_empty() && !function.is_library() && has_vector_loop(routine, unit) => "CLONED",
+            // Its loops get better registers in a function of their own, and a call is nothing beside them.
+            _ if unit.name.is_empty() && !function.is_library() && has_long_loop(routine) => "OUTLINE",
             // This has the C compiler unroll a recursion, which pays only where a call is most of the work.
             size if unit.graph.is_recursive(self.id) && size > LARGEST_UNROLLED => "static",
             _ => "static inline",
@@ -196,7 +201,11 @@ impl Writer<'_, '_> {
         let [
             Step::Do { action: Action::Op(Op::Fits(tested)), args, dest: fits },
             Step::If { condition, then, otherwise },
-            Step::Do { action: Action::Op(Op::Int(op)), args: operands, dest: Some(dest) },
+            Step::Do {
+                action: action @ (Action::Op(Op::Int(op)) | Action::Wrapping(op)),
+                args: operands,
+                dest: Some(dest),
+            },
             rest @ ..,
         ] = steps
         else {
@@ -204,11 +213,11 @@ impl Writer<'_, '_> {
         };
         // Division by a positive constant has a quicker form.
         let divides = *op == IntOp::FloorDiv && args[1].operand.local().is_none();
-        let only_fails =
-            !divides && then.is_empty() && matches!(otherwise[..], [Step::Do { action: Action::Fail(_), .. }]);
-        (tested == op && args == operands && condition.local() == *fits && only_fails).then(|| {
+        let only_fails = matches!(otherwise[..], [Step::Do { action: Action::Fail(_), .. }]);
+        let may_overwrite = !divides && then.is_empty() && (only_fails || *action == Action::Wrapping(*op));
+        (tested == op && args == operands && condition.local() == *fits && may_overwrite).then(|| {
             let (operands, dest) = (self.operands(args).join(", "), self.local(*dest));
-            self.nested(&format!("if ({}({operands}, &{dest}))", super::ops::overflow_test(*op)), otherwise);
+            self.nested(&format!("if (UNLIKELY({}({operands}, &{dest})))", overflow_test(*op)), otherwise);
             rest
         })
     }
@@ -216,8 +225,12 @@ impl Writer<'_, '_> {
     fn step(&mut self, step: &Step) {
         let line = match step {
             Step::Do { action, args, dest } => self.action(action, args, *dest),
+            Step::If { condition: Operand::Constant(Constant::Bool(true)), then, .. } => return self.steps(then),
             Step::If { condition, then, otherwise } => {
                 let condition = self.operand(condition);
+                if step.is_check() || otherwise[..] == [Step::Exit(GUARDED)] {
+                    return self.nested(&format!("if (UNLIKELY(!{condition}))"), otherwise);
+                }
                 if then.is_empty() {
                     return self.nested(&format!("if (!{condition})"), otherwise);
                 }
@@ -227,7 +240,10 @@ impl Writer<'_, '_> {
                 }
                 return;
             }
-            Step::Loop(body) => return self.nested(LOOP, body),
+            Step::Loop(body) => {
+                let program = &self.scope.unit.program;
+                return self.nested(LOOP, &vec![&body[..]; unroll::copies(body, &program[self.id], program)].concat());
+            }
             Step::Block(label, body) => {
                 self.label_count += 1;
                 self.labels.push((*label, self.label_count));
@@ -271,7 +287,11 @@ impl Writer<'_, '_> {
             Action::Return => format!("return {}", self.operand(&args[0].operand)),
             Action::Halt if self.type_of(&args[0]) == Type::Int => format!("halt({})", self.operand(&args[0].operand)),
             Action::Halt => format!("{}({})", self.emitter.text_glue("halt"), self.operand(&args[0].operand)),
-            Action::Fail(check) => self.fail(check, &args[0].operand),
+            Action::Fail(failure) => self.fail(failure, &args[0].operand),
+            Action::Wrapping(op) => format!("WRAPPING({}, {})", overflow_test(*op), self.operands(args).join(", ")),
+            Action::IsSet => format!("{} != 0", self.operand(&args[0].operand)),
+            Action::IsAscii => format!("{}({})", self.emitter.text_glue("is_ascii"), self.operand(&args[0].operand)),
+            Action::AsciiItem => format!("ASCII({})", self.byte(args)),
         };
         match dest.filter(|_| *result != Type::None) {
             Some(dest) => format!("{} = {value}", self.local(dest)),
@@ -288,17 +308,33 @@ impl Writer<'_, '_> {
     }
 
     fn call(&mut self, callee: FunctionId, args: &[Arg], span: Span) -> String {
-        let (unit, mut operands) = (self.scope.unit, self.operands(args));
-        let function = &unit.program[callee];
+        let (function, operands) = (&self.scope.unit.program[callee], self.operands(args));
         if let Some(primitive) = function.name.strip_prefix("raw__").filter(|_| function.is_library()) {
             let is_new = args.get(1).is_some_and(|size| size.operand == Operand::Constant(Constant::Int(0)));
             let primitive = if is_new { primitive.replace("resize", "allocate") } else { primitive.into() };
             return format!("raw_{primitive}({})", operands.join(", "));
         }
-        if let Some((_, replacement)) = IN_RUNTIME.iter().find(|it| function.is_library() && it.0 == function.name) {
-            return format!("{}({})", self.emitter.placeholder(&Type::Str, replacement), operands.join(", "));
+        if function.dialect == Dialect::Specification && matches!(&*function.name, "is_text" | "is_utf8") {
+            return format!("{}({})", self.emitter.text_glue(&format!("meets_{}", function.name)), operands[0]);
         }
-        let place = self.place(span, false);
+        match self.shortcut(callee, args) {
+            Some(Shortcut { value, condition: None }) => value,
+            Some(Shortcut { value, condition: Some(condition) }) => {
+                format!("LIKELY({condition}) ? {value} : {}", self.plain_call(callee, operands, span))
+            }
+            None => self.plain_call(callee, operands, span),
+        }
+    }
+
+    fn shortcut(&mut self, callee: FunctionId, args: &[Arg]) -> Option<Shortcut> {
+        let function = Some(&self.scope.unit.program[callee]).filter(|it| it.is_library() && has_shortcut(&it.name))?;
+        let operands = if function.name == "deque_rotate" { self.operands(args) } else { self.straightened(args) };
+        self.emitter.shortcut(&function.name, &self.type_of(&args[0]), &operands.join(", "))
+    }
+
+    fn plain_call(&mut self, callee: FunctionId, mut operands: Vec<String>, span: Span) -> String {
+        let (unit, place) = (self.scope.unit, self.place(span, false));
+        let function = &unit.program[callee];
         operands.extend(unit.blames_caller[callee.index()].then(|| place.clone()));
         if self.recurses(callee) {
             self.line(&format!("check_stack({place});"));
@@ -311,17 +347,21 @@ impl Writer<'_, '_> {
         format!("{callee}({})", operands.join(", "))
     }
 
-    fn fail(&mut self, check: &Check, message: &Operand) -> String {
-        let place = self.place(check.span, check.kind == CheckKind::Precondition);
+    fn fail(&mut self, failure: &Failure, message: &Operand) -> String {
+        let place = self.place(failure.span, failure.is_precondition);
         match message {
             Operand::Constant(Constant::Str(text)) if !text.contains(&'\0') => {
-                let error =
-                    format!("{}{}{}", check.class, if text.is_empty() { "" } else { ": " }, String::from_iter(&**text));
+                let error = format!(
+                    "{}{}{}",
+                    failure.class,
+                    if text.is_empty() { "" } else { ": " },
+                    String::from_iter(&**text)
+                );
                 format!("fail({place}, {})", c_string(error.as_bytes()))
             }
             _ => {
                 let (fail, message) = (self.emitter.text_glue("fail"), self.operand(message));
-                format!("{fail}({place}, {}, {message})", c_string(check.class.as_bytes()))
+                format!("{fail}({place}, {}, {message})", c_string(failure.class.as_bytes()))
             }
         }
     }

@@ -2,15 +2,20 @@
 //!
 //! Blank lines separate its functions. `$self`, `$key` and `$item` are types, and `$self_f` and the like their functions.
 //! `$text_f` is a function of strings, `$rawlist_f` one from that Silu file, and `$RawList` one of its classes.
+//! `$positions` is `list[int]`, and `$changes_upper` a table of cases with its length.
 
+use silu_ir::unicode::Case;
 use silu_ir::{RecordId, Type};
 
 use super::Emitter;
 use super::types::Scope;
+use crate::prepare::twin_name;
 
-const LIST: &str = include_str!("../../glue/list.c");
-const TABLE: &str = include_str!("../../glue/table.c");
-const TEXT: &str = include_str!("../../glue/text.c");
+const LIST: [&str; 3] =
+    [include_str!("../../glue/list.c"), include_str!("../../glue/ring.c"), include_str!("../../glue/sort.c")];
+const TABLE: [&str; 1] = [include_str!("../../glue/table.c")];
+const TEXT: [&str; 3] =
+    [include_str!("../../glue/text.c"), include_str!("../../glue/search.c"), include_str!("../../glue/checked.c")];
 
 const CLASSES: [(&str, &str); 5] =
     [("RawList", "rawlist"), ("RawDict", "rawdict"), ("RawStr", "rawstr"), ("Utf8", "rawutf8"), ("Marks", "rawutf8")];
@@ -22,16 +27,17 @@ impl Emitter<'_> {
 
     /// The name of a glue function for this type of container or string.
     pub(super) fn glue(&mut self, ty: &Type, function: &str) -> String {
-        let (file, owner, prefix) = match ty {
-            Type::List(_) => (LIST, "self", self.type_name(ty)),
-            Type::Dict(..) | Type::Set(_) => (TABLE, "self", self.type_name(ty)),
-            _ => (TEXT, "text", "text".into()),
+        let (files, owner, prefix): (&[&str], _, _) = match ty {
+            Type::List(_) => (&LIST, "self", self.type_name(ty)),
+            Type::Dict(..) | Type::Set(_) => (&TABLE, "self", self.type_name(ty)),
+            _ => (&TEXT, "text", "text".into()),
         };
         let name = format!("{prefix}_{function}");
         let define = |this: &mut Self, _: &str| {
             let head = format!(" ${owner}_{function}(");
-            let mut definitions = file
-                .split("\n\n")
+            let mut definitions = files
+                .iter()
+                .flat_map(|file| file.split("\n\n"))
                 .map(|it| it.split_once("*/\n").filter(|_| it.starts_with("/*")).map_or(it, |it| it.1));
             let found = definitions.find(|it| it.lines().next().is_some_and(|line| line.contains(&head)));
             let text = this.instantiate(ty, found.unwrap_or_else(|| panic!("there is no glue for{head})")));
@@ -53,7 +59,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn placeholder(&mut self, ty: &Type, word: &str) -> String {
-        let runtime = |file| Scope::runtime(file, ty).unwrap_or_else(|| panic!("the glue names an unknown ${word}"));
+        let checks = self.checks_runtime;
+        let runtime =
+            |file| Scope::runtime(file, ty, checks).unwrap_or_else(|| panic!("the glue names an unknown ${word}"));
         if let Some((_, file)) = CLASSES.iter().find(|class| class.0 == word) {
             let scope = runtime(file);
             let index = scope.unit.program.records.iter().position(|record| record.name == word);
@@ -63,6 +71,8 @@ impl Emitter<'_> {
         let subject = match owner {
             "self" => ty.clone(),
             "text" => Type::Str,
+            "positions" => Type::List(Type::Int.into()),
+            "changes" => return self.case_table(if function == "upper" { Case::Upper } else { Case::Lower }),
             "key" => runtime("rawdict").key,
             "item" => runtime("rawlist").item,
             file => {
@@ -71,13 +81,18 @@ impl Emitter<'_> {
                     "init" => CLASSES.iter().find(|class| class.1 == file).map(|class| class.0),
                     _ => function.strip_suffix("_init"),
                 };
-                let id = scope.unit.function_named(&class.map_or(function.into(), |class| format!("{class}.__init__")));
+                let name = class.map_or(function.into(), |class| format!("{class}.__init__"));
+                // A buffer of items that take no room has no size to check.
+                let has_twin = checks && file.starts_with("raw") && *ty != Type::List(Type::None.into());
+                let id = scope.unit.function_named(&if has_twin { twin_name(&name) } else { name });
                 return self.function(&scope, id);
             }
         };
         match function {
             "" => self.c_type(&subject),
-            "retain" | "release" | "hash" if owner != "text" => self.support(&subject, function),
+            "retain" | "release" | "hash" | "order" | "rank" | "tiebreak" | "is_number" if owner != "text" => {
+                self.support(&subject, function)
+            }
             _ => self.glue(&subject, function),
         }
     }

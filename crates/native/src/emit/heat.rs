@@ -69,7 +69,7 @@ impl Functions {
         let heat = self.heat(entry);
         let (mut prototypes, mut definitions) = (String::new(), String::new());
         for (name, text) in &self.texts {
-            let linkage = ["static inline ", "static ", "INLINE ", "OUTLINE ", "PURE ", "RARE "];
+            let linkage = ["static inline ", "static ", "INLINE ", "OUTLINE ", "PURE ", "RARE ", "CLONED "];
             let is_long_table =
                 heat.get(name.as_str()) == Some(&Heat::Once) && text.len() > LONG && !text.contains("for (");
             let text = match linkage.iter().find_map(|linkage| text.strip_prefix(linkage)) {

@@ -46,7 +46,7 @@ impl Emitter<'_> {
             let word = bytes.iter().rev().fold(0u64, |word, byte| word << 8 | u64::from(*byte));
             return format!("SHORT({word:#x}, {size}, {characters})");
         }
-        let contents = format!("{{IMMORTAL, {size}, {size}, {characters}, NULL, {}}}", c_string(bytes));
+        let contents = format!("{{IMMORTAL, {size}, {size}, {characters}, NULL, 0, {}}}", c_string(bytes));
         let define = |this: &mut Self, name: &str| this.data += &format!("static LongText {name} = {contents};\n");
         format!("(Text)&{}", self.once(contents.clone(), |number| format!("text{number}"), define))
     }
@@ -68,18 +68,26 @@ impl Emitter<'_> {
         self.once(format!("{class:?} class"), |_| format!("is_{class:?}").to_lowercase(), define)
     }
 
-    /// The name of a function from a code point to its text in this case.
-    pub(super) fn case_change(&mut self, case: Case) -> String {
+    /// The table of the code points that change in this case, and after a comma its length.
+    pub(super) fn case_table(&mut self, case: Case) -> String {
         let define = |this: &mut Self, name: &str| {
             let rows = case.changes().iter().map(|(from, to)| {
                 format!("{{{from}{}}},", String::from_iter(to.iter().map(|c| format!(",{}", u32::from(*c)))))
             });
-            this.data += &format!("static const uint32_t {name}_changes[][4] = {{{}}};\n", String::from_iter(rows));
+            this.data += &format!("static const uint32_t {name}[][4] = {{{}}};\n", String::from_iter(rows));
+        };
+        let name = self.once(format!("{case:?} table"), |_| format!("{case:?}_changes").to_lowercase(), define);
+        format!("{name}, {}", case.changes().len())
+    }
+
+    /// The name of a function from a code point to its text in this case.
+    pub(super) fn case_change(&mut self, case: Case) -> String {
+        let define = |this: &mut Self, name: &str| {
             let (first, shift) = if case == Case::Lower { ('A', 32) } else { ('a', -32) };
-            let (search, count) = (this.text_glue("changed_case"), case.changes().len());
+            let (search, table) = (this.text_glue("changed_case"), this.case_table(case));
             this.add_function(&format!(
                 "INLINE Text {name}(int64_t code) {{\n    \
-                 if (UNLIKELY(code >= 128)) return {search}({name}_changes, {count}, code);\n    \
+                 if (UNLIKELY(code >= 128)) return {search}({table}, code);\n    \
                  return SHORT(code >= '{first}' && code < '{first}' + 26 ? code + {shift} : code, 1, 1);\n}}"
             ));
         };

@@ -7,8 +7,11 @@ mod glue;
 mod heat;
 mod literal;
 mod ops;
+mod ordering;
+mod shortcuts;
 mod support;
 mod types;
+mod unroll;
 
 use std::collections::VecDeque;
 
@@ -23,11 +26,14 @@ use crate::unit::Unit;
 const PRELUDE: &str = concat!(
     include_str!("../../../../runtime/host.c"),
     include_str!("../../glue/numbers.h"),
+    include_str!("../../glue/sort.h"),
     include_str!("../../glue/text.h")
 );
+const CHECKED_PRELUDE: &str = include_str!("../../glue/checked.h");
 
 struct Emitter<'a> {
     user: &'a Unit,
+    checks_runtime: bool,
     /// The C name of everything that has been started, by a description of it.
     names: FxHashMap<String, String>,
     type_numbers: FxHashMap<Type, usize>,
@@ -40,9 +46,10 @@ struct Emitter<'a> {
     writing: (String, Call),
 }
 
-pub fn emit(user: &Unit) -> String {
+pub fn emit(user: &Unit, checks_runtime: bool) -> String {
     let mut emitter = Emitter {
         user,
+        checks_runtime,
         names: FxHashMap::default(),
         type_numbers: FxHashMap::default(),
         undefined: VecDeque::new(),
@@ -64,8 +71,9 @@ pub fn emit(user: &Unit) -> String {
     let start = format!("start({}, count, given)", c_string(entry.as_encoded_bytes()));
     let Emitter { structs, data, functions, .. } = emitter;
     let functions = functions.write(&top_level);
+    let more = if checks_runtime { CHECKED_PRELUDE } else { "" };
     format!(
-        "{PRELUDE}\n/* The program */\n\n{structs}\n{data}\n{functions}\n\
+        "{PRELUDE}{more}\n/* The program */\n\n{structs}\n{data}\n{functions}\n\
          int main(int count, char **given) {{\n    {start};\n    {run};\n    flush();\n    return 0;\n}}\n"
     )
 }

@@ -1,5 +1,6 @@
 //! Each primitive as a C expression.
 
+use silu_ir::proof::Dialect;
 use silu_ir::{
     Comparison, Constant, Effect, FloatOp, FloatStyle, GlobalId, IntOp, MathFunction, Op, Operand, Rounding, Type,
 };
@@ -9,6 +10,7 @@ use super::heat::Call;
 use super::literal::suffix;
 use super::types::nullable;
 use crate::own::{Arg, is_counted};
+use crate::rings::is_deque;
 
 pub fn overflow_test(op: IntOp) -> &'static str {
     match op {
@@ -84,7 +86,14 @@ fn number_op(op: &Op) -> Option<&'static str> {
 
 impl Writer<'_, '_> {
     pub(super) fn op(&mut self, op: &Op, args: &[Arg], result: &Type) -> String {
-        let (operands, ty) = (self.operands(args), args.first().map_or(Type::None, |arg| self.type_of(arg)));
+        let ty = args.first().map_or(Type::None, |arg| self.type_of(arg));
+        let mut operands = match op {
+            Op::Slice | Op::Concat | Op::Repeat => self.straightened(args),
+            _ => self.operands(args),
+        };
+        if *op == Op::NewRecord && is_deque(&self.scope.unit.program, result) {
+            operands[0] = format!("{}({})", self.emitter.glue(&ty, "as_ring"), operands[0]);
+        }
         let (all, first) = (operands.join(", "), operands.first().map_or("", String::as_str));
         let is_text = matches!(ty, Type::Str | Type::Bytes);
         if let (Op::Int(op @ (IntOp::FloorDiv | IntOp::Mod)), Operand::Constant(Constant::Int(divisor @ 1..))) =
@@ -112,6 +121,10 @@ impl Writer<'_, '_> {
                     let same = self.emitter.support(&ty, if self.scope.unit.is_raw { "same_key" } else { "same" });
                     return format!("{same}({all})");
                 }
+                // Buffers with no cells are all null, and still apart.
+                None if self.scope.unit.program[self.id].dialect == Dialect::Specification => {
+                    return format!("{first} && {}", operands.join(" == "));
+                }
                 None => return operands.join(" == "),
             },
             Op::Compare(Comparison::Equal) => (&ty, "text_same"),
@@ -122,15 +135,16 @@ impl Writer<'_, '_> {
             Op::InBounds => (&Type::None, "rawlist_in_bounds"),
             Op::FromEnd => (&Type::None, "rawlist_from_end"),
 
+            Op::Item if ty == Type::Bytes => return self.byte(args),
             Op::Item if is_text && self.is_cached(&args[0]) => {
-                let item = self.emitter.text_glue(if ty == Type::Str { "cached_item" } else { "cached_byte" });
-                return format!("{item}({}, {all})", self.header(&args[0]));
+                return format!("{}({}, {all})", self.emitter.text_glue("cached_item"), self.header(&args[0]));
             }
+            Op::Item if self.is_ring(&args[0]) => (&ty, "self_ring_get"),
+            Op::Len if self.scope.unit.is_raw => return format!("raw_size({first})"),
             Op::Len if is_text && !self.is_cached(&args[0]) => (&ty, "text_len"),
             Op::Len => return format!("({})->len", self.header(&args[0])),
             Op::Item => match ty {
                 Type::Str => (&ty, "text_item"),
-                Type::Bytes => (&ty, "text_byte"),
                 Type::List(_) => return self.on_header("rawlist_get", args),
                 _ => return self.on_header("rawdict_item_at", args),
             },
@@ -203,13 +217,20 @@ impl Writer<'_, '_> {
     pub(super) fn effect(&mut self, effect: &Effect, args: &[Arg]) -> String {
         let (mut operands, ty) = (self.operands(args), args.first().map_or(Type::None, |arg| self.type_of(arg)));
         let function = match effect {
+            Effect::SetItem if self.is_ring(&args[0]) => "self_ring_set",
+            Effect::Append if self.is_ring(&args[0]) => "self_ring_append",
+            Effect::Insert if self.is_ring(&args[0]) => "self_ring_insert",
+            Effect::Delete if self.is_ring(&args[0]) => "self_ring_delete",
             Effect::SetItem => return self.on_header("self_set", args),
             Effect::Append | Effect::Insert => {
                 operands[0] = format!("&{}->raw", operands[0]);
                 if *effect == Effect::Append { "rawlist_append" } else { "rawlist_insert" }
             }
             Effect::Delete => "self_delete",
-            Effect::Splice => "self_splice",
+            Effect::Splice => {
+                operands = self.straightened(args);
+                "self_splice"
+            }
             Effect::Put => {
                 operands.resize(3, "NONE".into());
                 "self_put"
@@ -230,6 +251,28 @@ impl Writer<'_, '_> {
             Effect::UnsetGlobal(global) => return format!("{}_is_set = false", self.global(*global)),
         };
         format!("{}({})", self.emitter.placeholder(&ty, function), operands.join(", "))
+    }
+
+    /// (text, position), where each character is one byte.
+    pub(super) fn byte(&mut self, args: &[Arg]) -> String {
+        let operands = self.operands(args);
+        match self.is_cached(&args[0]) {
+            true => format!("{}({}, {})", self.emitter.text_glue("cached_byte"), self.header(&args[0]), operands[1]),
+            false => format!("{}({})", self.emitter.text_glue("byte"), operands.join(", ")),
+        }
+    }
+
+    fn is_ring(&self, list: &Arg) -> bool {
+        list.operand.local().is_some_and(|local| self.routine.rings.contains(&local))
+    }
+
+    /// The operands, for glue that knows only plain lists.
+    pub(super) fn straightened(&mut self, args: &[Arg]) -> Vec<String> {
+        let each = args.iter().map(|arg| match (self.operand(&arg.operand), self.is_ring(arg)) {
+            (ring, true) => format!("{}({ring})", self.emitter.glue(&self.type_of(arg), "straightened")),
+            (other, false) => other,
+        });
+        each.collect()
     }
 
     fn is_cached(&self, container: &Arg) -> bool {

@@ -28,6 +28,9 @@ impl Emitter<'_> {
                 "release" => format!("static inline void {name}({c_type} a, int depth)"),
                 "drop" => format!("OUTLINE void {name}(void *object, int depth)"),
                 "hash" => format!("static inline uint64_t {name}(uint64_t hash, {c_type} a)"),
+                "order" => format!("static inline int {name}({c_type} a, {c_type} b)"),
+                "rank" | "tiebreak" => format!("static inline uint64_t {name}({c_type} a)"),
+                "is_number" => format!("static inline bool {name}({c_type} a)"),
                 _ => format!("static inline bool {name}({c_type} a, {c_type} b)"),
             };
             let body = match function {
@@ -37,6 +40,7 @@ impl Emitter<'_> {
                 "drop" => this.drop_object(ty, name),
                 "hash" => this.hash(ty),
                 "same" | "same_key" => this.same(ty, function),
+                "order" | "rank" | "tiebreak" | "is_number" => this.ordering(ty, function),
                 _ => unreachable!("no type has a function '{function}'"),
             };
             let lines: String = body.iter().map(|line| format!("    {line}\n")).collect();
@@ -91,7 +95,10 @@ impl Emitter<'_> {
             Type::Record(_) => {
                 lines.extend(self.for_parts(ty, "release", |it, part| format!("{it}(a{part}, {depth});")))
             }
-            _ => lines.push(format!("{}(a, {depth});", self.glue(ty, "dispose"))),
+            _ => {
+                let dispose = if self.user.rings.types.contains(ty) { "ring_dispose" } else { "dispose" };
+                lines.push(format!("{}(a, {depth});", self.glue(ty, dispose)))
+            }
         }
         lines.push("deallocate(a, sizeof *a);".into());
         lines.extend(can_chain.then(|| "if (UNLIKELY(depth == 0 && postponed_count > 0)) drop_postponed();".into()));

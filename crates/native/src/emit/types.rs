@@ -22,14 +22,14 @@ impl<'a> Scope<'a> {
     }
 
     /// An embedded file, for working on a value of this type.
-    pub fn runtime(file: &str, container: &Type) -> Option<Self> {
+    pub fn runtime(file: &str, container: &Type, checks: bool) -> Option<Self> {
         let (key, item) = match container {
             Type::List(item) => (&Type::None, &**item),
             Type::Set(key) => (&**key, &Type::None),
             Type::Dict(key, item) => (&**key, &**item),
             _ => (&Type::None, &Type::None),
         };
-        Some(Self { unit: Unit::embedded(file)?, key: key.clone(), item: item.clone() })
+        Some(Self { unit: Unit::embedded(file, checks)?, key: key.clone(), item: item.clone() })
     }
 
     /// The type with the stand-ins replaced, unless it is the runtime's own.
@@ -113,6 +113,9 @@ impl Emitter<'_> {
     pub(super) fn define_object(&mut self, ty: &Type) {
         let contents = match ty {
             Type::Record(record) => self.members(self.user.program[*record].fields.iter().map(|field| &field.ty)),
+            _ if self.user.rings.types.contains(ty) => {
+                format!(" {} raw; Size head; bool is_ring;", self.placeholder(ty, "RawList"))
+            }
             Type::List(_) => format!(" {} raw;", self.placeholder(ty, "RawList")),
             _ => format!(" {} raw;", self.placeholder(ty, "RawDict")),
         };

@@ -1,8 +1,8 @@
-//! What an action may free or resize, by type. Objects of different types are never one object.
+//! What an action may free, resize or change, by type. Objects of different types are never one object.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use silu_ir::{CallGraph, Effect, Local, Op, Operand, Program, Stmt, Type};
+use silu_ir::{CallGraph, Effect, GlobalId, Local, Op, Operand, Program, RecordId, Stmt, Type};
 
 use super::routine::{Action, Arg, type_of};
 
@@ -11,6 +11,15 @@ pub struct Impact {
     /// The types of the objects that may be freed because a cell that held them, or their holder, is overwritten.
     pub frees: BTreeSet<Type>,
     pub resizes: BTreeSet<Type>,
+    pub changes: BTreeSet<Place>,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    /// Of any container of this type.
+    Contents(Type),
+    Field(RecordId, usize),
+    Global(GlobalId),
 }
 
 pub struct Effects {
@@ -53,7 +62,7 @@ pub fn types_inside(program: &Program, ty: &Type) -> BTreeSet<Type> {
 
 impl Effects {
     pub fn new(program: &Program, graph: &CallGraph) -> Self {
-        let records = (0..program.records.len() as u32).map(|index| Type::Record(silu_ir::RecordId(index)));
+        let records = (0..program.records.len() as u32).map(|index| Type::Record(RecordId(index)));
         let mut effects = Self {
             functions: vec![Impact::default(); program.functions.len()],
             fields: program.records.iter().map(|it| it.fields.iter().map(|field| field.ty.clone()).collect()).collect(),
@@ -65,10 +74,7 @@ impl Effects {
             for function in group.iter().map(|id| &program[*id]) {
                 function.walk(&mut |stmt| match stmt {
                     Stmt::Effect { effect, args } => effects.add(effect, args.first(), &function.locals, &mut impact),
-                    Stmt::Call { callee, .. } => {
-                        impact.frees.extend(effects.functions[callee.index()].frees.iter().cloned());
-                        impact.resizes.extend(effects.functions[callee.index()].resizes.iter().cloned());
-                    }
+                    Stmt::Call { callee, .. } => impact.include(&effects.functions[callee.index()]),
                     _ => {}
                 });
             }
@@ -94,21 +100,23 @@ impl Effects {
 
     fn add(&self, effect: &Effect, target: Option<&Operand>, locals: &[Local], impact: &mut Impact) {
         let target = target.map_or(Type::None, |target| type_of(locals, target));
-        let overwritten: Vec<&Type> = match (effect, &target) {
+        let (row, contents) = (super::table::row(effect), Place::Contents(target.clone()));
+        // With the types of the cells that the effect can get to. A key that is there already is never replaced.
+        let (place, cells): (_, Vec<&Type>) = match (effect, &target) {
             (Effect::SetGlobal(global) | Effect::UnsetGlobal(global), _) => {
-                self.variables[global.index()].iter().collect()
+                (Place::Global(*global), self.variables[global.index()].iter().collect())
             }
-            (Effect::SetField(field), Type::Record(record)) => vec![&self.fields[record.index()][*field]],
-            (Effect::SetItem | Effect::Delete | Effect::Splice, Type::List(item))
-            | (Effect::Put, Type::Dict(_, item))
-            | (Effect::Remove | Effect::ClearTable, Type::Set(item)) => vec![item],
-            (Effect::Remove | Effect::ClearTable, Type::Dict(key, value)) => vec![key, value],
-            _ => Vec::new(),
+            (Effect::SetField(field), Type::Record(record)) => {
+                (Place::Field(*record, *field), vec![&self.fields[record.index()][*field]])
+            }
+            (Effect::Put, Type::Set(_)) => (contents, Vec::new()),
+            (Effect::Put, Type::Dict(_, item)) | (_, Type::List(item) | Type::Set(item)) => (contents, vec![item]),
+            (_, Type::Dict(key, value)) => (contents, vec![key, value]),
+            _ => return,
         };
-        overwritten.into_iter().for_each(|ty| self.add_freed(ty, &mut impact.frees));
-        if matches!(effect, Effect::Append | Effect::Insert | Effect::Delete | Effect::Splice) {
-            impact.resizes.insert(target);
-        }
+        cells.into_iter().filter(|_| row.overwrites).for_each(|ty| self.add_freed(ty, &mut impact.frees));
+        impact.resizes.extend(row.resizes.then(|| target.clone()));
+        impact.changes.insert(place);
     }
 
     fn add_freed(&self, ty: &Type, freed: &mut BTreeSet<Type>) {
@@ -125,6 +133,12 @@ impl Effects {
 }
 
 impl Impact {
+    pub fn include(&mut self, other: &Impact) {
+        self.frees.extend(other.frees.iter().cloned());
+        self.resizes.extend(other.resizes.iter().cloned());
+        self.changes.extend(other.changes.iter().cloned());
+    }
+
     /// Whether a value of this type may refer to an object that is freed.
     pub fn may_free(&self, ty: &Type) -> bool {
         match ty {

@@ -21,6 +21,7 @@ pub fn cache(routine: &mut Routine, effects: &Effects, caches_text: bool) {
     let mut guards = Guards { locals: &routine.locals, effects, cached: worth_caching(routine), inserts: false };
     let is_parameter = |local: &LocalId| local.index() < routine.parameter_count;
     guards.cached.retain(|local| caches_text || routine.locals[local.index()].ty.is_reference());
+    guards.cached.retain(|local| !routine.rings.contains(local));
     // Any other list that is live at the start may be blank, with no header to read.
     let at_start = rewrite(&mut routine.steps, &mut guards);
     guards.cached.retain(|local| is_parameter(local) || !at_start.contains(local));
@@ -32,7 +33,12 @@ pub fn cache(routine: &mut Routine, effects: &Effects, caches_text: bool) {
 
 /// The list whose header the step reads and does not change.
 pub fn indexed_list(step: &Step, locals: &[Local]) -> Option<LocalId> {
-    let Step::Do { action: Action::Op(Op::Len | Op::Item) | Action::Effect(Effect::SetItem), args, .. } = step else {
+    let Step::Do {
+        action: Action::Op(Op::Len | Op::Item) | Action::Effect(Effect::SetItem) | Action::AsciiItem,
+        args,
+        ..
+    } = step
+    else {
         return None;
     };
     args[0].operand.local().filter(|list| matches!(locals[list.index()].ty, Type::List(_) | Type::Str | Type::Bytes))

@@ -12,25 +12,24 @@ mod liveness;
 #[cfg(test)]
 mod planted;
 mod routine;
+mod table;
 mod validate;
 
 use silu_ir::{FunctionId, Origin};
 
-pub use self::effects::{Effects, is_counted, types_inside};
-pub use self::routine::{Action, Arg, Routine, Source, Step, type_of};
+pub use self::effects::{Effects, Impact, Place, is_counted, types_inside};
+pub use self::routine::{Action, Arg, Failure, Routine, Source, Step, type_of};
+pub use self::validate::validate;
 use crate::unit::Unit;
 
 pub fn routine(unit: &Unit, id: FunctionId) -> Routine {
-    let mut routine = Routine::new(&unit.program[id]);
+    let mut routine = Routine::new(&unit.program[id], unit.rings.locals_of(&unit.program, id));
     if !unit.is_raw {
         let ownership = borrows::infer(&mut routine, &unit.effects);
         counts::insert(&mut routine, ownership);
         // The library's small loops are mostly over single characters or literals, which are better left in registers.
         let caches_text = unit.name.is_empty() && unit.program[id].origin != Origin::Library { summarized: false };
         headers::cache(&mut routine, &unit.effects, caches_text);
-        if let Err(fault) = validate::validate(&routine, &unit.effects) {
-            panic!("the counts in '{}' are wrong: {fault:?}", unit.program[id].name);
-        }
     }
     routine
 }

@@ -55,6 +55,7 @@ fn fault_after(function: &str, plant: impl Fn(Step) -> Vec<Step>) -> Fault {
     let lowered = silu_lower::lower_text(Path::new("planted.si"), SOURCE, Default::default()).expect("it parses");
     let unit = Unit::of_program(lowered.program);
     let mut routine = super::routine(&unit, unit.function_named(function));
+    assert_eq!(validate(&routine, &unit.effects), Ok(()));
     routine.steps = rewrite(routine.steps, &plant);
     validate(&routine, &unit.effects).expect_err("the validator accepts the fault")
 }

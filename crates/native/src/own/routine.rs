@@ -1,6 +1,9 @@
 //! A function's statements, with room for counts, moves and cached headers.
 
-use silu_ir::{Check, Effect, Function, FunctionId, Label, Local, LocalId, Op, Operand, Span, Stmt, Type};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use silu_ir::{CheckKind, Effect, Function, FunctionId, IntOp, Label, Local, LocalId, Op, Operand, Span, Stmt, Type};
 
 pub struct Routine {
     pub locals: Vec<Local>,
@@ -8,9 +11,11 @@ pub struct Routine {
     pub steps: Vec<Step>,
     /// The lists that are read through a copy of their header.
     pub cached: Vec<LocalId>,
+    /// The lists that may be a deque's ring.
+    pub rings: BTreeSet<LocalId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Step {
     Do {
         action: Action,
@@ -34,7 +39,7 @@ pub enum Step {
     Guard(LocalId),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Op(Op),
     Effect(Effect),
@@ -42,7 +47,22 @@ pub enum Action {
     Return,
     Halt,
     /// (message)
-    Fail(Box<Check>),
+    Fail(Box<Failure>),
+    /// The operation modulo 2^64.
+    Wrapping(IntOp),
+    /// Whether a list, a record or a string is not blank.
+    IsSet,
+    IsAscii,
+    /// (text, position), for a text that is ASCII.
+    AsciiItem,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
+    pub span: Span,
+    /// Of the exception.
+    pub class: Arc<str>,
+    pub is_precondition: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,9 +90,9 @@ pub enum Source {
 }
 
 impl Routine {
-    pub fn new(function: &Function) -> Self {
+    pub fn new(function: &Function, rings: BTreeSet<LocalId>) -> Self {
         let (locals, parameter_count) = (function.locals.clone(), function.parameter_count);
-        Self { locals, parameter_count, steps: steps(&function.body), cached: Vec::new() }
+        Self { locals, parameter_count, steps: steps(&function.body), cached: Vec::new(), rings }
     }
 }
 
@@ -96,7 +116,9 @@ fn steps(block: &[Stmt]) -> Vec<Step> {
         Stmt::Halt(_) => act(Action::Halt, stmt.operands(), None),
         Stmt::Check(check) => {
             let mut otherwise = steps(&check.detail.code);
-            otherwise.push(act(Action::Fail(check.clone()), std::slice::from_ref(&check.detail.text), None));
+            let is_precondition = check.kind == CheckKind::Precondition;
+            let failure = Failure { span: check.span, class: check.class.clone(), is_precondition };
+            otherwise.push(act(Action::Fail(failure.into()), std::slice::from_ref(&check.detail.text), None));
             Step::If { condition: check.condition.clone(), then: Vec::new(), otherwise }
         }
         Stmt::If { condition, then, otherwise, .. } => {
@@ -120,6 +142,18 @@ impl Step {
         }
     }
 
+    /// Whether it does nothing if its condition holds, and otherwise fails or may.
+    pub fn is_check(&self) -> bool {
+        let fails = |steps: &[Step]| matches!(steps.last(), Some(Step::Do { action: Action::Fail(_), .. }));
+        match self {
+            Step::If { then, otherwise, .. } if then.is_empty() => match &otherwise[..] {
+                [Step::If { then, otherwise, .. }] => fails(then) || fails(otherwise),
+                _ => fails(otherwise),
+            },
+            _ => false,
+        }
+    }
+
     /// The locals that the step itself names.
     pub fn locals(&self) -> impl Iterator<Item = LocalId> {
         let (args, other) = match self {
@@ -140,7 +174,9 @@ impl Action {
     }
 
     pub fn source(&self, locals: &[Local], args: &[Arg], dest: Option<LocalId>) -> Source {
-        let (Action::Op(op), Some(dest)) = (self, dest) else { return Source::New };
+        let (Action::Op(op), Some(dest)) = (self, dest) else {
+            return if *self == Action::AsciiItem { Source::Immediate } else { Source::New };
+        };
         let ends = || (type_of(locals, &args[0].operand), &locals[dest.index()].ty);
         match op {
             Op::Wrap if matches!(ends(), (Type::Tuple(_), Type::Dynamic)) => Source::Boxed,
@@ -164,6 +200,7 @@ impl Action {
             ) => position + 1 == count,
             Action::Return => true,
             Action::Effect(_) | Action::Call(..) | Action::Halt | Action::Fail(_) => false,
+            Action::Wrapping(_) | Action::IsSet | Action::IsAscii | Action::AsciiItem => false,
         }
     }
 }

@@ -2,12 +2,14 @@
 
 mod appends;
 mod constants;
+mod preconditions;
 
 use std::collections::BTreeSet;
 
 use silu_ir::{Block, Function, Label, Local, LocalId, Op, Operand, Stmt, Type};
 
 pub use self::constants::fold_constants;
+pub use self::preconditions::{checking_twins, twin_name};
 
 pub fn prepare(function: &mut Function) {
     inline_contracts(function);
