@@ -1,9 +1,10 @@
 /* What Silu cannot say: memory, the operating system and the stack. Every executable starts with this.
  * It needs the builtins that GCC and Clang share. */
 
-/* Vectorise a loop whose length is not known, and unroll one with a few turns. Before version 12 this dropped other flags. */
+/* Vectorise a loop whose length is not known, unroll one with a few turns, and take tests out of loops.
+ * Before version 12 this dropped other flags. */
 #if !defined(__clang__) && __GNUC__ >= 12
-#pragma GCC optimize("vect-cost-model=dynamic", "peel-loops")
+#pragma GCC optimize("vect-cost-model=dynamic", "peel-loops", "unswitch-loops", "split-loops")
 #endif
 
 #define _GNU_SOURCE

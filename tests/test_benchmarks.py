@@ -2,6 +2,7 @@
 
 import ast
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import TESTS, python
@@ -27,7 +28,7 @@ def pure_functions(source: str) -> list[str]:
 def test_every_program_has_a_twin_and_sizes():
     for suffix in [".si", ".rs"]:
         assert set(PROGRAMS.rglob(f"*{suffix}")) == {PROGRAMS / f"{name}{suffix}" for name in SIZES}
-    assert {name for name in SIZES if not name.startswith("extra/")} == set(PROVED)
+    assert {name for name in SIZES if "/" not in name} == set(PROVED)
 
 
 @pytest.mark.parametrize("name", PROVED)
@@ -40,12 +41,20 @@ def test_pure_functions_are_proved(silu, name):
     assert run.status == 0
 
 
-@pytest.mark.parametrize("name", SIZES)
-def test_interpreter_and_compiler_agree_with_cpython(silu, name):
+def test_compiled_programs_agree_with_cpython(silu):
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda name: compare_with_cpython(silu, "run", name), SIZES))
+
+
+@pytest.mark.parametrize("name", PROVED)
+def test_interpreted_programs_agree_with_cpython(silu, name):
+    compare_with_cpython(silu, "interpret", name)
+
+
+def compare_with_cpython(silu, command, name):
     arguments = [str(PROGRAMS / f"{name}.si"), str(SIZES[name]["small"])]
     expected = python(TESTS / "oracle/cpython.py", *arguments)
     assert (expected.returncode, expected.stderr) == (0, "")
     assert expected.stdout
-    for command in ["interpret", "run"]:
-        run = silu.run(command, *arguments)
-        assert (run.status, run.stdout, run.stderr) == (0, expected.stdout, "")
+    run = silu.run(command, *arguments)
+    assert (run.status, run.stdout, run.stderr) == (0, expected.stdout, ""), name

@@ -59,7 +59,8 @@ def test_enough_cases_are_right_and_none_is_wrong(silu, folder):
 )
 def test_programs_agree_with_cpython(silu, command, flags):
     arguments = ["--silu", SILU, "--with", command, TESTS / "programs"]
-    run = python(TESTS / "oracle/conform.py", *arguments, env=silu.env | {"CFLAGS": flags}, timeout=HANG_SECONDS)
+    env = silu.env | {"CFLAGS": flags, "SILU_CHECK_RUNTIME": str(int((command, flags) == ("run", SANITIZED)))}
+    run = python(TESTS / "oracle/conform.py", *arguments, env=env, timeout=HANG_SECONDS)
     assert run.returncode == 0, run.stdout + run.stderr
 
 
@@ -80,6 +81,16 @@ def test_compiler_refuses_objects_by_name_and_place(silu, name):
 def test_generated_programs(silu):
     arguments = ["--silu", SILU, "--seed", 1, "--programs", 150]
     run = python(TESTS / "generated/check.py", *arguments, env=silu.env, cwd=silu.folder, timeout=HANG_SECONDS)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "arguments"),
+    [("", ["--functions", 60]), ("-O1 -fsanitize=address,undefined", ["--functions", 12, "--prove"])],
+)
+def test_generated_loops(silu, flags, arguments):
+    arguments, env = ["--silu", SILU, "--seed", len(flags), *arguments], silu.env | {"CFLAGS": flags}
+    run = python(TESTS / "generated/loops.py", *arguments, env=env, cwd=silu.folder, timeout=HANG_SECONDS)
     assert run.returncode == 0, run.stdout + run.stderr
 
 

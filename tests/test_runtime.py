@@ -1,9 +1,10 @@
 """The runtime is proved, its contracts can be met, and each classic mistake in it turns a proof red."""
 
 import shutil
+import subprocess
 
 import pytest
-from conftest import TESTS
+from conftest import SANITIZED, TESTS
 
 RUNTIME = TESTS.parent / "runtime"
 STRICT = ["--strict", "--check", "overflow"]
@@ -36,13 +37,25 @@ MUTANTS = {
     "reindexing does not link the last": ("rawdict", "reindex", "while table.used < table.len:", "while table.used < table.len - 1:", False),
     "0 for the tombstone": ("rawdict", "remove", "raw.store(table.slots, slot, DELETED)", "raw.store(table.slots, slot, 0)", False),
     "a wrong width": ("rawutf8", "width", "3 if lead < 0xF0 else 4", "3 if lead < 0xF0 else 3", True),
-    "continuation bytes are counted": ("rawutf8", "cp_count", "if not is_continuation(byte_at(text.bytes, offset)):", "if byte_at(text.bytes, offset) >= 0:", False),
+    "continuation bytes are counted": ("rawutf8", "position_at", "0 if is_continuation(byte_at(text.bytes, at)) else 1", "1", False),
     "a borrowed string grows in place": ("borrowing", "any_callee", "variable = lent\n    retain(variable)\n    done", "variable = lent\n    done", True),
     "a shared string grows in place": ("borrowing", "any_callee", "if string.count == 1:", "if string.count <= 2:", False),
     "the parameter is released": ("borrowing", "any_callee", "done += 1\n    release(variable)\n", "done += 1\n    release(variable)\n    release(lent)\n", True),
     "an item is lent without a count": ("borrowing", "lend_item", "    retain(item)\n    any_callee(item, cell, more, script)\n    release(item)\n", "    any_callee(item, cell, more, script)\n", True),
-    "the guard is removed": ("guarding", "caller", "reloaded = guard(view, xs)", "reloaded = xs.items is not buffer", True),
-    "the guard looks at the length alone": ("rawlist", "guard", "moved = view.items is not xs.items", "moved = view.len != xs.len", True),
+    "the guard is removed": ("guarding", "guarded_caller", "    guard(view, xs)\n", "", True),
+    "the guard looks at the length alone": ("rawlist", "guard", "    if view.cap != xs.cap:", "    if view.len != xs.len:", True),
+    "the header was never a copy": ("guarding", "guarded_caller", "    view.len, view.cap, view.items = xs.len, xs.cap, xs.items\n    buffer", "    buffer", False),
+    "the guarded callee is left out": ("guarding", "guarded_caller", "    any_callee(xs, buffer, others, script)\n    append(xs, last)\n", "", True),
+    "any callee goes unguarded": ("guarding", "unguarded_caller", "require(is_harmless(script) and 0", "require(0", False),
+    "the unguarded callee is left out": ("guarding", "unguarded_caller", "    any_callee(xs, xs.items, others, script)\n    put(xs, at, last)\n", "", True),
+    "an item is lent to any callee": ("lending", "harmless_callee", " and is_harmless(script))\n    require(rawlist.is_valid(heap.items) and is_valid(more) and are_apart(lent.text, more))", ")\n    require(rawlist.is_valid(heap.items) and is_valid(more) and are_apart(lent.text, more))", False),
+    "a ring does not go round": ("rawring", "wrapped", "offset if offset < xs.cap else offset - xs.cap", "offset", True),
+    "a ring's wrapped part is lost": ("rawring", "straighten", "    raw.copy(items, first, xs.items, 0, xs.len - first)\n", "", False),
+    "a full ring is overwritten": ("rawring", "make_room", "if xs.len < xs.cap:", "if xs.len <= xs.cap:", True),
+    "a ring's head goes below 0": ("rawring", "prepend", "(second if second > 0 else xs.cap) - 1", "second - 1", True),
+    "a turn copies past the buffer": ("rawring", "send_back", "min(most, xs.cap - head, xs.cap - end)", "min(most, xs.cap - head)", False),
+    "a gap swallows a live entry": ("rawdict", "note_gap", "(position + 1 - table.used, key", "(position - table.used, key", False),
+    "a leap ends inside a character": ("rawutf8", "leap", "is_continuation(byte_at(text.bytes, offset)):\n            raw", "byte_at(text.bytes, offset) < 0:\n            raw", False),
 }  # fmt: skip
 
 
@@ -54,7 +67,9 @@ def scratch(silu):
 def test_the_runtime_is_proved(silu):
     run = silu.verify(*STRICT, str(RUNTIME))
     assert [function for function in run.json["functions"] if function["verdict"] != "ok"] == []
-    assert {function["file"] for function in run.json["functions"]} == set(map(str, RUNTIME.glob("*.si")))
+    assert {function["file"] for function in run.json["functions"]} == {
+        str(it) for it in RUNTIME.glob("*.si") if it.stem != "effects"
+    }
     assert run.status == 0
 
 
@@ -72,6 +87,40 @@ def test_a_mistake_turns_a_proof_red(silu, scratch, mistake):
     run = silu.verify(*STRICT, "--func", function, str(file))
     report = run.functions[function]
     assert report["verdict"] == "abort" or (not has_witness and report["reason"] == "the contracts do not prove it")
+
+
+@pytest.mark.parametrize(
+    ("column", "operation"),
+    [("overwrites", it) for it in "SET_ITEM DELETE SPLICE PUT REMOVE CLEAR_TABLE SET_FIELD SET_GLOBAL".split()]
+    + [("resizes", it) for it in "INSERT APPEND DELETE SPLICE".split()],
+)
+def test_calling_an_operation_harmless_turns_a_proof_red(silu, scratch, column, operation):
+    table = scratch / "effects.si"
+    before, after = table.read_text().split(f"def {column}")
+    table.write_text(f"{before}def {column}{after.replace(operation, '-1', 1)}")
+    name, function = ("lending", "harmless_callee") if column == "overwrites" else ("guarding", "any_callee")
+    report = silu.verify(*STRICT, "--func", function, str(scratch / f"{name}.si")).functions[function]
+    assert report["verdict"] == "abort" or report["reason"] == "the contracts do not prove it"
+
+
+@pytest.mark.parametrize(
+    ("text", "replacement", "function"),
+    [
+        ("characters == bytes->len && text_is_ascii(more)", "false", "concat"),
+        (".cap = LONG(text)->cap,", ".cap = LONG(text)->cap + 1,", "dispose"),
+    ],
+)
+def test_glue_that_breaks_a_precondition_is_caught(silu, text, replacement, function):
+    """The programs in tests/programs are run with these checks on."""
+    silu.write("join.si", 'import sys\nprint(len(b"\\xff" * (8 + len(sys.argv)) + b"\\x80"))\n')
+    silu.env["SILU_CHECK_RUNTIME"] = "1"
+    assert silu.run("build", "--emit", "c", "join.si", "-o", "join.c").status == 0
+    code = (silu.folder / "join.c").read_text()
+    assert code.count(text) == 1
+    silu.write("join.c", code.replace(text, replacement))
+    subprocess.run(["cc", *SANITIZED.split(), "-w", "join.c", "-lm", "-o", "join"], cwd=silu.folder, check=True)
+    run = subprocess.run([silu.folder / "join"], capture_output=True, text=True, check=False)
+    assert f"the glue breaks a precondition of `{function}`" in run.stderr
 
 
 @pytest.mark.parametrize(

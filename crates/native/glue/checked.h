@@ -6,12 +6,13 @@
 /* In bytes. Walking a longer text at each operation would take too long. */
 #define LONGEST_CHECKED 256
 
+/* Nothing is known of what the system gives, such as the arguments. */
 RARE int64_t bytes_from(void *start) {
     char name[64];
     void *block = start;
     size_t size = 0;
     if (start) __asan_locate_address(start, name, sizeof name, &block, &size);
-    return (char *)block + size - (char *)start;
+    return start && size == 0 ? INT32_MAX : (char *)block + size - (char *)start;
 }
 
 #define raw_is_set(buffer, at) true

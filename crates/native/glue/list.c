@@ -1,4 +1,4 @@
-/* A list: a count in front of a `RawList`, whose items it holds a count of. */
+/* A list: a count behind a `RawList`, whose items it holds a count of. */
 
 static inline $self $self_new(int64_t capacity) {
     $self list = allocate(sizeof *list);

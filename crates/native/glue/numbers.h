@@ -6,21 +6,38 @@
 #define add_overflows __builtin_add_overflow
 #define subtract_overflows __builtin_sub_overflow
 #define multiply_overflows __builtin_mul_overflow
-#define WRAPPING(overflows, a, b) __extension__({ int64_t wrapped; overflows(a, b, &wrapped); wrapped; })
+
+/* For a positive `factor`. */
+INLINE bool fits_times(int64_t n, int64_t factor) {
+    return (uint64_t)n - (uint64_t)(INT64_MIN / factor) <= (uint64_t)(INT64_MAX / factor) - (uint64_t)(INT64_MIN / factor);
+}
+
+/* Keeps a test on a rare path from being merged with the one that leads there. */
+#define apart(condition) __extension__({ __asm__ volatile(""); condition; })
+
+/* `condition ? a : b`, with no jump. */
+INLINE int64_t chosen(bool condition, int64_t a, int64_t b) {
+#ifdef __x86_64__
+    __asm__("test %1, %1\n\tcmovne %2, %0" : "+r"(b) : "q"(condition), "r"(a) : "cc");
+    return b;
+#else
+    return condition ? a : b;
+#endif
+}
 
 /* For a positive `b`. Unsigned division is quicker than signed. */
 INLINE int64_t divide_by_constant(int64_t a, uint64_t b) { return LIKELY(a >= 0) ? a / b : ~(~a / b); }
 
 INLINE int64_t modulo_constant(int64_t a, uint64_t b) { return LIKELY(a >= 0) ? a % b : b - 1 - ~a % b; }
 
-/* On many processors 32 bits divide much more quickly than 64. */
-INLINE int64_t floor_divide(int64_t a, int64_t b) {
+/* On many processors 32 bits divide much more quickly than 64. Until these are inlined, two like calls count as one. */
+static inline __attribute__((const)) int64_t floor_divide(int64_t a, int64_t b) {
     if ((uint64_t)(a | b) >> 32 == 0) return (uint32_t)a / (uint32_t)b;
     int64_t remainder = a % b;
     return a / b - (UNLIKELY((remainder ^ b) < 0) && remainder != 0);
 }
 
-INLINE int64_t floor_modulo(int64_t a, int64_t b) {
+static inline __attribute__((const)) int64_t floor_modulo(int64_t a, int64_t b) {
     if ((uint64_t)(a | b) >> 32 == 0) return (uint32_t)a % (uint32_t)b;
     int64_t remainder = UNLIKELY(b == -1) ? 0 : a % b;
     return UNLIKELY((remainder ^ b) < 0) && remainder != 0 ? remainder + b : remainder;

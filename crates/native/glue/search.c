@@ -95,6 +95,36 @@ OUTLINE bool $text_any_occurs_at(Text text, Text wanted, int64_t position) {
     return offset + part.len <= bytes.len && memcmp(bytes.data + offset, part.data, part.len) == 0;
 }
 
+INLINE bool $text_is_ascii_from(Text text, int64_t start) {
+    return $text_is_ascii(text);
+}
+
+/* The first byte from `at` on that is in the set, which has one bit for each byte up to a space. */
+INLINE int64_t $text_next_of($RawStr *bytes, int64_t at, uint64_t set) {
+    for (uint64_t ones = 0x0101010101010101, beyond = bit_length(set) * ones; at < bytes->len; at++) {
+        for (; at + 8 <= bytes->len; at += 8) {
+            uint64_t low = (word_at(bytes->data + at) - beyond) & ones << 7;
+            if (low) { at += __builtin_ctzll(low) / 8; break; }
+        }
+        if (at < bytes->len && bytes->data[at] <= ' ' && set >> bytes->data[at] & 1) return at;
+    }
+    return bytes->len;
+}
+
+static $piece $text_next_line(Text text, int64_t start) {
+    $RawStr bytes = $text_view(&text);
+    int64_t stop = $text_next_of(&bytes, start, LINE_BREAKS);
+    if (stop == bytes.len) return ($piece){start < stop ? start : -1, stop, stop};
+    return ($piece){start, stop, stop + 1 + (bytes.data[stop] == '\r' && stop + 1 < bytes.len && bytes.data[stop + 1] == '\n')};
+}
+
+static $piece $text_next_word(Text text, int64_t start) {
+    $RawStr bytes = $text_view(&text);
+    while (start < bytes.len && bytes.data[start] <= ' ' && SPACES >> bytes.data[start] & 1) start++;
+    int64_t stop = $text_next_of(&bytes, start, SPACES);
+    return ($piece){start < bytes.len ? start : -1, stop, stop + (stop < bytes.len)};
+}
+
 /* Stops at `most`, unless that is negative. */
 static int64_t $text_count(Text text, Text wanted, int64_t most) {
     int64_t count = 0, size = $text_size(text);

@@ -94,6 +94,23 @@ INLINE void $self_break_ties($self keys, Ranked *all, uint64_t inversion) {
     }
 }
 
+OUTLINE $self $self_sorted($self items, bool reverse) {
+    $self sorted = $self_slice(items, 0, items->raw.len, 1);
+    $item *all = sorted->raw.items;
+    if (items->raw.len <= FEW_KEYS) {
+        for (int64_t next = 1, at; next < items->raw.len; next++) {
+            $item moved = all[next];
+            for (at = next; at > 0 && (reverse ? $item_order(all[at - 1], moved) : $item_order(moved, all[at - 1])) < 0; at--)
+                all[at] = all[at - 1];
+            all[at] = moved;
+        }
+        return sorted;
+    }
+    $positions order = $self_sorted_order(items, reverse);
+    for (int64_t at = 0; at < items->raw.len; at++) all[at] = $rawlist_get(&items->raw, order->raw.items[at]);
+    return $positions_release(order, 0), sorted;
+}
+
 OUTLINE $positions $self_sorted_order($self keys, bool reverse) {
     int64_t count = keys->raw.len;
     $positions order = $positions_new(count);

@@ -1,4 +1,4 @@
-/* A dict or a set: a count in front of a `RawDict`, whose keys and items it holds a count of. */
+/* A dict or a set: a count behind a `RawDict`, whose keys and items it holds a count of. */
 
 static inline $self $self_new(void) {
     $self table = allocate(sizeof *table);
@@ -65,10 +65,16 @@ static inline void $self_remove($self table, $key key) {
 
 /* For a table that is not empty. */
 static $key $self_last_key($self table) {
-    int64_t at = $rawdict_last(&table->raw);
+    int64_t at = $rawdict_last(&table->raw, table->raw.used);
     if (at < table->raw.used - 1) $rawdict_note_gap(&table->raw, at);
     $key key = $rawdict_key_at(&table->raw, at);
     return $key_retain(key), key;
+}
+
+/* For a key that is there, and not the first. */
+static $key $self_key_before($self table, $key key) {
+    $key before = $rawdict_key_at(&table->raw, $rawdict_last(&table->raw, $self_find(table, key)));
+    return $key_retain(before), before;
 }
 
 static void $self_clear($self table) {

@@ -17,11 +17,11 @@ INLINE void $text_release(Text text, int depth) {
 }
 
 INLINE int64_t $text_len(Text text) {
-    return IS_SHORT(text) ? SHORT_CHARACTERS(text) : LONG(text)->characters;
+    return UNLIKELY(IS_SHORT(text)) ? SHORT_CHARACTERS(text) : LONG(text)->characters;
 }
 
 INLINE int64_t $text_size(Text text) {
-    return IS_SHORT(text) ? SHORT_SIZE(text) : LONG(text)->len;
+    return UNLIKELY(IS_SHORT(text)) ? SHORT_SIZE(text) : LONG(text)->len;
 }
 
 /* Or a bytes value. */
@@ -220,18 +220,28 @@ OUTLINE Text $text_repeat(Text text, int64_t times) {
 
 PURE bool $text_long_same(Text left, Text right) {
     const uint8_t *first = LONG(left)->bytes, *second = LONG(right)->bytes;
-    int64_t last = LONG(left)->len - 8;
     if (left == right) return true;
+    /* A key in a table is seldom in the cache, and its bytes may lie on another line than its length. */
+    __builtin_prefetch(first + 7);
+    int64_t last = LONG(left)->len - 8;
     if (LONG(left)->len != LONG(right)->len || word_at(first + last) != word_at(second + last)) return false;
     return last <= 8 ? word_at(first) == word_at(second) : memcmp(first, second, last) == 0;
 }
 
 INLINE bool $text_same(Text left, Text right) {
+    bool are_bytes = IS_ONE_ASCII(left) && IS_ONE_ASCII(right);
+    if (__builtin_constant_p(are_bytes) && are_bytes) return ASCII_CODE(left) == ASCII_CODE(right);
     return IS_SHORT(left | right) ? left == right : $text_long_same(left, right);
 }
 
 /* UTF-8 sorts as its code points do. */
-PURE int $text_order(Text left, Text right) {
+INLINE int $text_order(Text left, Text right) {
+    if (!IS_SHORT(left & right)) return $text_long_order(left, right);
+    uint64_t first = $text_rank(left) + SHORT_SIZE(left), second = $text_rank(right) + SHORT_SIZE(right);
+    return first < second ? -1 : first > second;
+}
+
+PURE int $text_long_order(Text left, Text right) {
     $RawStr first = $text_view(&left), second = $text_view(&right);
     int order = memcmp(first.data, second.data, first.len < second.len ? first.len : second.len);
     return order ? (order > 0) - (order < 0) : (first.len > second.len) - (first.len < second.len);
@@ -253,8 +263,7 @@ INLINE bool $text_is_number(Text text) {
 
 INLINE bool $text_less(Text left, Text right) {
     if (IS_ONE_ASCII(left) && IS_ONE_ASCII(right)) return left < right;
-    if (!IS_SHORT(left & right)) return $text_order(left, right) < 0;
-    return __builtin_bswap64(left >> 8) + SHORT_SIZE(left) < __builtin_bswap64(right >> 8) + SHORT_SIZE(right);
+    return $text_order(left, right) < 0;
 }
 
 PURE uint64_t $text_long_hash(Text text) {
@@ -309,6 +318,32 @@ static Text $text_decode(Text data) {
     $RawStr bytes = $text_view(&data);
     if (are_ascii(bytes.data, bytes.len)) return $text_retain(data), data;
     return $text_recounted(data, $rawutf8_cp_count(&($Utf8){.bytes = &bytes}));
+}
+
+/* The value of a few decimal digits, or -1 for anything else. One call serves both checks and the reading. */
+PURE int64_t $text_plain_int(Text text, int64_t base) {
+    $RawStr bytes = $text_view(&text);
+    int64_t value = 0;
+    if (base != 10 || bytes.len == 0 || bytes.len > 18) return -1;
+    for (int64_t at = 0; at < bytes.len; at++) {
+        uint64_t digit = $rawstr_byte_at(&bytes, at) - '0';
+        if (digit > 9) return -1;
+        value = 10 * value + digit;
+    }
+    return value;
+}
+
+INLINE bool $text_is_int(Text text, int64_t base) {
+    return LIKELY($text_plain_int(text, base) >= 0) || $primitives_is_int(text, base);
+}
+
+INLINE bool $text_int_fits(Text text, int64_t base) {
+    return LIKELY($text_plain_int(text, base) >= 0) || $primitives_int_text_fits(text, base);
+}
+
+INLINE int64_t $text_parse_int(Text text, int64_t base) {
+    int64_t value = $text_plain_int(text, base);
+    return LIKELY(value >= 0) ? value : $primitives_parse_int(text, base);
 }
 
 OUTLINE Text $text_from_int(int64_t n, int64_t base) {

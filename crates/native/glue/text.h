@@ -21,8 +21,7 @@ _Static_assert(sizeof(LongText) == BYTES_HEADER, "a string's header fills the ro
 #define SHORT_CHARACTERS(text) ((int64_t)((text) >> 4 & 7))
 #define SHORT(bytes, size, characters) ((Text)(bytes) << 8 | (Text)(1 + 2 * (size) + 16 * (characters)))
 #define LONG(text) ((LongText *)(text))
-/* As `SHORT(code, 1, 1)`, in a form that the optimiser can take off both sides of a comparison. */
-#define ASCII(code) ((Text)((int64_t)(code) * 256 + 19))
+#define ASCII(code) SHORT(code, 1, 1)
 #define IS_ONE_ASCII(text) ((uint8_t)(text) == SHORT(0, 1, 1))
 #define ASCII_CODE(text) ((uint8_t)((text) >> 8))
 /* A function that is declared pure writes this, so the optimiser must not think that it knows the value. */
@@ -42,6 +41,10 @@ INLINE uint64_t word_at(const uint8_t *bytes) {
     uint64_t word;
     return memcpy(&word, bytes, 8), word;
 }
+
+/* The ASCII characters that are these to Python, one bit each. */
+#define LINE_BREAKS ((uint64_t)0x70003C00)
+#define SPACES ((uint64_t)0x1F0003E00)
 
 #define BLOCK 16
 

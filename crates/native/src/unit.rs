@@ -59,6 +59,10 @@ impl Unit {
             if is_raw { prepare::erase_proofs(function) } else { prepare::prepare(function) }
         }
         program.functions.extend(twins);
+        if name.is_empty() {
+            let graph = CallGraph::new(&program.functions);
+            prepare::inline_accessors(&mut program, &graph);
+        }
         let (graph, rings) = (CallGraph::new(&program.functions), Rings::new(&program));
         let (effects, blames_caller) = (Effects::new(&program, &graph), blames_caller(&program, &graph));
         Self { sizes: sizes(&program, &graph), name, program, graph, is_raw, effects, rings, blames_caller }

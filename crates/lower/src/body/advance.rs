@@ -66,7 +66,7 @@ impl<'a> Body<'_, 'a> {
             Iteration::Table { table, view, .. } => {
                 self.next_key(iteration, done).and_then(|key| self.viewed(table, *view, key))
             }
-            Iteration::ReversedTable { keys, table, view, size, version } => {
+            Iteration::ReversedTable { keys, last_seen, table, view, size, version } => {
                 let (length, current) = (self.len(table), self.op(Op::Version, &[table], Ty::Int));
                 let (same_size, unchanged) =
                     (self.test(&length, Comparison::Equal, size), self.test(&current, Comparison::Equal, version));
@@ -75,7 +75,11 @@ impl<'a> Body<'_, 'a> {
                     &unchanged,
                     Failure::new(CheckKind::Iteration, "dictionary keys changed during iteration").silu_only(),
                 );
-                self.advance(keys, done).and_then(|key| self.viewed(table, *view, key))
+                let key = match (self.advance(keys, done)?, last_seen) {
+                    (_, Some(last_seen)) => self.library("next_key_back", &[table.clone(), last_seen.clone()])?,
+                    (key, None) => key,
+                };
+                self.viewed(table, *view, key)
             }
             Iteration::Deque { items, deque, changes } => {
                 // Only backwards does CPython look for the end before it looks for a change.

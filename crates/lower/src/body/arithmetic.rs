@@ -65,7 +65,7 @@ impl Body<'_, '_> {
             return self.opaque_binary(&left, op, &right);
         }
         if (is_bitwise || op == Operator::Sub)
-            && let Some(sets) = self.views_as_sets(&left, &right, false)
+            && let Some(sets) = self.views_as_sets(&left, &right, Some(op))
         {
             let combined = sets.and_then(|[left, right]| self.binary_members(left, op, right))?;
             return self.merged(Container::Set, &[&combined]);

@@ -138,7 +138,7 @@ impl<'a> Body<'_, 'a> {
         {
             return self.unsupported("comparing a typed dict");
         }
-        if let Some(sets) = self.views_as_sets(&left, &right, true) {
+        if let Some(sets) = self.views_as_sets(&left, &right, None) {
             return sets.and_then(|[left, right]| self.equal(&left, &right));
         }
 
@@ -202,7 +202,7 @@ impl<'a> Body<'_, 'a> {
             return self.compare_wrapped(left, op, right);
         }
 
-        if let Some(sets) = self.views_as_sets(left, right, true) {
+        if let Some(sets) = self.views_as_sets(left, right, None) {
             return sets.and_then(|[left, right]| self.ordered(&left, op, &right));
         }
         let (low, high) = if matches!(op, CmpOp::Lt | CmpOp::LtE) { (left, right) } else { (right, left) };

@@ -43,9 +43,11 @@ pub enum Iteration<'a> {
         /// Any change of its keys or their order fails, except after the last key.
         is_ordered: bool,
     },
-    /// A dict backwards, by a list of the keys that it had at the start.
+    /// A dict backwards, by a list of the keys that it had at the start. Compiled code has no such list: there `keys`
+    /// only counts, and `last_seen` is a list of the latest key.
     ReversedTable {
         keys: Box<Iteration<'a>>,
+        last_seen: Option<Value>,
         table: Value,
         view: View,
         size: Value,
@@ -326,10 +328,18 @@ impl<'w, 'a> Body<'w, 'a> {
                             step,
                         }
                     }
+                    Iteration::Table { table: table @ Value { ty: Ty::Dict(..), .. }, view, size, version, .. }
+                        if self.world.options.purpose == crate::Purpose::Compile && !self.world.is_dynamic() =>
+                    {
+                        let (counter, stop, step) = (self.copy(&Value::int(0)), size.clone(), Value::int(1));
+                        let last_seen = Some(self.op(Op::NewList, &[], Ty::list(table.ty.parts()[0].clone())));
+                        let keys = Box::new(Iteration::Range { counter, stop, step });
+                        Iteration::ReversedTable { keys, last_seen, table, view, size, version }
+                    }
                     Iteration::Table { table: table @ Value { ty: Ty::Dict(..), .. }, view, size, version, .. } => {
                         let keys = self.library("dict_key_list", std::slice::from_ref(&table))?;
                         let keys = Box::new(Iteration::Reversed { position: self.len(&keys), sequence: keys });
-                        Iteration::ReversedTable { keys, table, view, size, version }
+                        Iteration::ReversedTable { keys, last_seen: None, table, view, size, version }
                     }
                     Iteration::Dynamic(cursor) => self.reverse_dynamic(&cursor)?,
                     _ => return self.unsupported("`reversed` of anything but a sequence, a range or a dict"),

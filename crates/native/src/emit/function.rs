@@ -2,18 +2,20 @@
 //!
 //! A function whose failures are blamed on its caller also takes that `place`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use silu_ir::proof::Dialect;
-use silu_ir::{Constant, FunctionId, IntOp, Label, LocalId, Op, Operand, Span, Type};
+use silu_ir::{Constant, FunctionId, GlobalId, IntOp, Label, LocalId, Op, Operand, Span, Type};
 
 use super::Emitter;
 use super::fold::{foldable, reads};
 use super::heat::Call;
 use super::literal::{c_string, suffix};
-use super::ops::overflow_test;
+use super::ops::{overflow_test, wrapping};
+use super::select::branch_of;
 use super::shortcuts::{Shortcut, has_shortcut};
+use super::tables::frozen_lists;
 use super::types::Scope;
 use super::unroll;
 use crate::own::{self, Action, Arg, Failure, Routine, Step};
@@ -31,6 +33,7 @@ pub struct Writer<'e, 'a> {
     pub scope: &'e Scope<'e>,
     pub routine: &'e Routine,
     pub id: FunctionId,
+    pub frozen_lists: BTreeMap<LocalId, GlobalId>,
     text: String,
     depth: usize,
     labels: Vec<(Label, usize)>,
@@ -49,7 +52,9 @@ impl Emitter<'_> {
         self.once(key, name, |emitter, name| {
             let routine = &unit.routine(id);
             let ((text, labels, used, folded), is_foldable) = (Default::default(), foldable(routine));
+            let frozen_lists = frozen_lists(&unit.program[id], &emitter.frozen);
             let writer = Writer {
+                frozen_lists,
                 emitter,
                 scope,
                 routine,
@@ -86,6 +91,10 @@ impl Writer<'_, '_> {
                 Type::Str | Type::Bytes => format!("    TextHeader h{0};\n    Text w{0};\n", list.0),
                 ty => format!("    {} h{} = {{0}};\n", self.emitter.placeholder(ty, "RawList"), list.0),
             };
+        }
+        for (list, length) in &routine.framed {
+            let item = self.c_type(routine.locals[list.index()].ty.item().expect("it is a list"));
+            declarations += &format!("    {item} s{}[{length}];\n", list.0);
         }
         let function = &unit.program[self.id];
         let result = if function.result == Type::None { "void".into() } else { self.c_type(&function.result) };
@@ -163,6 +172,7 @@ impl Writer<'_, '_> {
     }
 
     fn steps(&mut self, mut steps: &[Step]) {
+        let mut hoisted_from = None;
         while let Some((step, rest)) = steps.split_first() {
             if let Step::Do { action: Action::Op(op), args, dest: Some(dest) } = step
                 && self.is_foldable[dest.index()]
@@ -176,8 +186,17 @@ impl Writer<'_, '_> {
                 continue;
             }
             self.unfold(Some(step));
+            hoisted_from = branch_of(step).or(hoisted_from);
             steps = self.checked_arithmetic(steps).unwrap_or_else(|| {
-                self.step(step);
+                match step {
+                    Step::If { condition, then, otherwise }
+                        if hoisted_from.take_if(|it| *it == condition).is_some()
+                            && let Some(line) = self.selection(condition, [then, otherwise]) =>
+                    {
+                        self.line(&format!("{line};"))
+                    }
+                    _ => self.step(step),
+                }
                 rest
             });
             self.folded.clear();
@@ -201,21 +220,17 @@ impl Writer<'_, '_> {
         let [
             Step::Do { action: Action::Op(Op::Fits(tested)), args, dest: fits },
             Step::If { condition, then, otherwise },
-            Step::Do {
-                action: action @ (Action::Op(Op::Int(op)) | Action::Wrapping(op)),
-                args: operands,
-                dest: Some(dest),
-            },
+            Step::Do { action: Action::Op(Op::Int(op)), args: operands, dest: Some(dest) },
             rest @ ..,
         ] = steps
         else {
             return None;
         };
-        // Division by a positive constant has a quicker form.
-        let divides = *op == IntOp::FloorDiv && args[1].operand.local().is_none();
-        let only_fails = matches!(otherwise[..], [Step::Do { action: Action::Fail(_), .. }]);
-        let may_overwrite = !divides && then.is_empty() && (only_fails || *action == Action::Wrapping(*op));
-        (tested == op && args == operands && condition.local() == *fits && may_overwrite).then(|| {
+        // A division is better left for the optimiser to simplify, or to share.
+        let divides = *op == IntOp::FloorDiv;
+        let only_fails =
+            !divides && then.is_empty() && matches!(otherwise[..], [Step::Do { action: Action::Fail(_), .. }]);
+        (tested == op && args == operands && condition.local() == *fits && only_fails).then(|| {
             let (operands, dest) = (self.operands(args).join(", "), self.local(*dest));
             self.nested(&format!("if (UNLIKELY({}({operands}, &{dest})))", overflow_test(*op)), otherwise);
             rest
@@ -224,12 +239,24 @@ impl Writer<'_, '_> {
 
     fn step(&mut self, step: &Step) {
         let line = match step {
+            Step::Do { args, dest: Some(list), .. } if self.routine.framed.contains_key(list) => {
+                let (items, count, list) = (self.operands(args), args.len(), list.0);
+                let stores =
+                    String::from_iter(items.iter().enumerate().map(|(at, it)| format!("s{list}[{at}] = {it}, ")));
+                format!("{stores}h{list}.len = h{list}.cap = {count}, h{list}.items = s{list}")
+            }
+            Step::Retain(list) | Step::Release(list) | Step::Cache(list) | Step::Guard(list)
+                if self.routine.framed.contains_key(list) =>
+            {
+                return;
+            }
             Step::Do { action, args, dest } => self.action(action, args, *dest),
             Step::If { condition: Operand::Constant(Constant::Bool(true)), then, .. } => return self.steps(then),
             Step::If { condition, then, otherwise } => {
                 let condition = self.operand(condition);
                 if step.is_check() || otherwise[..] == [Step::Exit(GUARDED)] {
-                    return self.nested(&format!("if (UNLIKELY(!{condition}))"), otherwise);
+                    let fence = if branch_of(step).is_some() { " && apart(true)" } else { "" };
+                    return self.nested(&format!("if (UNLIKELY(!{condition}){fence})"), otherwise);
                 }
                 if then.is_empty() {
                     return self.nested(&format!("if (!{condition})"), otherwise);
@@ -288,7 +315,9 @@ impl Writer<'_, '_> {
             Action::Halt if self.type_of(&args[0]) == Type::Int => format!("halt({})", self.operand(&args[0].operand)),
             Action::Halt => format!("{}({})", self.emitter.text_glue("halt"), self.operand(&args[0].operand)),
             Action::Fail(failure) => self.fail(failure, &args[0].operand),
-            Action::Wrapping(op) => format!("WRAPPING({}, {})", overflow_test(*op), self.operands(args).join(", ")),
+            Action::Wrapping(op) => wrapping(*op, &self.operands(args)),
+            Action::IsSet if self.is_cached(&args[0]) => "true".into(),
+            Action::IsAscii if self.is_cached(&args[0]) => format!("({0})->len == ({0})->size", self.header(&args[0])),
             Action::IsSet => format!("{} != 0", self.operand(&args[0].operand)),
             Action::IsAscii => format!("{}({})", self.emitter.text_glue("is_ascii"), self.operand(&args[0].operand)),
             Action::AsciiItem => format!("ASCII({})", self.byte(args)),

@@ -2,7 +2,7 @@
 //!
 //! Blank lines separate its functions. `$self`, `$key` and `$item` are types, and `$self_f` and the like their functions.
 //! `$text_f` is a function of strings, `$rawlist_f` one from that Silu file, and `$RawList` one of its classes.
-//! `$positions` is `list[int]`, and `$changes_upper` a table of cases with its length.
+//! `$positions` is `list[int]`, `$piece` three ints, and `$changes_upper` a table of cases with its length.
 
 use silu_ir::unicode::Case;
 use silu_ir::{RecordId, Type};
@@ -72,6 +72,7 @@ impl Emitter<'_> {
             "self" => ty.clone(),
             "text" => Type::Str,
             "positions" => Type::List(Type::Int.into()),
+            "piece" => Type::Tuple(vec![Type::Int; 3].into()),
             "changes" => return self.case_table(if function == "upper" { Case::Upper } else { Case::Lower }),
             "key" => runtime("rawdict").key,
             "item" => runtime("rawlist").item,

@@ -8,15 +8,17 @@ mod heat;
 mod literal;
 mod ops;
 mod ordering;
+mod select;
 mod shortcuts;
 mod support;
+mod tables;
 mod types;
 mod unroll;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
-use silu_ir::Type;
+use silu_ir::{GlobalId, Type};
 
 use self::heat::{Call, Functions};
 use self::literal::c_string;
@@ -34,6 +36,7 @@ const CHECKED_PRELUDE: &str = include_str!("../../glue/checked.h");
 struct Emitter<'a> {
     user: &'a Unit,
     checks_runtime: bool,
+    frozen: BTreeSet<GlobalId>,
     /// The C name of everything that has been started, by a description of it.
     names: FxHashMap<String, String>,
     type_numbers: FxHashMap<Type, usize>,
@@ -50,6 +53,7 @@ pub fn emit(user: &Unit, checks_runtime: bool) -> String {
     let mut emitter = Emitter {
         user,
         checks_runtime,
+        frozen: tables::frozen_globals(&user.program),
         names: FxHashMap::default(),
         type_numbers: FxHashMap::default(),
         undefined: VecDeque::new(),

@@ -24,6 +24,11 @@ pub fn overflow_test(op: IntOp) -> &'static str {
     }
 }
 
+pub fn wrapping(op: IntOp, operands: &[String]) -> String {
+    let symbol = number_op(&Op::Int(op)).expect("it is an operation on ints");
+    format!("(int64_t)((uint64_t){} {symbol} {})", operands[0], operands[1])
+}
+
 /// An infix operator, or the name of a function.
 fn number_op(op: &Op) -> Option<&'static str> {
     Some(match op {
@@ -114,6 +119,13 @@ impl Writer<'_, '_> {
         }
         let (owner, function) = match op {
             Op::Copy => return all,
+            // This leaves a hoisted product free to be a shift or a sum.
+            Op::Fits(IntOp::Mul)
+                if let Some(at) =
+                    args.iter().position(|it| matches!(it.operand, Operand::Constant(Constant::Int(1..)))) =>
+            {
+                return format!("fits_times({}, {})", operands[1 - at], operands[at]);
+            }
             Op::Fits(op) => return format!("!{}({all}, &(int64_t){{0}})", overflow_test(*op)),
             Op::IsHuge => return "false".into(),
             Op::Same => match self.scope.resolve(&ty) {
@@ -168,9 +180,9 @@ impl Writer<'_, '_> {
             Op::IsUtf8 => (&ty, "text_is_utf8"),
             Op::Decode => (&ty, "text_decode"),
             Op::IntToStr => (&ty, "text_from_int"),
-            Op::IsInt => (&ty, "primitives_is_int"),
-            Op::IntTextFits => (&ty, "primitives_int_text_fits"),
-            Op::ParseInt => (&ty, "primitives_parse_int"),
+            Op::IsInt => (&ty, "text_is_int"),
+            Op::IntTextFits => (&ty, "text_int_fits"),
+            Op::ParseInt => (&ty, "text_parse_int"),
             Op::IsFloat => (&ty, "primitives_is_float"),
             Op::ParseFloat => (&ty, "text_parse_float"),
             Op::FloatToStr(FloatStyle::Shortest) => {
@@ -207,6 +219,9 @@ impl Writer<'_, '_> {
             Op::Wrap => return self.wrap(&ty, first, result),
             Op::Holds(member) => return self.holds(&ty, first, member),
             Op::Unwrap => return self.unwrap(&ty, first, result),
+            Op::Global(global) if self.emitter.frozen.contains(global) && !is_counted(result) => {
+                return self.emitter.frozen(*global);
+            }
             Op::Global(global) => return self.global(*global),
             Op::GlobalIsSet(global) => return format!("{}_is_set", self.global(*global)),
             _ => unreachable!("{op:?} is an operation on numbers"),
@@ -275,12 +290,16 @@ impl Writer<'_, '_> {
         each.collect()
     }
 
-    fn is_cached(&self, container: &Arg) -> bool {
+    pub(super) fn is_cached(&self, container: &Arg) -> bool {
         container.operand.local().is_some_and(|local| self.routine.cached.contains(&local))
     }
 
     /// A pointer to the container's header, or to the copy of it.
-    fn header(&mut self, container: &Arg) -> String {
+    pub(super) fn header(&mut self, container: &Arg) -> String {
+        if let Some(global) = container.operand.local().and_then(|local| self.frozen_lists.get(&local)) {
+            let (frozen, ty) = (self.emitter.frozen(*global), self.type_of(container));
+            return format!("({} *)&{frozen}", self.emitter.placeholder(&ty, "RawList"));
+        }
         match container.operand.local().filter(|_| self.is_cached(container)) {
             Some(list) => format!("&h{}", list.0),
             None => format!("&{}->raw", self.operand(&container.operand)),

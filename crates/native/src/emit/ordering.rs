@@ -24,7 +24,7 @@ impl Emitter<'_> {
     pub(super) fn ordering(&mut self, ty: &Type, function: &str) -> Vec<String> {
         let Type::Tuple(parts) = ty else {
             let value = match (function, ty) {
-                ("order", _) => "(a > b) - (a < b)",
+                ("order", _) => "a < b ? -1 : a > b",
                 ("is_number", _) => "a == a",
                 ("tiebreak", _) => "0",
                 (_, Type::Float) => "float_rank(a)",

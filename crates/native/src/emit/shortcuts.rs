@@ -8,7 +8,7 @@ use super::Emitter;
 use super::ordering::{holds_floats, is_ordered};
 
 /// The function, what replaces it, and a test of the same arguments unless it always does.
-const REPLACEMENTS: [(&str, &str, Option<&str>); 19] = [
+const REPLACEMENTS: [(&str, &str, Option<&str>); 23] = [
     ("clamp_bound", "rawstr_clamp", None),
     ("backward_bound", "rawstr_clamp_backward", None),
     ("str_contains", "text_contains", None),
@@ -21,12 +21,16 @@ const REPLACEMENTS: [(&str, &str, Option<&str>); 19] = [
     ("str__isascii", "text_is_ascii", None),
     ("uppered", "text_uppered", None),
     ("lowered", "text_lowered", Some("text_can_lower")),
+    ("next_line", "text_next_line", Some("text_is_ascii_from")),
+    ("next_word", "text_next_word", Some("text_is_ascii_from")),
     ("has_byte", "text_has_byte", None),
     ("repr__str", "text_quoted", Some("text_needs_no_escape")),
     ("add_keys", "self_become", Some("self_can_become")),
     ("add_entries", "self_become", Some("self_can_become")),
     ("deque_rotate", "self_rotate", None),
+    ("key_before", "self_key_before", None),
     ("last_key", "self_last_key", None),
+    ("sorted_items", "self_sorted", Some("self_is_sortable")),
     ("sorted_order", "self_sorted_order", Some("self_is_sortable")),
 ];
 
@@ -64,7 +68,7 @@ impl Emitter<'_> {
             return Some(Shortcut { value, condition: None });
         }
         let (_, replacement, mut test) = *REPLACEMENTS.iter().find(|it| it.0 == function)?;
-        if function == "sorted_order" {
+        if function.starts_with("sorted_") {
             let key = first.item().filter(|key| is_ordered(key))?;
             test = test.filter(|_| holds_floats(key));
         }

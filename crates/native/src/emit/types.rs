@@ -110,17 +110,20 @@ impl Emitter<'_> {
         types.enumerate().map(|(index, ty)| format!(" {} m{index};", self.c_type(ty))).collect()
     }
 
+    /// A header comes before the count. With it anywhere else, GCC 12 can take `list->raw.len` and the same field through
+    /// a pointer to the header for different cells, and move a read of one past a write to the other.
     pub(super) fn define_object(&mut self, ty: &Type) {
-        let contents = match ty {
-            Type::Record(record) => self.members(self.user.program[*record].fields.iter().map(|field| &field.ty)),
-            _ if self.user.rings.types.contains(ty) => {
-                format!(" {} raw; Size head; bool is_ring;", self.placeholder(ty, "RawList"))
+        let (header, rest) = match ty {
+            Type::Record(record) => {
+                (None, self.members(self.user.program[*record].fields.iter().map(|field| &field.ty)))
             }
-            Type::List(_) => format!(" {} raw;", self.placeholder(ty, "RawList")),
-            _ => format!(" {} raw;", self.placeholder(ty, "RawDict")),
+            _ if self.user.rings.types.contains(ty) => (Some("RawList"), " Size head; bool is_ring;".into()),
+            Type::List(_) => (Some("RawList"), String::new()),
+            _ => (Some("RawDict"), String::new()),
         };
+        let header = header.map_or(String::new(), |class| format!(" {} raw;", self.placeholder(ty, class)));
         let name = self.type_name(ty);
-        self.structs += &format!("struct {name} {{ uint64_t count;{contents} }};\n");
+        self.structs += &format!("struct {name} {{{header} uint64_t count;{rest} }};\n");
     }
 
     pub(super) fn raw_struct(&mut self, scope: &Scope, record: RecordId) -> String {

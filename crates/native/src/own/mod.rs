@@ -7,6 +7,7 @@
 mod borrows;
 mod counts;
 mod effects;
+mod frames;
 mod headers;
 mod liveness;
 #[cfg(test)]
@@ -30,6 +31,7 @@ pub fn routine(unit: &Unit, id: FunctionId) -> Routine {
         // The library's small loops are mostly over single characters or literals, which are better left in registers.
         let caches_text = unit.name.is_empty() && unit.program[id].origin != Origin::Library { summarized: false };
         headers::cache(&mut routine, &unit.effects, caches_text);
+        frames::place(&mut routine);
     }
     routine
 }

@@ -34,6 +34,9 @@ def twice(n: int) -> list[str]:
     text = str(n)
     return [text, text]
 
+def pair(n: int) -> list[int]:
+    return [n, n]
+
 def size(n: int) -> int:
     text = str(n)
     return len(text)
@@ -121,6 +124,16 @@ fn using_after_a_release() {
         _ => vec![step],
     });
     assert!(matches!(fault, Fault::Dangling(_)), "{fault:?}");
+}
+
+#[test]
+fn returning_a_list_that_is_in_the_frame() {
+    let lowered = silu_lower::lower_text(Path::new("planted.si"), SOURCE, Default::default()).expect("it parses");
+    let unit = Unit::of_program(lowered.program);
+    let mut routine = unit.routine(unit.function_named("pair"));
+    assert!(routine.framed.is_empty());
+    routine.framed.insert(LocalId(1), 2);
+    assert_eq!(validate(&routine, &unit.effects), Err(Fault::Escape(LocalId(1))));
 }
 
 #[test]

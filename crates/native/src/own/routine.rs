@@ -1,6 +1,6 @@
 //! A function's statements, with room for counts, moves and cached headers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use silu_ir::{CheckKind, Effect, Function, FunctionId, IntOp, Label, Local, LocalId, Op, Operand, Span, Stmt, Type};
@@ -11,6 +11,8 @@ pub struct Routine {
     pub steps: Vec<Step>,
     /// The lists that are read through a copy of their header.
     pub cached: Vec<LocalId>,
+    /// Those of them that have nothing but that header, each with its length.
+    pub framed: BTreeMap<LocalId, usize>,
     /// The lists that may be a deque's ring.
     pub rings: BTreeSet<LocalId>,
 }
@@ -92,7 +94,14 @@ pub enum Source {
 impl Routine {
     pub fn new(function: &Function, rings: BTreeSet<LocalId>) -> Self {
         let (locals, parameter_count) = (function.locals.clone(), function.parameter_count);
-        Self { locals, parameter_count, steps: steps(&function.body), cached: Vec::new(), rings }
+        Self {
+            locals,
+            parameter_count,
+            steps: steps(&function.body),
+            cached: Vec::new(),
+            framed: BTreeMap::new(),
+            rings,
+        }
     }
 }
 

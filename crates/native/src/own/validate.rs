@@ -22,6 +22,8 @@ pub enum Fault {
     /// A value that is stored without a count.
     Uncounted(LocalId),
     StaleHeader(LocalId),
+    /// A list in the frame that is changed, or passed on.
+    Escape(LocalId),
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -86,6 +88,11 @@ impl Validator<'_> {
                 let cached = indexed_list(step, &self.routine.locals).filter(|list| self.routine.cached.contains(list));
                 if let Some(list) = cached.filter(|list| !state.get(list).is_some_and(|it| it.has_fresh_header)) {
                     return Err(Fault::StaleHeader(list));
+                }
+                let is_read = matches!(action, Action::Op(Op::Len | Op::Item) | Action::IsSet);
+                let mut operands = args.iter().filter_map(|arg| arg.operand.local());
+                if let Some(list) = operands.find(|it| !is_read && self.routine.framed.contains_key(it)) {
+                    return Err(Fault::Escape(list));
                 }
                 return self.act(action, args, *dest, state);
             }

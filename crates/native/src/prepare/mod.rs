@@ -2,6 +2,7 @@
 
 mod appends;
 mod constants;
+mod inline;
 mod preconditions;
 
 use std::collections::BTreeSet;
@@ -9,6 +10,7 @@ use std::collections::BTreeSet;
 use silu_ir::{Block, Function, Label, Local, LocalId, Op, Operand, Stmt, Type};
 
 pub use self::constants::fold_constants;
+pub use self::inline::inline_accessors;
 pub use self::preconditions::{checking_twins, twin_name};
 
 pub fn prepare(function: &mut Function) {

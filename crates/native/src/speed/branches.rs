@@ -12,42 +12,51 @@ use crate::own::{Action, Routine, Step, is_counted};
 /// Both arms will be computed, so together they may have only so much arithmetic.
 const MOST_OPERATIONS: usize = 4;
 
+/// How many steps name each local.
+pub type Mentions = BTreeMap<LocalId, usize>;
+
 pub fn hoist_checks(routine: &mut Routine) -> Result<(), Fault> {
-    let (temporaries, mut steps) = (temporaries(routine), std::mem::take(&mut routine.steps));
-    let outcome = within(&mut steps, routine, &temporaries);
+    let (mentions, mut steps) = (mentions_in(&routine.steps), std::mem::take(&mut routine.steps));
+    let outcome = within(&mut steps, routine, &mentions);
     routine.steps = steps;
     outcome
 }
 
-/// Those that one step assigns. Only what comes after that step in its own arm can read them.
-pub fn temporaries(routine: &Routine) -> BTreeSet<LocalId> {
-    let mut assignments: BTreeMap<LocalId, usize> = BTreeMap::new();
-    for step in &routine.steps {
-        step.walk(&mut |step| {
-            if let Step::Do { dest: Some(dest), .. } = step {
-                *assignments.entry(*dest).or_default() += 1;
-            }
-        });
+pub fn mentions_in(steps: &[Step]) -> Mentions {
+    let mut mentions = Mentions::new();
+    for step in steps {
+        step.walk(&mut |inner| inner.locals().for_each(|local| *mentions.entry(local).or_default() += 1));
     }
-    assignments
-        .into_iter()
-        .filter(|it| it.1 == 1 && routine.locals[it.0.index()].name.is_none())
-        .map(|it| it.0)
-        .collect()
+    mentions
 }
 
-fn within(steps: &mut Vec<Step>, routine: &Routine, temporaries: &BTreeSet<LocalId>) -> Result<(), Fault> {
+/// The locals that one step of the branch assigns, and that nothing outside it names.
+pub fn temporaries(branch: &Step, routine: &Routine, everywhere: &Mentions) -> BTreeSet<LocalId> {
+    let (inside, mut assigned) = (mentions_in(std::slice::from_ref(branch)), Vec::new());
+    branch.walk(&mut |step| assigned.extend(if let Step::Do { dest, .. } = step { *dest } else { None }));
+    let is_own = |local: &LocalId| {
+        routine.locals[local.index()].name.is_none()
+            && inside[local] == everywhere[local]
+            && assigned.iter().filter(|it| *it == local).count() == 1
+    };
+    assigned.iter().copied().filter(is_own).collect()
+}
+
+fn within(steps: &mut Vec<Step>, routine: &Routine, mentions: &Mentions) -> Result<(), Fault> {
     for mut step in std::mem::take(steps) {
-        if let Some(hoisted) = with_checks_hoisted(&step, routine, temporaries) {
-            validate::hoisted_checks(&hoisted, &step, temporaries)?;
+        if is_small_and_checked(&step)
+            && let temporaries = temporaries(&step, routine, mentions)
+            && let Some(hoisted) = with_checks_hoisted(&step, routine, &temporaries)
+        {
+            validate::hoisted_checks(&hoisted, &step, &temporaries)?;
             steps.extend(hoisted);
             continue;
         }
         match &mut step {
             Step::If { then, otherwise, .. } => {
-                [then, otherwise].into_iter().try_for_each(|arm| within(arm, routine, temporaries))?
+                [then, otherwise].into_iter().try_for_each(|arm| within(arm, routine, mentions))?
             }
-            Step::Loop(body) | Step::Block(_, body) => within(body, routine, temporaries)?,
+            Step::Loop(body) | Step::Block(_, body) => within(body, routine, mentions)?,
             _ => {}
         }
         steps.push(step);
@@ -55,13 +64,17 @@ fn within(steps: &mut Vec<Step>, routine: &Routine, temporaries: &BTreeSet<Local
     Ok(())
 }
 
-pub fn with_checks_hoisted(step: &Step, routine: &Routine, temporaries: &BTreeSet<LocalId>) -> Option<Vec<Step>> {
-    let Step::If { condition, then, otherwise } = step else { return None };
+fn is_small_and_checked(step: &Step) -> bool {
+    let Step::If { then, otherwise, .. } = step else { return false };
     let is_arithmetic = |step: &&Step| matches!(step, Step::Do { action: Action::Op(Op::Int(_)), .. });
     let both = || then.iter().chain(otherwise);
-    if !both().any(Step::is_check) || both().filter(is_arithmetic).count() > MOST_OPERATIONS {
-        return None;
-    }
+    both().any(Step::is_check)
+        && both().all(|step| matches!(step, Step::Do { .. }) || step.is_check())
+        && both().filter(is_arithmetic).count() <= MOST_OPERATIONS
+}
+
+pub fn with_checks_hoisted(step: &Step, routine: &Routine, temporaries: &BTreeSet<LocalId>) -> Option<Vec<Step>> {
+    let Step::If { condition, then, otherwise } = step else { return None };
     let (mut hoisted, mut kept) = (Vec::new(), [Vec::new(), Vec::new()]);
     for (side, arm) in [then, otherwise].into_iter().enumerate() {
         let (mut late, mut tests) = (BTreeSet::new(), BTreeSet::new());
@@ -101,7 +114,8 @@ pub fn with_checks_hoisted(step: &Step, routine: &Routine, temporaries: &BTreeSe
     Some(hoisted)
 }
 
-fn is_cheap(op: &Op, last: Option<&Operand>) -> bool {
+/// `last` is the last operand.
+pub fn is_cheap(op: &Op, last: Option<&Operand>) -> bool {
     match op {
         Op::Copy | Op::Int(IntOp::And | IntOp::Or | IntOp::Xor) => true,
         Op::Int(IntOp::Add | IntOp::Sub | IntOp::Mul) | Op::Fits(IntOp::Add | IntOp::Sub | IntOp::Mul) => true,

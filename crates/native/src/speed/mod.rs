@@ -2,6 +2,7 @@
 //! every build.
 
 mod branches;
+mod copier;
 mod counters;
 #[cfg(test)]
 mod planted;
@@ -11,11 +12,15 @@ mod validate;
 
 use silu_ir::{Effect, Label, Op, Type};
 
+pub use self::branches::is_cheap;
 use crate::own::{Action, Routine, Step};
 use crate::unit::Unit;
 
 /// Of the block that holds a loop's guard and then its fast copy. The loop itself comes after the block.
 pub const GUARDED: Label = Label(u32::MAX - 5);
+
+/// Of the block in a fast copy that reads items before a branch does.
+const EARLY: Label = Label(u32::MAX - 6);
 
 pub fn improve(routine: &mut Routine, unit: &Unit) -> Result<(), validate::Fault> {
     branches::hoist_checks(routine)?;

@@ -27,6 +27,10 @@ def drain(xs: list[int], ys: list[float], n: int) -> None:
         ys[i] = float(xs[i])
         del xs[:1]
 
+def either(xs: list[bool], n: int) -> None:
+    for i in range(n):
+        xs[i] = xs[i] or xs[i + 1]
+
 def collatz(n: int, is_even: bool) -> int:
     return n // 2 if is_even else 3 * n + 1
 "#;
@@ -56,8 +60,8 @@ fn fault_in_loop(function: &str, plant: impl Fn(&mut Vec<Step>, &mut Vec<Step>))
 
 fn fault_in_branch(plant: impl Fn(&mut Vec<Step>)) -> Result<(), Fault> {
     let (_, routine) = lowered("collatz");
-    let (branch, temporaries) =
-        (first(&routine, |step| matches!(step, Step::If { .. })), branches::temporaries(&routine));
+    let branch = first(&routine, |step| matches!(step, Step::If { .. }));
+    let temporaries = branches::temporaries(&branch, &routine, &branches::mentions_in(&routine.steps));
     let mut hoisted = branches::with_checks_hoisted(&branch, &routine, &temporaries).expect("it is small");
     assert_eq!(validate::hoisted_checks(&hoisted, &branch, &temporaries), Ok(()));
     plant(&mut hoisted);
@@ -110,6 +114,18 @@ fn trusting_an_index_that_rises_and_falls() {
 #[test]
 fn trusting_the_length_of_a_list_that_shrinks() {
     assert_eq!(fault_in_loop("drain", drop_a_kept_check), Err(Fault::Unguarded));
+}
+
+#[test]
+fn reading_early_from_one_item_further() {
+    let fault = fault_in_loop("either", |_, fast| {
+        let Some(Step::Block(_, reads)) = fast.iter_mut().find(|step| matches!(step, Step::Block(..))) else {
+            panic!()
+        };
+        let Step::Do { args, .. } = &mut reads[0] else { panic!() };
+        args[1].operand = Operand::Constant(Constant::Int(2));
+    });
+    assert_eq!(fault, Err(Fault::Unsafe));
 }
 
 #[test]

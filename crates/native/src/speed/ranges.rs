@@ -3,15 +3,14 @@
 //! An index that only rises or only falls is in bounds on every turn if it is on the first and the last. Where the guard
 //! does not hold the loop runs as it was, so every failure comes when it would have.
 
-use std::collections::BTreeSet;
+use silu_ir::{Effect, Local, LocalId, Op, Operand};
 
-use silu_ir::{Constant, Effect, IntOp, Local, LocalId, Op, Operand, Type};
-
-use super::GUARDED;
+use super::copier::Copier;
 use super::counters::Counters;
 use super::terms::{Course, Term, Values, assigned_in};
 use super::validate::{self, Fault};
-use crate::own::{Action, Arg, Routine, Step, type_of};
+use super::{EARLY, GUARDED};
+use crate::own::{Action, Arg, Routine, Step};
 use crate::unit::Unit;
 
 /// In steps. A longer loop gains too little to be worth compiling twice.
@@ -74,193 +73,64 @@ pub fn guarded_copy(
     let uncounted = Values::new(body, routine, &unit.effects);
     let mut counted = uncounted.clone();
     let counters = Counters::new(body, &mut counted);
-    if has_few_turns(&counters, before) {
+    let start = before.and_then(start_set_by);
+    if let (Some((counter, bound)), Some((local, first))) = (&counters.tested, start)
+        && *counter == local
+        && bound.as_int().is_some_and(|bound| first.abs_diff(bound) <= FEW_TURNS)
+    {
         return None;
     }
     let none = Counters::default();
-    let (mut copier, mut fast) = Copier::copy(body, counted, &counters, &routine.locals);
+    let (mut copier, mut fast) = Copier::copy(body, counted, &counters, start, &routine.locals);
     // A search may stop long before its range ends, and the rest of that need not even be in bounds.
     if copier.stops_on_data {
-        (copier, fast) = Copier::copy(body, uncounted, &none, &routine.locals);
+        (copier, fast) = Copier::copy(body, uncounted, &none, start, &routine.locals);
     }
-    let Copier { counters, assumed, frees_an_index, keeps_a_check, .. } = copier;
+    let Copier { counters, mut assumed, reads, frees_an_index, keeps_a_check, .. } = copier;
     let frees_a_counter = assumed.iter().any(|condition| condition.course() != Some(Course::Fixed));
     if !frees_an_index && (keeps_a_check || !frees_a_counter) {
         return None;
     }
+    let early = counters.test.map(|test| test + 1).filter(|at| {
+        !reads.is_empty() && assigned_in(&body[..*at]).iter().all(|local| !counters.steady.contains(local))
+    });
+    assumed.extend(reads.iter().filter(|_| early.is_some()).flat_map(Term::domains));
     let ends = assumed.iter().flat_map(|condition| counters.at_ends(condition));
     let conditions = Vec::from_iter(counters.premises.iter().cloned().chain(ends));
-    let mut guard = Guard { locals: &mut routine.locals, steps: Vec::new(), held: Vec::new(), required: Vec::new() };
+    // Nothing uses these items. But a C compiler then knows that the later reads are safe, and can do without a jump.
+    if let Some(at) = early {
+        let mut code = Code::new(&mut routine.locals, false);
+        reads.iter().for_each(|read| _ = code.operand(&read.replacing(&|it| Term::Given(Operand::Local(it)))));
+        fast.insert(at, Step::Block(EARLY, code.steps));
+    }
+    let mut guard = Code::new(&mut routine.locals, true);
     conditions.iter().for_each(|condition| guard.require(condition));
     Some((guard.steps, fast))
 }
 
-fn has_few_turns(counters: &Counters, before: Option<&Step>) -> bool {
-    let (Some((counter, bound)), Some(Step::Do { action: Action::Op(Op::Copy), args, dest })) =
-        (&counters.tested, before)
-    else {
-        return false;
-    };
-    let ends = Term::Given(args[0].operand.clone()).as_int().zip(bound.as_int());
-    *dest == Some(*counter) && ends.is_some_and(|(first, bound)| first.abs_diff(bound) <= FEW_TURNS)
+/// The local that the step gives a constant int, and that int.
+fn start_set_by(step: &Step) -> Option<(LocalId, i64)> {
+    let Step::Do { action: Action::Op(Op::Copy), args, dest } = step else { return None };
+    dest.zip(Term::Given(args[0].operand.clone()).as_int())
 }
 
-struct Copier<'a> {
-    locals: &'a [Local],
-    counters: &'a Counters,
-    /// What the guard has to establish for every turn.
-    assumed: Vec<Term>,
-    /// The turn has passed the loop's test, so the counters are in their ranges.
-    is_inside: bool,
-    /// The bools that depend on where a counter stands.
-    positional: BTreeSet<LocalId>,
-    /// One of those decides whether this place is reached. It may be there to keep an index in bounds, as in
-    /// `if i > 0 and xs[i - 1]`, and then a guard for the whole range would always fail.
-    is_fenced: bool,
-    frees_an_index: bool,
-    keeps_a_check: bool,
-    stops_on_data: bool,
-    /// The blocks within the loop that are open.
-    labels: Vec<silu_ir::Label>,
-}
-
-impl<'a> Copier<'a> {
-    fn copy(body: &[Step], mut values: Values, counters: &'a Counters, locals: &'a [Local]) -> (Self, Vec<Step>) {
-        let mut copier = Self {
-            locals,
-            counters,
-            assumed: Vec::new(),
-            is_inside: false,
-            positional: BTreeSet::new(),
-            is_fenced: false,
-            frees_an_index: false,
-            keeps_a_check: false,
-            stops_on_data: false,
-            labels: Vec::new(),
-        };
-        let mut fast = Vec::new();
-        for (at, step) in body.iter().enumerate() {
-            copier.is_inside = counters.test.is_some_and(|test| test < at);
-            fast.push(match step {
-                Step::If { condition, then, otherwise }
-                    if then.is_empty()
-                        && matches!(otherwise.last(), Some(Step::Exit(_)))
-                        && values.of(condition).is_some() =>
-                {
-                    values.forget(otherwise);
-                    step.clone()
-                }
-                _ => copier.step(step, &mut values),
-            });
-        }
-        (copier, fast)
-    }
-
-    fn steps(&mut self, steps: &[Step], values: &mut Values) -> Vec<Step> {
-        steps.iter().map(|step| self.step(step, values)).collect()
-    }
-
-    fn step(&mut self, step: &Step, values: &mut Values) -> Step {
-        match step {
-            Step::Do { action, args, dest } => {
-                let (action, args) = self.plainer(action, args, values).unwrap_or((action.clone(), args.clone()));
-                self.keeps_a_check |= matches!(action, Action::Fail(_));
-                self.stops_on_data |= matches!(action, Action::Return | Action::Halt);
-                let is_positional = |arg: &Arg| match action {
-                    Action::Op(Op::Compare(_)) => {
-                        values.of(&arg.operand).is_some_and(|it| it.course() != Some(Course::Fixed))
-                    }
-                    _ => self.is_positional(&arg.operand),
-                };
-                if args.iter().any(is_positional) {
-                    self.positional.extend(*dest);
-                }
-                values.run(&action, &args, *dest);
-                Step::Do { action, args, dest: *dest }
-            }
-            Step::If { condition, then, otherwise } => {
-                let is_premise = |term: &Term| self.counters.premises.contains(term);
-                if values.of(condition).is_some_and(|term| is_premise(&term))
-                    || (step.is_check() && values.of(condition).is_some_and(|term| self.assume(term)))
-                {
-                    let (condition, then) = (Operand::Constant(Constant::Bool(true)), self.steps(then, values));
-                    return Step::If { condition, then, otherwise: Vec::new() };
-                }
-                let (was_fenced, fences) = (self.is_fenced, self.is_positional(condition) && !step.is_check());
-                self.is_fenced |= fences;
-                let [then, otherwise] = [then, otherwise].map(|arm| self.steps(arm, &mut values.clone()));
-                let mut jumps = false;
-                step.walk(&mut |inner| jumps |= matches!(inner, Step::Exit(_)));
-                self.is_fenced = was_fenced || (self.is_fenced && jumps);
-                let step = std::slice::from_ref(step);
-                self.positional.extend(assigned_in(step).into_iter().filter(|_| fences));
-                values.forget(step);
-                Step::If { condition: condition.clone(), then, otherwise }
-            }
-            Step::Block(label, body) => {
-                self.labels.push(*label);
-                let copied = self.steps(body, values);
-                self.labels.pop();
-                values.forget(body);
-                Step::Block(*label, copied)
-            }
-            _ => {
-                self.stops_on_data |= matches!(step, Step::Exit(label) if !self.labels.contains(label));
-                step.clone()
-            }
-        }
-    }
-
-    fn is_positional(&self, operand: &Operand) -> bool {
-        operand.local().is_some_and(|it| self.positional.contains(&it) && self.locals[it.index()].ty == Type::Bool)
-    }
-
-    /// What does the same where the guard holds.
-    fn plainer(&mut self, action: &Action, args: &[Arg], values: &Values) -> Option<(Action, Vec<Arg>)> {
-        let term = |at: usize| values.of(&args[at].operand);
-        let (condition, action, args) = match action {
-            Action::Op(Op::FromEnd) if args[0].operand.local().is_some() => {
-                (term(0)?.is_natural(), Action::Op(Op::Copy), &args[..1])
-            }
-            Action::Op(Op::Advance) => {
-                let fits = Term::test(Action::Op(Op::Fits(IntOp::Add)), vec![term(0)?, term(1)?]);
-                (fits, Action::Op(Op::Int(IntOp::Add)), args)
-            }
-            Action::Op(Op::Item) if type_of(self.locals, &args[0].operand) == Type::Str => {
-                (Term::test(Action::IsAscii, vec![term(0)?]), Action::AsciiItem, args)
-            }
-            _ => return None,
-        };
-        self.assume(condition).then(|| (action, args.to_vec()))
-    }
-
-    /// Whether the guard can establish it, and is likely to.
-    fn assume(&mut self, condition: Term) -> bool {
-        let is = |wanted: fn(&Action) -> bool| matches!(&condition, Term::Of(action, ..) if wanted(action));
-        match condition.course_of_test().map(Course::counter) {
-            Some(None) => self.frees_an_index |= is(|it| *it == Action::IsAscii),
-            Some(Some(_)) if self.is_inside && is(|it| matches!(it, Action::Op(Op::Fits(_)))) => {}
-            Some(Some(counter)) if self.is_inside && !self.is_fenced && self.counters.steady.contains(&counter) => {
-                self.frees_an_index = true
-            }
-            _ => return false,
-        }
-        self.assumed.push(condition);
-        true
-    }
-}
-
-/// Steps that leave the guarded block unless some conditions hold.
-struct Guard<'a> {
+/// Steps that compute terms.
+struct Code<'a> {
+    /// They leave the guarded block unless each operation is in its domain.
+    is_guard: bool,
     locals: &'a mut Vec<Local>,
     steps: Vec<Step>,
     held: Vec<(Term, LocalId)>,
     required: Vec<Term>,
 }
 
-impl Guard<'_> {
+impl<'a> Code<'a> {
+    fn new(locals: &'a mut Vec<Local>, is_guard: bool) -> Self {
+        Self { is_guard, locals, steps: Vec::new(), held: Vec::new(), required: Vec::new() }
+    }
+
     fn require(&mut self, condition: &Term) {
-        if !self.required.contains(condition) && !condition.is_evident() {
+        if self.is_guard && !self.required.contains(condition) && !condition.is_evident() {
             let (operand, otherwise) = (self.operand(condition), vec![Step::Exit(GUARDED)]);
             self.steps.push(Step::If { condition: operand, then: Vec::new(), otherwise });
             self.required.push(condition.clone());

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use silu_ir::{Comparison, Constant, IntOp, LocalId, Op, Operand, Type};
 
-use crate::own::{Action, Arg, Effects, Impact, Place, Routine, Step, type_of};
+use crate::own::{Action, Arg, Effects, Impact, Place, Routine, Step, is_counted, type_of};
 
 /// In operations. It bounds the work on a chain such as `x += x`.
 const LARGEST: usize = 24;
@@ -120,12 +120,20 @@ impl Term {
             Action::Op(Op::Len | Op::Field(_)) | Action::IsAscii => vec![is_set()],
             Action::Op(Op::FromEnd) => vec![test(Op::InBounds)],
             Action::Op(Op::Unwrap) => vec![test(Op::Holds(ty.clone()))],
-            Action::Op(Op::Item) => {
+            Action::Op(Op::Item) | Action::AsciiItem => {
                 let length = Term::Of(Action::Op(Op::Len), args[..1].to_vec(), Type::Int);
-                vec![args[1].clone().is_natural(), args[1].clone().is(Comparison::Less, length)]
+                let is_ascii = (*action == Action::AsciiItem).then(|| Term::test(Action::IsAscii, args[..1].to_vec()));
+                let inside = [args[1].clone().is_natural(), args[1].clone().is(Comparison::Less, length)];
+                inside.into_iter().chain(is_ascii).collect()
             }
             _ => Vec::new(),
         }
+    }
+
+    /// Of all the operations in it.
+    pub fn domains(&self) -> Vec<Term> {
+        let Term::Of(_, args, _) = self else { return Vec::new() };
+        args.iter().flat_map(Term::domains).chain(self.domain()).collect()
     }
 
     pub fn replacing(&self, value: &impl Fn(LocalId) -> Term) -> Term {
@@ -151,6 +159,8 @@ pub struct Values<'a> {
     impact: Impact,
     assigned: BTreeSet<LocalId>,
     known: BTreeMap<LocalId, Term>,
+    /// The items of the tuples that were made in this turn, as `enumerate` makes one.
+    items: BTreeMap<LocalId, Vec<Option<Term>>>,
 }
 
 impl<'a> Values<'a> {
@@ -164,7 +174,7 @@ impl<'a> Values<'a> {
                 }
             });
         }
-        Self { routine, impact, assigned: assigned_in(body), known: BTreeMap::new() }
+        Self { routine, impact, assigned: assigned_in(body), known: BTreeMap::new(), items: BTreeMap::new() }
     }
 
     pub fn of(&self, operand: &Operand) -> Option<Term> {
@@ -175,6 +185,7 @@ impl<'a> Values<'a> {
     }
 
     pub fn set(&mut self, local: LocalId, term: Option<Term>) {
+        self.items.remove(&local);
         match term {
             Some(term) => self.known.insert(local, term),
             None => self.known.remove(&local),
@@ -187,9 +198,31 @@ impl<'a> Values<'a> {
     }
 
     pub fn run(&mut self, action: &Action, args: &[Arg], dest: Option<LocalId>) {
-        if let Some(dest) = dest {
-            self.set(dest, self.result(action, args, dest).filter(|term| term.size() <= LARGEST));
+        let Some(dest) = dest else { return };
+        let items = || self.items.get(&args[0].operand.local()?);
+        match action {
+            Action::Op(Op::NewTuple) => {
+                let items = args.iter().map(|arg| self.of(&arg.operand)).collect();
+                self.set(dest, None);
+                self.items.insert(dest, items);
+            }
+            Action::Op(Op::TupleItem(at)) if let Some(items) = items() => self.set(dest, items[*at].clone()),
+            _ => self.set(dest, self.result(action, args, dest).filter(|term| term.size() <= LARGEST)),
         }
+    }
+
+    /// For the read of an item that needs no count, from a sequence whose length the loop leaves alone. The term says
+    /// where the item is, and not what is there.
+    pub fn read(&self, action: &Action, args: &[Arg], dest: LocalId) -> Option<Term> {
+        let (locals, [sequence, _]) = (&self.routine.locals, args) else { return None };
+        let ty = locals[dest.index()].ty.clone();
+        let is_plain = match (action, type_of(locals, &sequence.operand)) {
+            (Action::Op(Op::Item), list @ Type::List(_)) => !is_counted(&ty) && !self.impact.resizes.contains(&list),
+            _ => *action == Action::AsciiItem,
+        };
+        let is_ring = sequence.operand.local().is_some_and(|it| self.routine.rings.contains(&it));
+        let terms = args.iter().map(|arg| self.of(&arg.operand)).collect::<Option<_>>()?;
+        (is_plain && !is_ring).then(|| Term::Of(action.clone(), terms, ty))
     }
 
     fn result(&self, action: &Action, args: &[Arg], dest: LocalId) -> Option<Term> {

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use silu_ir::{Constant, IntOp, LocalId, Op, Operand, Type};
 
-use super::GUARDED;
 use super::counters::Counters;
 use super::terms::{Course, Term, Values};
+use super::{EARLY, GUARDED};
 use crate::own::{Action, Arg, Effects, Routine, Step, type_of};
 
 #[derive(Debug, PartialEq)]
@@ -30,21 +30,29 @@ pub fn copied_loop(
     effects: &Effects,
 ) -> Result<(), Fault> {
     let facts = established_by(guard, slow, routine)?;
-    let mut values = Values::new(slow, routine, effects);
+    let mut values = Values::new(fast, routine, effects);
     let counters = Counters::new(slow, &mut values);
     let has_ranges = counters.premises.iter().all(|premise| premise.is_evident() || facts.contains(premise));
-    let mut twins = Twins { routine, facts, counters: &counters, is_inside: false };
-    for (at, (fast, slow)) in pairs(fast, slow)?.enumerate() {
-        twins.is_inside = has_ranges && counters.test.is_some_and(|test| test < at);
-        twins.step(fast, slow, &mut values)?;
+    let (mut twins, mut originals) = (Twins { routine, facts, counters: &counters, is_inside: false }, slow.iter());
+    for step in fast {
+        twins.is_inside = has_ranges && counters.test.is_some_and(|test| test < slow.len() - originals.len());
+        match step {
+            Step::Block(EARLY, reads) => twins.early_reads(reads, &named_in(slow), &mut values)?,
+            _ => twins.step(step, originals.next().ok_or(Fault::Different)?, &mut values)?,
+        }
     }
-    Ok(())
+    originals.next().map_or(Ok(()), |_| Err(Fault::Different))
+}
+
+fn named_in(body: &[Step]) -> BTreeSet<LocalId> {
+    let mut named = BTreeSet::new();
+    body.iter().for_each(|step| step.walk(&mut |inner| named.extend(inner.locals())));
+    named
 }
 
 /// The conditions that hold past the guard, which may do nothing but compute them.
 fn established_by(guard: &[Step], body: &[Step], routine: &Routine) -> Result<Vec<Term>, Fault> {
-    let (mut facts, mut held, mut taken) = (Vec::new(), BTreeMap::new(), BTreeSet::new());
-    body.iter().for_each(|step| step.walk(&mut |inner| taken.extend(inner.locals())));
+    let (mut facts, mut held, taken) = (Vec::new(), BTreeMap::new(), named_in(body));
     for step in guard {
         let term = |operand: &Operand| {
             operand.local().and_then(|local| held.get(&local).cloned()).unwrap_or(Term::Given(operand.clone()))
@@ -112,6 +120,18 @@ impl Twins<'_> {
             }
             _ if fast != slow || matches!(slow, Step::Loop(_)) => return Err(Fault::Different),
             _ => {}
+        }
+        Ok(())
+    }
+
+    /// They may not fail, nor assign a local that is `taken`.
+    fn early_reads(&self, steps: &[Step], taken: &BTreeSet<LocalId>, values: &mut Values) -> Result<(), Fault> {
+        for step in steps {
+            let Step::Do { action, args, dest: Some(dest) } = step else { return Err(Fault::Different) };
+            values.run(action, args, Some(*dest));
+            let term = values.read(action, args, *dest).or(values.of(&Operand::Local(*dest)));
+            let domain = term.filter(|_| !taken.contains(dest)).ok_or(Fault::Unsafe)?.domain();
+            domain.into_iter().try_for_each(|condition| self.establish(Some(condition))).or(Err(Fault::Unsafe))?;
         }
         Ok(())
     }

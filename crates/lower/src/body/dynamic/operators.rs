@@ -123,18 +123,24 @@ impl<'a> Body<'_, 'a> {
         sources.iter().try_for_each(|&source| self.extend(&merged, &Arg::Value(source.clone()))).map(|()| merged)
     }
 
-    /// Both operands as sets, if one is a dict's keys or items. In a comparison the other must be a set or such a view.
+    /// Both operands as sets, if one is a dict's keys or items. In a comparison, which has no `op`, the other must be
+    /// a set or such a view.
     pub(in crate::body) fn views_as_sets(
         &mut self,
         left: &Value,
         right: &Value,
-        compares: bool,
+        op: Option<Operator>,
     ) -> Option<Lowering<[Value; 2]>> {
         let is_view = |it: &Value| matches!(self.view_of(&it.ty), Some(View::Keys | View::Items));
-        let applies = [left, right].iter().all(|it| !compares || is_view(it) || matches!(it.ty, Ty::Set(_)))
+        let applies = [left, right].iter().all(|it| op.is_some() || is_view(it) || matches!(it.ty, Ty::Set(_)))
             && (is_view(left) || is_view(right));
         applies.then(|| {
-            let [left, right] = [left, right].map(|it| self.library("dynamic_set", std::slice::from_ref(it)));
+            let [left, right] = [(left, right), (right, left)].map(|(it, other)| match (op, &other.ty) {
+                (Some(Operator::BitAnd), Ty::Set(_)) if !self.world.is_open() => {
+                    self.library("dynamic_set_within", &[it.clone(), other.clone()])
+                }
+                _ => self.library("dynamic_set", std::slice::from_ref(it)),
+            });
             Ok([left?, right?])
         })
     }
