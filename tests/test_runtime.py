@@ -107,7 +107,7 @@ def test_calling_an_operation_harmless_turns_a_proof_red(silu, scratch, column, 
     ("text", "replacement", "function"),
     [
         ("characters == bytes->len && text_is_ascii(more)", "false", "concat"),
-        (".cap = LONG(text)->cap,", ".cap = LONG(text)->cap + 1,", "dispose"),
+        (".cap = LONG(text)->cap,", ".cap = LONG(text)->cap + 1,", "append"),
     ],
 )
 def test_glue_that_breaks_a_precondition_is_caught(silu, text, replacement, function):

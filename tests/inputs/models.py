@@ -36,3 +36,8 @@ def with_paths(text: str, other: Path) -> None:
 
 def with_logarithms(n: int) -> None:
     print(math.log(n))
+
+
+def stepped_slices(items: list[int], new: list[int], step: int) -> None:
+    items[::step] = new
+    del items[::step]

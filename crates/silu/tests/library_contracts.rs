@@ -21,7 +21,7 @@ const MODELS: &str = include_str!("../../../tests/inputs/models.py");
 /// `docs/runtime.md` says what each of these would take.
 const ONLY_TESTED: &str = "counted float_text huge_logarithm int__bit_count int_text integer_root math__frexp \
     occurrences round_decimal set_become set_difference set_intersection set_union sorted_by sorted_items split_on \
-    str__swapcase str__title unbounded_selections vector_length without_positions";
+    str__swapcase str__title unbounded_selections vector_length";
 
 /// With 64-bit ints, and with unbounded ones.
 fn programs(text: &str) -> [Program; 2] {

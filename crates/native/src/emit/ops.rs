@@ -1,6 +1,5 @@
 //! Each primitive as a C expression.
 
-use silu_ir::proof::Dialect;
 use silu_ir::{
     Comparison, Constant, Effect, FloatOp, FloatStyle, GlobalId, IntOp, MathFunction, Op, Operand, Rounding, Type,
 };
@@ -134,10 +133,7 @@ impl Writer<'_, '_> {
                     return format!("{same}({all})");
                 }
                 // Buffers with no cells are all null, and still apart.
-                None if self.scope.unit.program[self.id].dialect == Dialect::Specification => {
-                    return format!("{first} && {}", operands.join(" == "));
-                }
-                None => return operands.join(" == "),
+                None => return format!("{first} && {}", operands.join(" == ")),
             },
             Op::Compare(Comparison::Equal) => (&ty, "text_same"),
             Op::Compare(Comparison::Less) => (&ty, "text_less"),

@@ -161,7 +161,7 @@ impl<'a> Copier<'a> {
         let term = |at: usize| values.of(&args[at].operand);
         let (condition, action, args) = match action {
             Action::Op(Op::FromEnd) if !self.starts_below_zero(&term(0)?) => {
-                (term(0)?.is_natural(), Action::Op(Op::Copy), &args[..1])
+                (term(0)?.not_negative(), Action::Op(Op::Copy), &args[..1])
             }
             Action::Op(Op::Advance) => {
                 let fits = Term::test(Action::Op(Op::Fits(IntOp::Add)), vec![term(0)?, term(1)?]);

@@ -81,7 +81,7 @@ impl Counters {
         }
         let (low, high) = if rises { (first.clone(), bound.clone()) } else { (bound.clone(), first.clone()) };
         let gap = high.with(IntOp::Sub, low).with(IntOp::Sub, Term::int(i64::from(*test == Comparison::Less)));
-        let premises = vec![gap.clone().is_natural(), Term::int(0).is(Comparison::Less, pace.clone())];
+        let premises = vec![gap.clone().not_negative(), Term::int(0).is(Comparison::Less, pace.clone())];
         let mut found = Self { premises, tested: Some((counter, bound)), steady: vec![counter], ..Self::default() };
         if !stride.is_steady {
             found.lasts.insert(counter, first.with(if rises { IntOp::Add } else { IntOp::Sub }, gap));

@@ -68,11 +68,13 @@ fn fault_in_branch(plant: impl Fn(&mut Vec<Step>)) -> Result<(), Fault> {
     validate::hoisted_checks(&hoisted, &branch, &temporaries)
 }
 
-fn drop_a_kept_check(_: &mut Vec<Step>, fast: &mut Vec<Step>) {
-    let Some(Step::If { condition, .. }) = fast.iter_mut().rfind(|step| step.is_check()) else {
-        panic!("none is kept")
-    };
-    *condition = Operand::Constant(Constant::Bool(true));
+fn fault_without_a_kept_check(function: &str) -> Result<(), Fault> {
+    fault_in_loop(function, |_, fast| {
+        let Some(Step::If { condition, .. }) = fast.iter_mut().rfind(|step| step.is_check()) else {
+            panic!("none is kept")
+        };
+        *condition = Operand::Constant(Constant::Bool(true));
+    })
 }
 
 #[test]
@@ -103,17 +105,17 @@ fn a_guard_that_reads_one_past_the_end() {
 
 #[test]
 fn trusting_an_index_that_is_read_from_a_list() {
-    assert_eq!(fault_in_loop("gather", drop_a_kept_check), Err(Fault::Unguarded));
+    assert_eq!(fault_without_a_kept_check("gather"), Err(Fault::Unguarded));
 }
 
 #[test]
 fn trusting_an_index_that_rises_and_falls() {
-    assert_eq!(fault_in_loop("squares", drop_a_kept_check), Err(Fault::Unguarded));
+    assert_eq!(fault_without_a_kept_check("squares"), Err(Fault::Unguarded));
 }
 
 #[test]
 fn trusting_the_length_of_a_list_that_shrinks() {
-    assert_eq!(fault_in_loop("drain", drop_a_kept_check), Err(Fault::Unguarded));
+    assert_eq!(fault_without_a_kept_check("drain"), Err(Fault::Unguarded));
 }
 
 #[test]

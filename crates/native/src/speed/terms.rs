@@ -62,7 +62,7 @@ impl Term {
         Term::Of(action, args, Type::Bool)
     }
 
-    pub fn is_natural(self) -> Term {
+    pub fn not_negative(self) -> Term {
         Term::int(0).is(Comparison::LessOrEqual, self)
     }
 
@@ -116,14 +116,14 @@ impl Term {
             Action::Op(Op::Int(IntOp::FloorDiv | IntOp::Mod)) => {
                 vec![Term::int(0).is(Comparison::Less, args[1].clone())]
             }
-            Action::Op(Op::Int(IntOp::ShiftRight)) => vec![args[1].clone().is_natural()],
+            Action::Op(Op::Int(IntOp::ShiftRight)) => vec![args[1].clone().not_negative()],
             Action::Op(Op::Len | Op::Field(_)) | Action::IsAscii => vec![is_set()],
             Action::Op(Op::FromEnd) => vec![test(Op::InBounds)],
             Action::Op(Op::Unwrap) => vec![test(Op::Holds(ty.clone()))],
             Action::Op(Op::Item) | Action::AsciiItem => {
                 let length = Term::Of(Action::Op(Op::Len), args[..1].to_vec(), Type::Int);
                 let is_ascii = (*action == Action::AsciiItem).then(|| Term::test(Action::IsAscii, args[..1].to_vec()));
-                let inside = [args[1].clone().is_natural(), args[1].clone().is(Comparison::Less, length)];
+                let inside = [args[1].clone().not_negative(), args[1].clone().is(Comparison::Less, length)];
                 inside.into_iter().chain(is_ascii).collect()
             }
             _ => Vec::new(),

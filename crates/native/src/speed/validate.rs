@@ -147,7 +147,7 @@ impl Twins<'_> {
         let is_text = || type_of(&self.routine.locals, &given[0].operand) == Type::Str;
         Ok(match (action, old) {
             (Action::Op(Op::Copy), Action::Op(Op::FromEnd)) if args == &given[..1] => {
-                values.of(&given[0].operand).map(Term::is_natural)
+                values.of(&given[0].operand).map(Term::not_negative)
             }
             (Action::Op(Op::Int(IntOp::Add)), Action::Op(Op::Advance)) if args == given => {
                 terms(2).map(|terms| Term::test(Action::Op(Op::Fits(IntOp::Add)), terms))
