@@ -32,7 +32,7 @@ pub struct Writer<'e, 'a> {
     pub emitter: &'e mut Emitter<'a>,
     pub scope: &'e Scope<'e>,
     pub routine: &'e Routine,
-    id: FunctionId,
+    pub id: FunctionId,
     pub frozen_lists: BTreeMap<LocalId, GlobalId>,
     text: String,
     depth: usize,

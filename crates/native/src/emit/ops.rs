@@ -1,5 +1,6 @@
 //! Each primitive as a C expression.
 
+use silu_ir::proof::Dialect;
 use silu_ir::{
     Comparison, Constant, Effect, FloatOp, FloatStyle, GlobalId, IntOp, MathFunction, Op, Operand, Rounding, Type,
 };
@@ -133,7 +134,10 @@ impl Writer<'_, '_> {
                     return format!("{same}({all})");
                 }
                 // Buffers with no cells are all null, and still apart.
-                None => return format!("{first} && {}", operands.join(" == ")),
+                None if self.scope.unit.program[self.id].dialect == Dialect::Specification => {
+                    return format!("{first} && {}", operands.join(" == "));
+                }
+                None => return operands.join(" == "),
             },
             Op::Compare(Comparison::Equal) => (&ty, "text_same"),
             Op::Compare(Comparison::Less) => (&ty, "text_less"),
