@@ -69,6 +69,14 @@ static void $self_splice($self list, int64_t start, int64_t stop, $self items) {
     $self_release(copy, 0);
 }
 
+static void $self_reverse($self list) {
+    for (int64_t low = 0, high = list->raw.len - 1; low < high; low++, high--) {
+        $item held = $rawlist_get(&list->raw, low);
+        $rawlist_put(&list->raw, low, $rawlist_get(&list->raw, high));
+        $rawlist_put(&list->raw, high, held);
+    }
+}
+
 /* For list[str] alone. */
 RARE $self $self_arguments(void) {
     static $self list;

@@ -8,7 +8,7 @@ use super::Emitter;
 use super::ordering::{holds_floats, is_ordered};
 
 /// The function, what replaces it, and a test of the same arguments unless it always does.
-const REPLACEMENTS: [(&str, &str, Option<&str>); 23] = [
+const REPLACEMENTS: [(&str, &str, Option<&str>); 24] = [
     ("clamp_bound", "rawstr_clamp", None),
     ("backward_bound", "rawstr_clamp_backward", None),
     ("str_contains", "text_contains", None),
@@ -29,6 +29,7 @@ const REPLACEMENTS: [(&str, &str, Option<&str>); 23] = [
     ("add_entries", "self_become", Some("self_can_become")),
     ("deque_rotate", "self_rotate", None),
     ("key_before", "self_key_before", None),
+    ("list__reverse", "self_reverse", None),
     ("last_key", "self_last_key", None),
     ("sorted_items", "self_sorted", Some("self_is_sortable")),
     ("sorted_order", "self_sorted_order", Some("self_is_sortable")),
