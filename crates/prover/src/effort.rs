@@ -3,9 +3,14 @@
 //! Hard proofs that succeed are about loops over plain data. Where objects and outside code are involved, a function is
 //! decided by the first few queries or not at all, and a real package has a thousand of those.
 
+use std::time::Duration;
+
 use silu_ir::{FunctionId, Type};
 
 use crate::analysis::{Analysis, types_within};
+use crate::session::work_in;
+
+pub const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A function of more statements than this, with its callees, is not plain.
 const PLAIN_WEIGHT: usize = 1_000;
@@ -32,11 +37,13 @@ impl Effort {
         if !program[program[program.main].span.file].is_python() || is_plain() { Self::Whole } else { Self::Modest }
     }
 
+    /// The smaller shares are little enough at the usual timeout, so a shorter one cuts them only to a third of itself.
     pub fn share_of(self, work: u64) -> u64 {
-        work / match self {
-            Self::Whole => 1,
+        let parts = match self {
+            Self::Whole => return work,
             Self::Modest => 20,
             Self::Slight => 100,
-        }
+        };
+        (work.max(work_in(USUAL_TIMEOUT)) / parts).min(work / 3)
     }
 }

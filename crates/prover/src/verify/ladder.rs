@@ -1,7 +1,6 @@
 //! Verifies one function: the cheapest step first, each on the checks that the one before left open.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
 
 use silu_ir::Origin;
 use silu_smt::{Reason, Solver, Theory};
@@ -9,7 +8,7 @@ use silu_smt::{Reason, Solver, Theory};
 use super::leads;
 use super::{Options, doubt};
 use crate::analysis::Site;
-use crate::effort::Effort;
+use crate::effort::{Effort, USUAL_TIMEOUT};
 use crate::exec::{Settings, Strategy};
 use crate::invariants::{Explanation, Method, Tier};
 use crate::session::{Session, TERMS_PER_WORK, work_in};
@@ -26,9 +25,6 @@ const SECOND_LOOK: Look = Look { inputs: 600, size: 12, steps_each: 6_000, steps
 /// For a state that the constructors were not seen to build.
 const THIRD_LOOK: Look = Look { inputs: 1_500, size: 8, steps_each: 6_000, steps: 400_000 };
 const DEEP_LOOK: Look = Look { inputs: 3_000, size: 20_000, steps_each: 1_500_000, steps: 25_000_000 };
-
-/// The looks above are for the budget of this timeout.
-const USUAL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// With this many, universal facts make each query slow, so they wait until scalar invariants have been tried.
 const MANY_CUTS: usize = 3;
@@ -497,6 +493,7 @@ impl<'a, 's> Ladder<'a, 's> {
     }
 }
 
+/// The looks are for the budget of the usual timeout.
 fn scaled(steps: u64, work: u64) -> u64 {
     (steps as f64 * work as f64 / work_in(USUAL_TIMEOUT) as f64) as u64
 }
