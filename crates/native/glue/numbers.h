@@ -7,6 +7,12 @@
 #define subtract_overflows __builtin_sub_overflow
 #define multiply_overflows __builtin_mul_overflow
 
+/* No sequence is longer. Knowing that, the optimiser drops the overflow checks on a length and on an index below one. */
+INLINE int64_t length(int64_t n) {
+    if ((uint64_t)n > (uint64_t)1 << 48) __builtin_unreachable();
+    return n;
+}
+
 /* For a positive `factor`. */
 INLINE bool fits_times(int64_t n, int64_t factor) {
     return (uint64_t)n - (uint64_t)(INT64_MIN / factor) <= (uint64_t)(INT64_MAX / factor) - (uint64_t)(INT64_MIN / factor);
@@ -41,6 +47,12 @@ static inline __attribute__((const)) int64_t floor_modulo(int64_t a, int64_t b) 
     if ((uint64_t)(a | b) >> 32 == 0) return (uint32_t)a % (uint32_t)b;
     int64_t remainder = UNLIKELY(b == -1) ? 0 : a % b;
     return UNLIKELY((remainder ^ b) < 0) && remainder != 0 ? remainder + b : remainder;
+}
+
+/* A step round a ring, as in `(i + 1) % n`, needs no division. */
+INLINE int64_t floor_modulo_of_sum(int64_t a, int64_t b) {
+    if (b > 0 && (uint64_t)a < 2 * (uint64_t)b) return a < b ? a : a - b;
+    return floor_modulo(a, b);
 }
 
 INLINE bool floor_divide_overflows(int64_t a, int64_t b, int64_t *result) {

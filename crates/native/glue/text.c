@@ -17,7 +17,7 @@ INLINE void $text_release(Text text, int depth) {
 }
 
 INLINE int64_t $text_len(Text text) {
-    return UNLIKELY(IS_SHORT(text)) ? SHORT_CHARACTERS(text) : LONG(text)->characters;
+    return UNLIKELY(IS_SHORT(text)) ? SHORT_CHARACTERS(text) : length(LONG(text)->characters);
 }
 
 INLINE int64_t $text_size(Text text) {

@@ -71,8 +71,7 @@ impl Unit {
     /// The function as it is to be written out.
     pub fn routine(&self, id: FunctionId) -> Routine {
         let (function, mut routine) = (&self.program[id], own::routine(self, id));
-        if self.name.is_empty()
-            && !function.is_library()
+        if self.is_users(id)
             && let Err(fault) = speed::improve(&mut routine, self)
         {
             panic!("moving the checks of '{}' went wrong: {fault:?}", function.name);
@@ -83,6 +82,11 @@ impl Unit {
             panic!("the counts in '{}' are wrong: {fault:?}", function.name);
         }
         routine
+    }
+
+    /// Whether the user wrote the function.
+    pub fn is_users(&self, id: FunctionId) -> bool {
+        self.name.is_empty() && !self.program[id].is_library()
     }
 
     pub fn is_inlined(&self, id: FunctionId) -> bool {

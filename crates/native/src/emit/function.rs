@@ -1,24 +1,19 @@
-//! Functions: control flow, calls and failures.
-//!
-//! A function whose failures are blamed on its caller also takes that `place`.
+//! Functions: their locals and control flow.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
-use silu_ir::proof::Dialect;
-use silu_ir::{Constant, FunctionId, GlobalId, IntOp, Label, LocalId, Op, Operand, Span, Type};
+use silu_ir::{Constant, FunctionId, GlobalId, IntOp, Label, LocalId, Op, Operand, Type};
 
 use super::Emitter;
 use super::fold::{foldable, reads};
 use super::heat::Call;
-use super::literal::{c_string, suffix};
+use super::literal::suffix;
 use super::ops::{overflow_test, wrapping};
 use super::select::branch_of;
-use super::shortcuts::{Shortcut, has_shortcut};
 use super::tables::frozen_lists;
 use super::types::Scope;
 use super::unroll;
-use crate::own::{self, Action, Arg, Failure, Routine, Step};
+use crate::own::{self, Action, Arg, Routine, Step};
 use crate::speed::{GUARDED, has_long_loop, has_vector_loop};
 
 /// Deeper nesting is not indented further, so that the text stays linear in size.
@@ -101,9 +96,9 @@ impl Writer<'_, '_> {
         let linkage = match unit.sizes[self.id.index()] {
             _ if unit.is_raw && self.emitter.checks_runtime => "static",
             _ if unit.is_inlined(self.id) => "INLINE",
-            _ if unit.name.is_empty() && !function.is_library() && has_vector_loop(routine, unit) => "CLONED",
+            _ if unit.is_users(self.id) && has_vector_loop(routine, unit) => "CLONED",
             // Its loops get better registers in a function of their own, and a call is nothing beside them.
-            _ if unit.name.is_empty() && !function.is_library() && has_long_loop(routine) => "OUTLINE",
+            _ if unit.is_users(self.id) && has_long_loop(routine) => "OUTLINE",
             // This has the C compiler unroll a recursion, which pays only where a call is most of the work.
             size if unit.graph.is_recursive(self.id) && size > LARGEST_UNROLLED => "static",
             _ => "static inline",
@@ -330,79 +325,5 @@ impl Writer<'_, '_> {
 
     pub fn type_of(&self, arg: &Arg) -> Type {
         own::type_of(&self.routine.locals, &arg.operand)
-    }
-
-    fn recurses(&self, callee: FunctionId) -> bool {
-        self.scope.unit.graph.group_index(callee) == self.scope.unit.graph.group_index(self.id)
-    }
-
-    fn call(&mut self, callee: FunctionId, args: &[Arg], span: Span) -> String {
-        let (function, operands) = (&self.scope.unit.program[callee], self.operands(args));
-        if let Some(primitive) = function.name.strip_prefix("raw__").filter(|_| function.is_library()) {
-            let is_new = args.get(1).is_some_and(|size| size.operand == Operand::Constant(Constant::Int(0)));
-            let primitive = if is_new { primitive.replace("resize", "allocate") } else { primitive.into() };
-            return format!("raw_{primitive}({})", operands.join(", "));
-        }
-        if function.dialect == Dialect::Specification && matches!(&*function.name, "is_text" | "is_utf8") {
-            return format!("{}({})", self.emitter.text_glue(&format!("meets_{}", function.name)), operands[0]);
-        }
-        match self.shortcut(callee, args) {
-            Some(Shortcut { value, condition: None }) => value,
-            Some(Shortcut { value, condition: Some(condition) }) => {
-                format!("LIKELY({condition}) ? {value} : {}", self.plain_call(callee, operands, span))
-            }
-            None => self.plain_call(callee, operands, span),
-        }
-    }
-
-    fn shortcut(&mut self, callee: FunctionId, args: &[Arg]) -> Option<Shortcut> {
-        let function = Some(&self.scope.unit.program[callee]).filter(|it| it.is_library() && has_shortcut(&it.name))?;
-        let operands = if function.name == "deque_rotate" { self.operands(args) } else { self.straightened(args) };
-        self.emitter.shortcut(&function.name, &self.type_of(&args[0]), &operands.join(", "))
-    }
-
-    fn plain_call(&mut self, callee: FunctionId, mut operands: Vec<String>, span: Span) -> String {
-        let (unit, place) = (self.scope.unit, self.place(span, false));
-        let function = &unit.program[callee];
-        operands.extend(unit.blames_caller[callee.index()].then(|| place.clone()));
-        if self.recurses(callee) {
-            self.line(&format!("check_stack({place});"));
-        }
-        let outer = self.emitter.writing.1;
-        let repeats = outer == Call::Plain && unit.graph.is_recursive(callee);
-        self.emitter.writing.1 = if repeats { Call::InLoop } else { outer.to(&function.name) };
-        let callee = self.emitter.function(self.scope, callee);
-        self.emitter.writing.1 = outer;
-        format!("{callee}({})", operands.join(", "))
-    }
-
-    fn fail(&mut self, failure: &Failure, message: &Operand) -> String {
-        let place = self.place(failure.span, failure.is_precondition);
-        match message {
-            Operand::Constant(Constant::Str(text)) if !text.contains(&'\0') => {
-                let error = format!(
-                    "{}{}{}",
-                    failure.class,
-                    if text.is_empty() { "" } else { ": " },
-                    String::from_iter(&**text)
-                );
-                format!("fail({place}, {})", c_string(error.as_bytes()))
-            }
-            _ => {
-                let (fail, message) = (self.emitter.text_glue("fail"), self.operand(message));
-                format!("{fail}({place}, {}, {message})", c_string(failure.class.as_bytes()))
-            }
-        }
-    }
-
-    fn place(&self, span: Span, blames_caller: bool) -> String {
-        let program = &self.scope.unit.program;
-        if blames_caller || program[self.id].is_library() {
-            return "place".into();
-        }
-        let folder = program[program[program.main].span.file].path.parent().unwrap_or(Path::new(""));
-        let path = &program[span.file].path;
-        let file = path.strip_prefix(folder).unwrap_or(Path::new(path.file_name().unwrap_or_default()));
-        c_string(format!("{}:{}", file.display(), program.position(span).line).as_bytes())
     }
 }

@@ -1,5 +1,6 @@
 //! Writes the C. Each type, function and table is written when something first needs it, so unused ones cost nothing.
 
+mod calls;
 mod dynamic;
 mod fold;
 mod function;

@@ -9,7 +9,7 @@ use super::function::Writer;
 use super::heat::Call;
 use super::literal::suffix;
 use super::types::nullable;
-use crate::own::{Arg, is_counted};
+use crate::own::{Action, Arg, Step, has_step, is_counted};
 use crate::rings::is_deque;
 
 pub fn overflow_test(op: IntOp) -> &'static str {
@@ -111,6 +111,9 @@ impl Writer<'_, '_> {
                 _ => format!("divide_by_constant({all})"),
             };
         }
+        if *op == Op::Int(IntOp::Mod) && self.is_sum(&args[0]) {
+            return format!("floor_modulo_of_sum({all})");
+        }
         if let Some(symbol) = number_op(op).filter(|_| !is_text) {
             return match &operands[..] {
                 [left, right] if !symbol.starts_with(char::is_alphabetic) => format!("{left} {symbol} {right}"),
@@ -154,7 +157,7 @@ impl Writer<'_, '_> {
             Op::Item if self.is_ring(&args[0]) => (&ty, "self_ring_get"),
             Op::Len if self.scope.unit.is_raw => return format!("raw_size({first})"),
             Op::Len if is_text && !self.is_cached(&args[0]) => (&ty, "text_len"),
-            Op::Len => return format!("({})->len", self.header(&args[0])),
+            Op::Len => return format!("length(({})->len)", self.header(&args[0])),
             Op::Item => match ty {
                 Type::Str => (&ty, "text_item"),
                 Type::List(_) => return self.on_header("rawlist_get", args),
@@ -275,6 +278,17 @@ impl Writer<'_, '_> {
             true => format!("{}({}, {})", self.emitter.text_glue("cached_byte"), self.header(&args[0]), operands[1]),
             false => format!("{}({})", self.emitter.text_glue("byte"), operands.join(", ")),
         }
+    }
+
+    fn is_sum(&self, value: &Arg) -> bool {
+        let adds = |step: &Step| match step {
+            Step::Do { action: Action::Op(Op::Int(IntOp::Add | IntOp::Sub)), dest, .. } => {
+                *dest == value.operand.local()
+            }
+            _ => false,
+        };
+        value.operand.local().is_some_and(|it| self.routine.locals[it.index()].name.is_none())
+            && has_step(&self.routine.steps, &adds)
     }
 
     fn is_ring(&self, list: &Arg) -> bool {

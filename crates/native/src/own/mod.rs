@@ -19,7 +19,7 @@ mod validate;
 use silu_ir::{FunctionId, Origin};
 
 pub use self::effects::{Effects, Impact, Place, is_counted, types_inside};
-pub use self::routine::{Action, Arg, Failure, Routine, Source, Step, type_of};
+pub use self::routine::{Action, Arg, Failure, Routine, Source, Step, has_step, type_of};
 pub use self::validate::validate;
 use crate::unit::Unit;
 

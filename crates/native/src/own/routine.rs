@@ -112,6 +112,13 @@ pub fn type_of(locals: &[Local], operand: &Operand) -> Type {
     }
 }
 
+/// At any depth.
+pub fn has_step(steps: &[Step], is_wanted: &dyn Fn(&Step) -> bool) -> bool {
+    let mut found = false;
+    steps.iter().for_each(|step| step.walk(&mut |inner| found = found || is_wanted(inner)));
+    found
+}
+
 fn steps(block: &[Stmt]) -> Vec<Step> {
     let act = |action, operands: &[Operand], dest| {
         let args = operands.iter().map(|operand| Arg { operand: operand.clone(), is_moved: false }).collect();
@@ -161,6 +168,11 @@ impl Step {
             },
             _ => false,
         }
+    }
+
+    /// Whether it does nothing if its condition holds, and otherwise ends in a jump, as a loop's test does.
+    pub fn is_exit_test(&self) -> bool {
+        matches!(self, Step::If { then, otherwise, .. } if then.is_empty() && matches!(otherwise.last(), Some(Step::Exit(_))))
     }
 
     /// The locals that the step itself names.

@@ -6,7 +6,7 @@ use silu_ir::{Constant, IntOp, Local, LocalId, Op, Operand, Type};
 
 use super::counters::Counters;
 use super::terms::{Course, Term, Values, assigned_in};
-use crate::own::{Action, Arg, Step, type_of};
+use crate::own::{Action, Arg, Step, has_step, type_of};
 
 pub struct Copier<'a> {
     locals: &'a [Local],
@@ -59,11 +59,7 @@ impl<'a> Copier<'a> {
         for (at, step) in body.iter().enumerate() {
             copier.is_inside = counters.test.is_some_and(|test| test < at);
             fast.push(match step {
-                Step::If { condition, then, otherwise }
-                    if then.is_empty()
-                        && matches!(otherwise.last(), Some(Step::Exit(_)))
-                        && values.of(condition).is_some() =>
-                {
+                Step::If { condition, otherwise, .. } if step.is_exit_test() && values.of(condition).is_some() => {
                     values.forget(otherwise);
                     step.clone()
                 }
@@ -111,10 +107,8 @@ impl<'a> Copier<'a> {
                 let was_in_branch = std::mem::replace(&mut self.is_in_branch, true);
                 let [then, otherwise] = [then, otherwise].map(|arm| self.steps(arm, &mut values.clone()));
                 self.is_in_branch = was_in_branch;
-                let mut jumps = false;
-                step.walk(&mut |inner| jumps |= matches!(inner, Step::Exit(_)));
-                self.is_fenced = was_fenced || (self.is_fenced && jumps);
                 let step = std::slice::from_ref(step);
+                self.is_fenced = was_fenced || (self.is_fenced && has_step(step, &|it| matches!(it, Step::Exit(_))));
                 self.positional.extend(assigned_in(step).into_iter().filter(|_| fences));
                 values.forget(step);
                 Step::If { condition: condition.clone(), then, otherwise }

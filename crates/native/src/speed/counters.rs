@@ -40,8 +40,8 @@ impl Counters {
         for (at, step) in body.iter().enumerate() {
             match step {
                 Step::Do { action, args, dest } => values.run(action, args, *dest),
-                Step::If { condition, then, otherwise } if let Some(condition) = values.of(condition) => {
-                    if let ([], Some(Step::Exit(_))) = (&then[..], otherwise.last())
+                Step::If { condition, then, .. } if let Some(condition) = values.of(condition) => {
+                    if step.is_exit_test()
                         && let Some(mut found) = Self::ended_by(&condition, &strides)
                     {
                         found.lasts.keys().for_each(|local| start.set(*local, Some(Term::Counter(*local))));

@@ -13,7 +13,7 @@ mod validate;
 use silu_ir::{Effect, Label, Op, Type};
 
 pub use self::branches::is_cheap;
-use crate::own::{Action, Routine, Step};
+use crate::own::{Action, Routine, Step, has_step};
 use crate::unit::Unit;
 
 /// Of the block that holds a loop's guard and then its fast copy. The loop itself comes after the block.
@@ -39,12 +39,6 @@ pub fn has_long_loop(routine: &Routine) -> bool {
 /// Whether a C compiler may well vectorise one of the loops.
 pub fn has_vector_loop(routine: &Routine, unit: &Unit) -> bool {
     has_step(&routine.steps, &|step| matches!(step, Step::Loop(body) if is_straight(body, routine, unit)))
-}
-
-fn has_step(steps: &[Step], is_wanted: &dyn Fn(&Step) -> bool) -> bool {
-    let mut found = false;
-    steps.iter().for_each(|step| step.walk(&mut |inner| found = found || is_wanted(inner)));
-    found
 }
 
 fn is_straight(body: &[Step], routine: &Routine, unit: &Unit) -> bool {

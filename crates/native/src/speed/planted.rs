@@ -52,7 +52,7 @@ fn first(routine: &Routine, is_wanted: impl Fn(&Step) -> bool) -> Step {
 fn fault_in_loop(function: &str, plant: impl Fn(&mut Vec<Step>, &mut Vec<Step>)) -> Result<(), Fault> {
     let (unit, mut routine) = lowered(function);
     let Step::Loop(slow) = first(&routine, |step| matches!(step, Step::Loop(_))) else { unreachable!() };
-    let (mut guard, mut fast) = ranges::guarded_copy(&slow, None, &mut routine, &unit).expect("it is copied");
+    let (mut guard, mut fast) = ranges::guarded_copy(&slow, &[], &mut routine, &unit).expect("it is copied");
     assert_eq!(validate::copied_loop(&guard, &fast, &slow, &routine, &unit.effects), Ok(()));
     plant(&mut guard, &mut fast);
     validate::copied_loop(&guard, &fast, &slow, &routine, &unit.effects)

@@ -20,15 +20,15 @@ const FEW_TURNS: u64 = 8;
 
 pub fn copy_loops(routine: &mut Routine, unit: &Unit) -> Result<(), Fault> {
     let mut steps = std::mem::take(&mut routine.steps);
-    let outcome = within(&mut steps, None, routine, unit);
+    let outcome = within(&mut steps, &[], routine, unit);
     routine.steps = steps;
     outcome
 }
 
-/// `before` is the step that runs just before these, if that is known.
-fn within(steps: &mut Vec<Step>, before: Option<&Step>, routine: &mut Routine, unit: &Unit) -> Result<(), Fault> {
+/// `before` are the steps that run just before these, as far as that is known.
+fn within(steps: &mut Vec<Step>, before: &[Step], routine: &mut Routine, unit: &Unit) -> Result<(), Fault> {
     for mut step in std::mem::take(steps) {
-        let before = steps.last().or(before);
+        let before = if steps.is_empty() { before } else { &steps[..] };
         match &mut step {
             Step::Loop(body) if is_tight(body, unit) => {
                 if let Some((guard, fast)) = guarded_copy(body, before, routine, unit) {
@@ -36,10 +36,10 @@ fn within(steps: &mut Vec<Step>, before: Option<&Step>, routine: &mut Routine, u
                     steps.push(Step::Block(GUARDED, [guard, vec![Step::Loop(fast)]].concat()));
                 }
             }
-            Step::Loop(body) => within(body, None, routine, unit)?,
+            Step::Loop(body) => within(body, &[], routine, unit)?,
             Step::Block(_, body) => within(body, before, routine, unit)?,
             Step::If { then, otherwise, .. } => {
-                [then, otherwise].into_iter().try_for_each(|arm| within(arm, None, routine, unit))?
+                [then, otherwise].into_iter().try_for_each(|arm| within(arm, &[], routine, unit))?
             }
             _ => {}
         }
@@ -66,14 +66,16 @@ fn is_tight(body: &[Step], unit: &Unit) -> bool {
 /// The guard and the body of the fast copy, if there is enough to gain.
 pub fn guarded_copy(
     body: &[Step],
-    before: Option<&Step>,
+    before: &[Step],
     routine: &mut Routine,
     unit: &Unit,
 ) -> Option<(Vec<Step>, Vec<Step>)> {
     let uncounted = Values::new(body, routine, &unit.effects);
     let mut counted = uncounted.clone();
     let counters = Counters::new(body, &mut counted);
-    let start = before.and_then(start_set_by);
+    // A range sets its counter, and then perhaps its bound.
+    let mut starts = before.iter().rev().take(2).filter_map(start_set_by);
+    let start = starts.find(|start| counters.tested.as_ref().is_some_and(|it| it.0 == start.0));
     if let (Some((counter, bound)), Some((local, first))) = (&counters.tested, start)
         && *counter == local
         && bound.as_int().is_some_and(|bound| first.abs_diff(bound) <= FEW_TURNS)

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use silu_ir::{Constant, IntOp, LocalId, Op, Operand, Type};
 
+use super::branches::{Mentions, mentions_in};
 use super::counters::Counters;
 use super::terms::{Course, Term, Values};
 use super::{EARLY, GUARDED};
@@ -37,29 +38,23 @@ pub fn copied_loop(
     for step in fast {
         twins.is_inside = has_ranges && counters.test.is_some_and(|test| test < slow.len() - originals.len());
         match step {
-            Step::Block(EARLY, reads) => twins.early_reads(reads, &named_in(slow), &mut values)?,
+            Step::Block(EARLY, reads) => twins.early_reads(reads, &mentions_in(slow), &mut values)?,
             _ => twins.step(step, originals.next().ok_or(Fault::Different)?, &mut values)?,
         }
     }
     originals.next().map_or(Ok(()), |_| Err(Fault::Different))
 }
 
-fn named_in(body: &[Step]) -> BTreeSet<LocalId> {
-    let mut named = BTreeSet::new();
-    body.iter().for_each(|step| step.walk(&mut |inner| named.extend(inner.locals())));
-    named
-}
-
 /// The conditions that hold past the guard, which may do nothing but compute them.
 fn established_by(guard: &[Step], body: &[Step], routine: &Routine) -> Result<Vec<Term>, Fault> {
-    let (mut facts, mut held, taken) = (Vec::new(), BTreeMap::new(), named_in(body));
+    let (mut facts, mut held, taken) = (Vec::new(), BTreeMap::new(), mentions_in(body));
     for step in guard {
         let term = |operand: &Operand| {
             operand.local().and_then(|local| held.get(&local).cloned()).unwrap_or(Term::Given(operand.clone()))
         };
         match step {
             Step::Do { action: action @ (Action::Op(_) | Action::IsSet | Action::IsAscii), args, dest: Some(dest) }
-                if !taken.contains(dest) =>
+                if !taken.contains_key(dest) =>
             {
                 let args = args.iter().map(|arg| term(&arg.operand)).collect();
                 let result = Term::Of(action.clone(), args, routine.locals[dest.index()].ty.clone());
@@ -125,12 +120,12 @@ impl Twins<'_> {
     }
 
     /// They may not fail, nor assign a local that is `taken`.
-    fn early_reads(&self, steps: &[Step], taken: &BTreeSet<LocalId>, values: &mut Values) -> Result<(), Fault> {
+    fn early_reads(&self, steps: &[Step], taken: &Mentions, values: &mut Values) -> Result<(), Fault> {
         for step in steps {
             let Step::Do { action, args, dest: Some(dest) } = step else { return Err(Fault::Different) };
             values.run(action, args, Some(*dest));
             let term = values.read(action, args, *dest).or(values.of(&Operand::Local(*dest)));
-            let domain = term.filter(|_| !taken.contains(dest)).ok_or(Fault::Unsafe)?.domain();
+            let domain = term.filter(|_| !taken.contains_key(dest)).ok_or(Fault::Unsafe)?.domain();
             domain.into_iter().try_for_each(|condition| self.establish(Some(condition))).or(Err(Fault::Unsafe))?;
         }
         Ok(())
