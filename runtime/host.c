@@ -71,7 +71,11 @@ RARE bool write_all(int file, const char *bytes, size_t count) {
     return true;
 }
 
+/* Set once the program has opened a file. */
+static void (*flush_files)(void);
+
 RARE void flush(void) {
+    if (flush_files) flush_files();
     size_t count = output_used;
     output_used = 0;
     if (!write_all(1, output, count)) fail_os();
@@ -107,7 +111,7 @@ FATAL void fail_saying(const char *place, const char *error, const uint8_t *mess
     /* `silu run` gives the source file's path as the program's name. */
     const char *slash = argument_count > 0 ? strrchr(arguments[0], '/') : NULL;
     if (slash && strcmp(slash + 1, program_name) == 0) write_all(2, arguments[0], (size_t)(slash + 1 - arguments[0]));
-    complain(place), complain(": "), complain(error), complain(length > 0 ? ": " : "");
+    complain(place), complain(": "), complain(error), complain(length > 0 && *error ? ": " : "");
     halt_saying(message, length);
 }
 

@@ -136,7 +136,6 @@ def test_operations_that_cpython_rejects(matrix, outcomes):
         ("same(1).append(2)", "AttributeError: 'int' object has no attribute 'append'"),
         ("same([1])['a']", "TypeError: list indices must be integers or slices, not str"),
         ("{same([1]): 1}", "TypeError: unhashable type: 'list'"),
-        ("{same(1.5): 1}", "TypeError: a key of type 'float' is not supported"),
         ("a, b = same(1)", "TypeError: cannot unpack non-iterable int object"),
         ("','.join(same(['a', 1]))", "TypeError: sequence item 1: expected str instance, int found"),
         ("same({'a': 1})['b']", "KeyError: 'b'"),
@@ -155,9 +154,9 @@ def test_failure_is_blamed_on_the_users_line(silu, code, message):
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
-        ("def f(x): return x.casefold()", "casefold"),
-        ("def f(x): return '%d' % x", "formatting"),
-        ("def f(x) -> int: return [x]", "expected int"),
+        ("def f(x): return x.expandtabs()\nf('')", "expandtabs"),
+        ("def f(x): return complex(x)\nf(1)", "complex"),
+        ("def f(x: int) -> int: return [x]", "expected int"),
         ("def f(xs: list[int]) -> None: pass\nf([1, 'a'])", "expected int"),
         ("def f(a, b=f(1)): return b", "before its definition"),
         ("class A: pass\nprint(sorted([A(), A()]))", "'<' not supported"),

@@ -71,7 +71,7 @@ def test_failure_names_the_imported_file(silu):
         ("import broken", "broken.si:2: syntax error", "main.si:2:"),
         ("import binary", "binary.si", "main.si:2:"),
         ("import mistyped", "expected int", "mistyped.si:1:"),
-        ("import time", "time", "main.si:2:"),
+        ("import socket", "socket", "main.si:2:"),
     ],
 )
 def test_bad_import_is_refused_with_its_place(silu, line, cause, place):

@@ -1,7 +1,5 @@
 """Labelled cases, whole programs and generated programs, all judged by CPython."""
 
-import re
-
 import pytest
 from conftest import SANITIZED, SILU, TESTS, python
 
@@ -35,8 +33,6 @@ PERCENT_RIGHT = {
     "fresh/quiet": 85,
     "fresh/fixes": 75,
 }
-OBJECT_PROGRAMS = TESTS / "programs/objects"
-CONSTRUCTS = r"inherit|class|propert|enum|tuple|typeddict|union|generic|abc|decorator|method|args|typing|a key of type"
 FOLDERS = sorted(
     {
         file.parent.relative_to(TESTS / "cases").as_posix()
@@ -64,18 +60,33 @@ def test_programs_agree_with_cpython(silu, command, flags):
     assert run.returncode == 0, run.stdout + run.stderr
 
 
-def test_programs_with_objects_agree_with_cpython(silu):
-    arguments = ["--silu", SILU, "--with", "interpret", OBJECT_PROGRAMS]
-    run = python(TESTS / "oracle/conform.py", *arguments, env=silu.env, timeout=HANG_SECONDS)
+@pytest.mark.parametrize(
+    ("folder", "command", "flags"),
+    [
+        ("objects", "interpret", ""),
+        ("objects", "run", SANITIZED),
+        ("everyday", "interpret", ""),
+        ("everyday", "run", ""),
+        ("everyday", "run --prove", SANITIZED),
+        ("features", "interpret", ""),
+        ("lifetimes", "interpret", ""),
+        ("lifetimes", "run", SANITIZED),
+        ("scripts", "interpret", ""),
+    ],
+)
+def test_scripts_agree_with_cpython(silu, folder, command, flags):
+    arguments = ["--silu", SILU, "--with", command, TESTS / "programs" / folder]
+    run = python(TESTS / "oracle/conform.py", *arguments, env=silu.env | {"CFLAGS": flags}, timeout=HANG_SECONDS)
     assert run.returncode == 0, run.stdout + run.stderr
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in OBJECT_PROGRAMS.iterdir() if path.is_file()))
-def test_compiler_refuses_objects_by_name_and_place(silu, name):
-    run = silu.run("build", str(OBJECT_PROGRAMS / name), "--emit", "c", "-o", "out.c")
-    assert (run.status, (silu.folder / "out.c").exists()) == (2, False)
-    assert re.search(CONSTRUCTS, run.stderr.splitlines()[0], re.IGNORECASE)
-    assert re.search(rf"--> .*{name}:[1-9]\d*:", run.stderr)
+@pytest.mark.parametrize(
+    ("command", "flags", "count"), [("interpret", "", 40), ("run", SANITIZED, 3), ("run --prove", "-O0", 1)]
+)
+def test_generated_scripts(silu, command, flags, count):
+    arguments, env = ["--silu", SILU, "--with", command, "--modules", count], silu.env | {"CFLAGS": flags}
+    run = python(TESTS / "generated/compiled.py", *arguments, env=env, cwd=silu.folder, timeout=HANG_SECONDS)
+    assert run.returncode == 0, run.stdout + run.stderr
 
 
 def test_generated_programs(silu):

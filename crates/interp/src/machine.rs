@@ -6,7 +6,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use silu_ir::proof::Dialect;
 use silu_ir::{
-    Check, CheckKind, Function, FunctionId, GlobalId, Label, Op, Operand, Outside, Program, RecordId, Span, Stmt, Type,
+    Check, CheckKind, Effect, Function, FunctionId, GlobalId, Label, Op, Operand, Outside, Program, RecordId, Span,
+    Stmt, Type,
 };
 
 use crate::Value;
@@ -99,6 +100,8 @@ pub struct Machine<'a> {
     /// The outside code that can be replayed only once, and has been.
     pub(crate) visited: FxHashSet<Span>,
     pub(crate) runs_top_level: bool,
+    /// Without one, a run stops where it would use it.
+    pub system: Option<crate::System>,
 }
 
 struct Frame<'a> {
@@ -133,6 +136,7 @@ impl<'a> Machine<'a> {
             ordinary: FxHashSet::default(),
             visited: FxHashSet::default(),
             runs_top_level: false,
+            system: None,
         }
     }
 
@@ -168,7 +172,12 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn call(&mut self, id: FunctionId, mut locals: Vec<Value>, call_site: Option<Span>) -> Result<Value, Stop> {
+    pub(crate) fn call(
+        &mut self,
+        id: FunctionId,
+        mut locals: Vec<Value>,
+        call_site: Option<Span>,
+    ) -> Result<Value, Stop> {
         let function = &self.program[id];
         assert!(function.skip.is_none(), "'{}' is skipped and cannot run", function.name);
         // A builtin that cannot fail and has no effects need not look into what it is given.
@@ -252,6 +261,18 @@ impl<'a> Machine<'a> {
                     frame.locals[dest.index()] =
                         Value::Bool(self.same(&frame.get(&args[0]), &frame.get(&args[1]), &ty)?);
                     continue;
+                }
+                Stmt::Assign { dest, op: op @ (Op::Contains | Op::Lookup), args }
+                    if let Some(keying) = self.keying_of(|| frame.function.type_of(&args[0])) =>
+                {
+                    let ty = &frame.function.locals[dest.index()].ty;
+                    frame.locals[dest.index()] = frame.with(args, |args| self.keyed_op(keying, op, args, ty))?;
+                    continue;
+                }
+                Stmt::Effect { effect: effect @ (Effect::Put | Effect::Remove), args }
+                    if let Some(keying) = self.keying_of(|| frame.function.type_of(&args[0])) =>
+                {
+                    frame.with(args, |args| self.keyed_effect(keying, effect, args)).map(|()| Flow::Next)?
                 }
                 Stmt::Assign { dest, op, args } => {
                     if let (Op::Outside(outside), Some(Stmt::Check(check))) = (op, block.get(position + 1)) {

@@ -33,6 +33,10 @@ impl Machine<'_> {
     }
 
     pub(crate) fn cast(&mut self, value: &Value, ty: &Type) -> Result<Value, Stop> {
+        // A program that is run casts only within a family of classes.
+        if self.system.is_some() {
+            return Ok(value.clone());
+        }
         self.checks_loads = true;
         match (value, ty) {
             (_, Type::Any) => {

@@ -4,11 +4,11 @@ use std::sync::{Arc, LazyLock};
 
 use num_bigint::{BigInt, BigUint};
 use num_traits::ToPrimitive;
-use silu_ir::{Comparison, Effect, IntOp, MAX_INT_DIGITS, MAX_LENGTH, Op, Type};
+use silu_ir::{Comparison, Effect, IntOp, MAX_INT_DIGITS, MAX_LENGTH, Op, SystemCall, Type};
 
 use crate::machine::{Machine, Resource, Stop, Unknown};
 use crate::opaque::{is_scalar, looked_into, vague_among};
-use crate::table::{Table, TableKind, is_key};
+use crate::table::{Table, TableKind, hash_of, is_key};
 use crate::{Value, float, int, parse_float, parse_int};
 
 /// An int of more bits is treated as running out of memory.
@@ -138,6 +138,17 @@ impl Machine<'_> {
             (Op::GlobalIsSet(global), []) => Bool(self.globals[global.index()].is_some()),
             (Op::Arguments, []) => self.arguments.clone(),
             (Op::ReadLine | Op::ReadAll, []) => self.read(*op == Op::ReadAll).map_err(Stop::Io)?,
+            (Op::System(call), _) => {
+                if matches!(call, SystemCall::Write | SystemCall::Sleep) {
+                    self.console.output.flush().map_err(Stop::Io)?;
+                }
+                self.system.as_mut().ok_or(Stop::Unknown(Unknown::Code))?.call(*call, args)
+            }
+            (Op::Blank | Op::Keep, _) => Value::None,
+            (Op::IsSoleHolder, [Value::List(items), at]) => {
+                Bool(matches!(&items.borrow()[at.index()], Value::Record(it) if std::rc::Rc::strong_count(it) == 1))
+            }
+            (Op::Hash, [value]) => Int(hash_of(value)),
             _ => self.text_op(op, args)?,
         })
     }

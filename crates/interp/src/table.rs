@@ -3,7 +3,7 @@
 //! Deleted entries stay as gaps until the table grows, on CPython's schedule, because that decides what a loop sees
 //! when its dict changes under it.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
@@ -61,6 +61,8 @@ pub struct Table {
     slots: FxHashMap<Key, usize>,
     capacity: usize,
     pub version: i64,
+    /// The keys, where the program has its own functions for them.
+    pub(crate) by_hash: FxHashMap<i64, Vec<Value>>,
 }
 
 #[derive(Clone, Debug)]
@@ -68,7 +70,14 @@ struct Key(Value);
 
 impl Table {
     pub fn new(kind: TableKind) -> Self {
-        Self { kind, entries: Vec::new(), slots: FxHashMap::default(), capacity: 0, version: 0 }
+        Self {
+            kind,
+            entries: Vec::new(),
+            slots: FxHashMap::default(),
+            capacity: 0,
+            version: 0,
+            by_hash: FxHashMap::default(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -158,6 +167,10 @@ pub fn is_key(value: &Value) -> bool {
         Value::None | Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Str(_) | Value::Bytes(_) => true,
         Value::Record(_) | Value::Class(_) | Value::Choice(..) => true,
     }
+}
+
+pub fn hash_of(value: &Value) -> i64 {
+    (rustc_hash::FxBuildHasher.hash_one(Key(value.clone())) >> 1) as i64
 }
 
 /// The int that the float equals, if any does.

@@ -12,7 +12,7 @@ pub struct Check {
     pub span: Span,
     /// What a report calls this failure.
     pub summary: Arc<str>,
-    /// The exception that CPython raises.
+    /// The exception that CPython raises. It is empty where only the run can tell, and then the detail names it.
     pub class: Arc<str>,
     pub detail: Detail,
     /// CPython would carry on here, so a `.py` file is neither accused of this failure nor proved by it.

@@ -15,6 +15,7 @@ mod print;
 mod program;
 pub mod proof;
 mod source;
+mod system;
 pub mod text;
 mod types;
 pub mod unicode;
@@ -29,10 +30,11 @@ pub use graph::CallGraph;
 pub use op::{Comparison, Effect, FloatOp, FloatStyle, IntOp, MathFunction, Op, Rounding};
 pub use outside::{Meaning, Outside, OutsideType, Pure, Reach, Replay, Search};
 pub use program::{
-    ChoiceId, DefaultValue, Ensures, Function, FunctionId, Global, GlobalId, Integers, Local, Origin, OutsideId,
-    Parameter, Passing, Program, Receiver, RecordId, Skip, Target, Usage,
+    ChoiceId, DefaultValue, Ensures, Function, FunctionId, Global, GlobalId, Integers, Keying, Local, Origin,
+    OutsideId, Parameter, Passing, Program, Receiver, RecordId, Skip, Target, Usage,
 };
 pub use source::{FileId, Position, SourceFile, Span, line_mark, replace_line_marks};
+pub use system::SystemCall;
 pub use types::Type;
 pub use validate::{validate, validate_function};
 

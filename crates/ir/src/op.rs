@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::unicode::{Case, CharClass};
-use crate::{GlobalId, Outside, RecordId, Type};
+use crate::{GlobalId, Outside, RecordId, SystemCall, Type};
 
 /// Computes a value. Arguments are listed in parentheses where their order is not obvious.
 #[derive(Clone, Debug, PartialEq, Hash)]
@@ -126,6 +126,17 @@ pub enum Op {
     ReadAll,
     /// The command line: the same list each time.
     Arguments,
+
+    // Only a program that is run has these.
+    System(SystemCall),
+    /// Stands where there is no value, such as the result of a call that raised. It is carried, and never looked into.
+    Blank,
+    /// An int that is not negative, and is the same for values that are [`Op::Same`].
+    Hash,
+    /// Does nothing but need its operand, so that the value lives until here.
+    Keep,
+    /// (list, position): whether nothing else holds the record that stands there.
+    IsSoleHolder,
 }
 
 /// Changes an object, a global or the outside world.

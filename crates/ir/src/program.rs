@@ -26,6 +26,18 @@ pub struct Program {
     /// What a dynamic value can hold, in sorted order; empty when the program has none. No member is a union or
     /// dynamic, and every item of a tuple among them is dynamic.
     pub dynamic_members: Vec<Type>,
+    pub keyings: Vec<Keying>,
+}
+
+/// How the tables of a program that is run compare keys of one type, where equal keys need not be [`crate::Op::Same`].
+/// Neither function changes an object that it did not make.
+#[derive(Clone, Debug)]
+pub struct Keying {
+    pub key: Type,
+    /// (key): an int.
+    pub hash: FunctionId,
+    /// (key, key): a bool.
+    pub equal: FunctionId,
 }
 
 /// A function of the entry file, as a caller uses it.
@@ -210,6 +222,10 @@ impl Index<FileId> for Program {
 impl Program {
     pub fn function_ids(&self) -> impl Iterator<Item = FunctionId> + use<> {
         (0..self.functions.len() as u32).map(FunctionId)
+    }
+
+    pub fn keying(&self, key: &Type) -> Option<&Keying> {
+        self.keyings.iter().find(|keying| keying.key == *key)
     }
 
     pub fn position(&self, span: Span) -> Position {

@@ -1,6 +1,6 @@
 //! Checks that IR is well formed: operands have the types that their operations take, and jumps have targets.
 
-use crate::{Comparison, Effect, Function, Label, Op, Operand, Program, Stmt, Type};
+use crate::{Comparison, Effect, Function, Label, Op, Operand, Program, Stmt, SystemCall, Type};
 
 /// An error here is a bug in the pass that made the program.
 pub fn validate(program: &Program) -> Result<(), String> {
@@ -108,7 +108,11 @@ impl Validator<'_> {
             (Op::ClassOf, [Record(record)]) => return *dest == Type::Class(*record),
             (Op::IsClass(_), [Type::Class(_)]) | (Op::IsInstance(_), [Type::Any]) => &Bool,
             (Op::Cast, [value]) => return self.can_cast(value, dest),
-            (Op::Outside(_), _) => return true,
+            (Op::Outside(_), _) | (Op::Blank, []) => return true,
+            (Op::System(SystemCall::Received), [Bytes, Bytes, Int, Int]) => &Bytes,
+            (Op::System(_), [Bytes, Bytes, Int, Int]) | (Op::Hash, [_]) => &Int,
+            (Op::Keep, [_]) => &Type::None,
+            (Op::IsSoleHolder, [List(_), Int]) => &Bool,
             (Op::Wrap, [member]) if *dest == Dynamic => return self.program.dynamic_members.contains(member),
             (Op::Holds(member), [Dynamic]) if self.program.dynamic_members.contains(member) => &Bool,
             (Op::Unwrap, [Dynamic]) => return self.program.dynamic_members.contains(dest),

@@ -33,3 +33,27 @@ pub fn op(function: &mut Function, code: &mut Block, op: Op, args: Vec<Operand>,
 pub fn equals(function: &mut Function, code: &mut Block, value: &Operand, wanted: i64) -> Operand {
     op(function, code, Op::Compare(Comparison::Equal), vec![value.clone(), int(wanted)], Type::Bool)
 }
+
+/// Puts in front of each statement, at any depth, the code that `visit` gives for it.
+pub fn before_each(code: &mut Block, visit: &mut dyn FnMut(&mut Stmt) -> Block) {
+    for mut stmt in std::mem::take(code) {
+        match &mut stmt {
+            Stmt::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|arm| before_each(arm, visit)),
+            Stmt::Loop { body, .. } | Stmt::Block { body, .. } => before_each(body, visit),
+            _ => {}
+        }
+        code.extend(visit(&mut stmt));
+        code.push(stmt);
+    }
+}
+
+/// Puts this in front of each jump out of the code.
+pub fn before_leaving(code: &mut Block, mut added: impl FnMut() -> Block) {
+    let mut own = std::collections::BTreeSet::new();
+    silu_ir::walk(code, &mut |stmt| own.extend(if let Stmt::Block { label, .. } = stmt { Some(*label) } else { None }));
+    before_each(code, &mut |stmt| match stmt {
+        Stmt::Exit(label) if own.contains(label) => Vec::new(),
+        Stmt::Exit(_) | Stmt::Return(_) => added(),
+        _ => Vec::new(),
+    });
+}

@@ -71,7 +71,12 @@ impl<'a> World<'a> {
     /// The user's functions and all that they call. Early passes leave others behind.
     fn reached(&self) -> Vec<FunctionId> {
         let is_root = |id: &FunctionId| !matches!(self.routine(*id).origin, Origin::Library { .. });
-        let mut pending: Vec<FunctionId> = (0..self.routines.len() as u32).map(FunctionId).filter(is_root).collect();
+        self.reached_from(
+            (0..self.routines.len() as u32).map(FunctionId).filter(is_root).chain(self.helpers.roots()).collect(),
+        )
+    }
+
+    pub fn reached_from(&self, mut pending: Vec<FunctionId>) -> Vec<FunctionId> {
         let mut seen: BTreeSet<FunctionId> = pending.iter().copied().collect();
         while let Some(id) = pending.pop() {
             self.routine(id).output.iter().for_each(|output| {
@@ -128,7 +133,7 @@ impl<'a> World<'a> {
             if let (Source::Def(_), Ok(signature), Some(_)) = (routine.source, &routine.signature, &routine.output)
                 && self.slots.is_empty(&signature.result)
             {
-                let never_returns = routine.output.as_ref().is_some_and(|output| output.fault.is_none());
+                let never_returns = routine.output.as_ref().is_some_and(|output| output.faults.is_empty());
                 let list =
                     if never_returns || routine.nesting.callers.contains(&id) { &mut stuck } else { &mut waiting };
                 list.push(signature.result.clone());

@@ -60,7 +60,57 @@ impl Fields {
 
 impl<'a> World<'a> {
     pub fn built(&mut self, class: ClassId) -> Rc<Built> {
-        self.fields.built.entry(class).or_insert_with(|| self.project.built(class).into()).clone()
+        let is_careful = !self.is_open() && !self.is_static();
+        let built = || match self.project.built(class) {
+            Built { early_use: Some(_), .. } if is_careful => Built { sure: Default::default(), early_use: None },
+            built => built,
+        };
+        self.fields.built.entry(class).or_insert_with(|| built().into()).clone()
+    }
+
+    /// In a program that is run, the index of the hidden field of an exception, and its builtin base.
+    pub fn exception_field(&mut self, class: ClassId) -> Option<(usize, &'a str)> {
+        let is_exception = |base: &&str| stubs::is_subclass(base, "BaseException");
+        let base =
+            self.project[class].outside_bases().find(is_exception).filter(|_| !self.is_open() && !self.is_static())?;
+        Some((self.hidden_field(class, "<exception>", false, Self::raised_ty).index, base))
+    }
+
+    /// A field of the whole family, which no source names.
+    pub fn hidden_field(
+        &mut self,
+        class: ClassId,
+        name: &str,
+        has_flag: bool,
+        ty: impl FnOnce(&mut Self) -> Ty,
+    ) -> Field {
+        self.field(class, name);
+        let family = self.project[class].family;
+        if let Some(known) = self.fields.of_family[&family].iter().find(|it| it.name == name) {
+            return known.clone();
+        }
+        let (ty, fields) = (Ok(ty(self)), self.fields.of_family.get_mut(&family).expect("the family was entered"));
+        let (index, flag) = (fields.len(), has_flag.then_some(fields.len() + 1));
+        let field = Field {
+            name: name.into(),
+            index,
+            ty,
+            flag,
+            is_stable: false,
+            declared: None,
+            is_stored: Ty::None,
+            is_in_sight: false,
+            owners: Vec::new(),
+        };
+        let flag = flag.map(|index| Field {
+            name: format!("{name} is set"),
+            index,
+            ty: Ok(Ty::Bool),
+            flag: None,
+            ..field.clone()
+        });
+        fields.extend([field.clone()].into_iter().chain(flag));
+        field
     }
 
     /// A slot that is empty for as long as no code is seen to give an object of the family an attribute that its class lacks.
@@ -69,10 +119,28 @@ impl<'a> World<'a> {
         self.fields.added.entry(key).or_insert_with(|| self.slots.fresh_flag()).clone()
     }
 
+    /// In a program that is run, the field for an attribute that code outside the class gives to objects of its family.
+    pub fn added_field(&mut self, class: ClassId, name: &str) -> Option<Field> {
+        let is_added = self.is_closed().then(|| self.is_added(class, name))?;
+        self.slots.read(&is_added)?;
+        let field = self.hidden_field(class, &format!("<{name}>"), true, |world| world.slots.fresh());
+        self.fields.found.insert((class, name.into()), Some(field.index));
+        Some(field)
+    }
+
     /// The index and the type of the hidden field that holds the list, dict, set or string that an instance also is.
     pub fn builtin_field(&mut self, class: ClassId) -> Option<(usize, Ty)> {
         let (project, family) = (self.project, self.project[class].family);
         let base = project[class].outside_bases().find(|it| matches!(*it, "list" | "dict" | "set" | "str"))?;
+        if self.is_closed() && base != "str" {
+            let field =
+                self.hidden_field(class, silu_ir::Field::BUILTIN, false, |world| match (base, world.slots.fresh()) {
+                    ("list", item) => Ty::list(item),
+                    ("set", key) => Ty::Set(key.into()),
+                    (_, key) => Ty::Dict(key.into(), world.slots.fresh().into()),
+                });
+            return Some((field.index, field.ty.ok()?));
+        }
         let is_plain = project[class].kind == ClassKind::Plain
             && ["__missing__", "__new__"]
                 .iter()
@@ -117,7 +185,9 @@ impl<'a> World<'a> {
                 }
             }
             let owners = self.project.field_owners(class, name);
-            let known = self.fields.of_family[&family].iter().position(|it| it.name == name && it.owners == owners);
+            let known = self.fields.of_family[&family]
+                .iter()
+                .position(|it| it.name == name && it.owners == owners && !owners.is_empty());
             let index = known.or_else(|| (!owners.is_empty()).then(|| self.declare_field(family, name, owners)));
             self.fields.found.insert(key.clone(), index);
         }
@@ -212,6 +282,7 @@ impl<'a> World<'a> {
             }
             None | Some(stubs::Attribute::Value(_)) if project.is_reflected(class) => return Some(Ty::Any),
             Some(stubs::Attribute::Value(hint)) if self.is_open() => return Some(self.open_ty(&hint)),
+            Some(_) if !self.is_open() => return None,
             Some(_) => format!("replacing the inherited `{name}`"),
             None => return None,
         };

@@ -2,37 +2,74 @@
 
 use std::collections::BTreeSet;
 
-use silu_ir::{CallGraph, Construction, Function, FunctionId, Global, Op, Origin, Program, Reach, Skip, Stmt, Type};
+use silu_ir::{
+    CallGraph, Construction, Function, FunctionId, Global, Keying, Op, Origin, Program, Reach, Skip, Stmt, Type,
+};
 use silu_semantic::{Unit, library};
 
 use crate::body::{not_modelled, placeholder};
 use crate::caches::{Caches, return_earlier_result};
 use crate::fault::{Fault, FaultKind};
+use crate::helpers::Helper;
 use crate::records::Namespace;
-use crate::world::{Source, World};
+use crate::suspend::Resuming;
+use crate::world::{Mode, Source, World};
 use crate::{Lowered, Problem};
 
 pub fn finish(mut world: World) -> Lowered {
     let (mut functions, mut faults, mut latest_uses) = (Vec::new(), Vec::new(), Vec::new());
-    let mut roots = Vec::new();
+    let (mut roots, mut others) = (Vec::new(), Vec::new());
+    // Inference leaves functions behind that nothing calls any more. Of those, only the fully typed must be sound.
+    let reached = world.is_closed().then(|| world.reached_when_run());
     for (id, routine) in (0..).map(FunctionId).zip(&mut world.routines) {
         let is_generator = routine.signature.as_ref().is_ok_and(|it| it.is_generator);
         let is_root = !is_generator && !matches!(routine.origin, Origin::Library { .. });
-        roots.extend((is_root && routine.output.is_some()).then_some(id));
-        let output = routine.output.take();
+        let is_unused = reached.as_ref().is_some_and(|reached| reached.binary_search(&id).is_err());
+        roots.extend((is_root && routine.output.is_some() && !is_unused).then_some(id));
+        let mut output = routine.output.take();
+        if let Some(output) = output.as_mut().filter(|_| world.mode != Mode::Open) {
+            let is_typed = matches!(routine.origin, Origin::TopLevel | Origin::Method(_)) && !routine.may_be_dead;
+            let counts = |fault: &&Fault| match fault.kind {
+                FaultKind::Undecided | FaultKind::Inherited => false,
+                kind => {
+                    !is_unused && matches!(kind, FaultKind::Unsupported | FaultKind::Refused) || is_unused && is_typed
+                }
+            };
+            others.extend(output.faults.iter().filter(counts).take(if is_unused { 1 } else { usize::MAX }).cloned());
+            output.faults.retain(|_| !is_unused);
+        }
+        let output = output.filter(|_| !is_unused);
         latest_uses.push(output.as_ref().and_then(|it| it.latest_use));
-        let (function, fault) = output.map_or((placeholder(routine), None), |it| (it.function, it.fault));
+        let (function, fault) =
+            output.map_or((placeholder(routine), None), |it| (it.function, it.faults.into_iter().next()));
         functions.push(function);
         faults.push(fault);
     }
     let is_open = world.is_open();
-    let frames = crate::fuse::fuse_generators(&mut functions, &mut |function, id, span, what| {
+    let sweep = world.helpers.find(Helper::CloseAbandoned, &Type::Bool);
+    let purpose = if is_open { Resuming::Proved } else { sweep.map_or(Resuming::Run, |_| Resuming::Watched) };
+    let frames = crate::fuse::fuse_generators(&mut functions, purpose, &mut |function, id, span, what| {
         not_modelled(function, faults[id.index()].get_or_insert(Fault::unsupported(span, what)).clone())
     });
     let namespace = world.namespace();
     let globals = globals(&mut world, &namespace);
     let records = world.records(&namespace, &frames, faults.iter().any(Option::is_some));
     let graph = CallGraph::new(&functions);
+    let keyings = keyings(&world, &functions, &roots, &graph);
+    for keying in keyings.iter().flat_map(|it| [it.hash, it.equal]) {
+        let own = graph.reachable([keying]).into_iter().map(|id| &functions[id.index()]).find(|it| !it.is_library());
+        let span = own.map_or(functions[world.main.index()].span, |it| it.span);
+        let what = "a key whose `__hash__` or `__eq__` changes something";
+        others.extend((!crate::purity::is_pure(&functions, &graph, keying)).then(|| Fault::unsupported(span, what)));
+        others.extend(
+            graph
+                .reachable([keying])
+                .iter()
+                .filter_map(|id| faults[id.index()].as_ref())
+                .map(|it| Fault { span, ..it.clone() })
+                .take(1),
+        );
+    }
     let direct_calls = world.is_dynamic().then(|| without_calls_by_builtins(&mut functions));
     let caches = Caches { functions: &functions, graph: &graph, records: &records, globals: &globals };
     let mut cached = Vec::new();
@@ -50,7 +87,7 @@ pub fn finish(mut world: World) -> Lowered {
             ))
         }
         _ => {
-            cached.extend(caches.shows(&world, *id).then_some(*id));
+            cached.extend((is_open && caches.shows(&world, *id)).then_some(*id));
             None
         }
     }));
@@ -62,9 +99,14 @@ pub fn finish(mut world: World) -> Lowered {
     }
     doubt_summaries(&mut functions, &graph);
     crate::resizes::guard_builtins(&world, &mut functions, &graph);
-    let marked = graph.reachable(roots.iter().copied());
-    let problems = problems(&world, &functions, &faults, &marked);
-    crate::unwind::unwind(&world, &mut functions, &marked);
+    roots.extend(keyings.iter().flat_map(|it| [it.hash, it.equal]));
+    let describe = world.helpers.all.iter().filter(|it| it.0 == Helper::Uncaught).map(|it| it.2);
+    let marked = graph.reachable(roots.iter().copied().chain(describe).chain(sweep));
+    let problems = problems(&world, &functions, &faults, others, &marked);
+    if is_open || problems.is_empty() {
+        crate::unwind::unwind(&mut world, &mut functions, &marked);
+        sweep.into_iter().for_each(|sweep| crate::abandon::close_when_dropped(&world, &mut functions, &records, sweep));
+    }
     let kept = CallGraph::new(&functions).reachable(roots);
     let mut program = Program {
         choices: world.choices(&namespace),
@@ -78,6 +120,7 @@ pub fn finish(mut world: World) -> Lowered {
         access: std::mem::take(&mut world.access),
         integers: world.integers,
         dynamic_members: Vec::new(),
+        keyings,
     };
     if !is_open && let Some(problem) = problems.first() {
         // Nothing of such a program is run.
@@ -92,7 +135,17 @@ pub fn finish(mut world: World) -> Lowered {
         program.dynamic_members = world.dynamics.members;
     }
     program.functions.iter_mut().for_each(crate::tidy::fuse_copies);
-    Lowered { program, problems }
+    let trusts_annotations = world.trusts_annotations;
+    Lowered { program, problems, trusts_annotations }
+}
+
+/// For the tables that the program has.
+fn keyings(world: &World, functions: &[Function], roots: &[FunctionId], graph: &CallGraph) -> Vec<Keying> {
+    let reached = graph.reachable(roots.iter().copied().chain(world.helpers.roots()));
+    let tables = reached.into_iter().flat_map(|id| &functions[id.index()].locals).map(|local| &local.ty);
+    let keys =
+        BTreeSet::from_iter(tables.filter(|ty| matches!(ty, Type::Dict(..) | Type::Set(_))).filter_map(Type::item));
+    keys.into_iter().filter_map(|key| world.helpers.keying(key)).collect()
 }
 
 /// A bug in lowering one function then costs its verdict and its callers', not those of the whole project. Tests run
@@ -112,6 +165,7 @@ fn problems(
     world: &World,
     functions: &[Function],
     faults: &[Option<Fault>],
+    others: Vec<Fault>,
     kept: &BTreeSet<FunctionId>,
 ) -> Vec<Problem> {
     // Users cannot see inside a builtin, so what went wrong there went wrong at the call.
@@ -134,12 +188,21 @@ fn problems(
     let is_generator = |id: FunctionId| world.routine(id).signature.as_ref().is_ok_and(|it| it.is_generator);
     let own = (0..)
         .map(FunctionId)
-        .zip(faults)
+        .zip(faults.clone())
         .filter(|(id, _)| kept.contains(id) || is_generator(*id))
         .filter_map(|it| it.1);
-    let mut all = Vec::from_iter(own.filter(|fault| !library::contains(fault.span.file)));
-    if all.iter().any(|fault| fault.kind != FaultKind::Inherited) {
-        all.retain(|fault| fault.kind != FaultKind::Inherited);
+    let mut all = Vec::from_iter(own.chain(others).filter(|fault| !library::contains(fault.span.file)));
+    // A helper has no call that could be blamed.
+    let unblamed = kept
+        .iter()
+        .filter(|id| matches!(world.routine(**id).source, Source::Helper(_)))
+        .find_map(|id| faults[id.index()].as_ref());
+    let unblamed = unblamed.filter(|_| all.is_empty());
+    all.extend(unblamed.map(|fault| Fault::outside(functions[world.main.index()].span, fault.in_error())));
+    let follows =
+        |fault: &Fault| fault.kind == FaultKind::Inherited || fault.kind == FaultKind::Undecided && world.is_closed();
+    if !all.iter().all(follows) {
+        all.retain(|fault| !follows(fault));
     }
     let mut problems = Vec::from_iter(all.iter().map(|it| Problem {
         is_type_error: it.is_type_error(),
@@ -269,8 +332,8 @@ fn keep_only(program: &mut Program, kept: &BTreeSet<FunctionId>) {
         });
     }
     for record in &mut program.records {
-        if let Construction::Init(init) = &mut record.construction {
-            renumber(init);
+        if let Construction::Init(init) = record.construction {
+            record.construction = moved(init).map_or(Construction::Constructed, Construction::Init);
         }
         record.constructor.iter_mut().chain(record.changers.iter_mut().map(|it| &mut it.0)).for_each(renumber);
     }
@@ -278,5 +341,6 @@ fn keep_only(program: &mut Program, kept: &BTreeSet<FunctionId>) {
     program.targets.retain(|target| kept.contains(&target.function));
     program.access.entrances.retain(|target| kept.contains(&target.function));
     program.targets.iter_mut().chain(&mut program.access.entrances).for_each(|target| renumber(&mut target.function));
+    program.keyings.iter_mut().flat_map(|it| [&mut it.hash, &mut it.equal]).for_each(renumber);
     renumber(&mut program.main);
 }

@@ -6,7 +6,7 @@
 use silu_ir::{Block, Function, FunctionId, LocalId, Op, Operand, Span, Stmt, walk, walk_mut};
 
 use crate::marks::{Mark, is_reserved, next_label};
-use crate::suspend::{self, Frames};
+use crate::suspend::{self, Frames, Resuming};
 
 /// Each `yield` repeats its consumer, so generators within generators multiply.
 const MAX_STATEMENTS: usize = 20_000;
@@ -26,11 +26,17 @@ struct Fuser<'f, 'r> {
     progress: Vec<Progress>,
     refuse: Refuse<'r>,
     frames: Frames,
+    purpose: Resuming,
 }
 
-pub fn fuse_generators(functions: &mut [Function], refuse: Refuse) -> Frames {
-    let mut fuser =
-        Fuser { progress: vec![Progress::NotBegun; functions.len()], functions, refuse, frames: Frames::default() };
+pub fn fuse_generators(functions: &mut [Function], purpose: Resuming, refuse: Refuse) -> Frames {
+    let mut fuser = Fuser {
+        progress: vec![Progress::NotBegun; functions.len()],
+        functions,
+        refuse,
+        frames: Frames::default(),
+        purpose,
+    };
     (0..fuser.functions.len() as u32).for_each(|id| fuser.function(FunctionId(id)));
     fuser.frames
 }
@@ -98,11 +104,17 @@ impl Fuser<'_, '_> {
         let (mut code, mut yields) = ([generator.requires, generator.body].concat(), 0);
         walk(&code, &mut |stmt| yields += usize::from(matches!(Mark::of(stmt), Some((Mark::Yield, ..)))));
         let repeated = if mark == Mark::Resume { size(&code) } else { size(consumer) };
-        if size(&code) + yields * repeated > MAX_STATEMENTS || generator.ensures.is_some() {
+        if size(&code) + yields * repeated > MAX_STATEMENTS * if self.purpose == Resuming::Proved { 1 } else { 10 }
+            || generator.ensures.is_some()
+        {
             return (self.refuse)(host, id, *span, "a generator as large as this, or with an `ensure`,");
         }
         let (first_local, first_label) = (host.locals.len() as u32, *labels);
-        host.locals.extend(generator.locals);
+        // For [`crate::abandon`] they are the consumer's temporaries, which hold nothing once the loop is over.
+        host.locals.extend(generator.locals.into_iter().map(|it| silu_ir::Local {
+            name: it.name.filter(|_| self.purpose != Resuming::Watched || mark == Mark::Resume),
+            ..it
+        }));
         *labels += next_label(&code);
         walk_mut(&mut code, &mut |stmt| {
             renumber(stmt, first_local, first_label);
@@ -114,7 +126,7 @@ impl Fuser<'_, '_> {
         let passed = (first_local..).zip(args).map(|(local, argument)| copy(LocalId(local), argument));
         let mut code = Vec::from_iter(passed.chain(code));
         if mark == Mark::Resume {
-            return suspend::resumable(host, &operands[0], *item, code, &mut self.frames);
+            return suspend::resumable(host, &operands[0], *item, code, self.purpose, &mut self.frames);
         }
         let within =
             |around: Mark, code| if mark == Mark::Consume { vec![around.stmt(Vec::new(), code)] } else { code };

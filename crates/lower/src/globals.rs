@@ -80,7 +80,7 @@ impl<'a> World<'a> {
                     Site { takes_functions: true, type_arguments: &own, ..Site::of(file, annotation, &what) },
                 );
                 let body = class.map_or(self.project.body(file), |class| &self.project[class].def.body);
-                let is_fixed = bindings.only_value.is_some() && self.is_open();
+                let is_fixed = bindings.only_value.is_some() && self.has_unions();
                 ty.map(|ty| if is_fixed { self.with_class_of_value(ty, annotation, file, body) } else { ty })
             }
             None => Ok(self.slots.fresh()),
@@ -132,7 +132,13 @@ impl<'a> World<'a> {
         self.globals.decorated[&def]
     }
 
-    fn add_global(&mut self, name: String, variable: Option<Variable>, ty: Lowering<Ty>, stays_set: bool) -> GlobalId {
+    pub fn add_global(
+        &mut self,
+        name: String,
+        variable: Option<Variable>,
+        ty: Lowering<Ty>,
+        stays_set: bool,
+    ) -> GlobalId {
         self.globals.entries.push(Global { name, variable, ty, initializer: None, stays_set, has_its_users: false });
         GlobalId(self.globals.entries.len() as u32 - 1)
     }

@@ -8,7 +8,6 @@ use silu_ir::{Constant, FileId, Span};
 use silu_semantic::{ClassId, ClassKind, Context, Hint, Known, Member, library};
 use silu_syntax::span_in;
 
-use crate::Purpose;
 use crate::fault::{Fault, Lowering};
 use crate::slots::LOOSE;
 use crate::ty::Ty;
@@ -100,6 +99,9 @@ impl<'a> World<'a> {
     pub fn ty_of(&mut self, hint: &Hint, site: Site) -> Lowering<Ty> {
         let parts =
             |world: &mut Self| hint.parts().iter().map(|part| world.ty_of(part, site)).collect::<Lowering<Vec<_>>>();
+        if let Some(inferred) = self.inferred_ty(hint, site) {
+            return inferred;
+        }
         Ok(match hint {
             Hint::None | Hint::Never => Ty::None,
             Hint::Variable(name, _) if let Some((_, ty)) = site.type_arguments.iter().find(|it| it.0 == name) => {
@@ -157,9 +159,7 @@ impl<'a> World<'a> {
                 let arguments = parts(self);
                 match arguments.and_then(|arguments| self.builtin_ty(name, &arguments, site)) {
                     Ok(Some(ty)) => ty,
-                    Err(fault)
-                        if !self.ignores_annotations(site.span.file) && (!self.is_open() || fault.is_type_error()) =>
-                    {
+                    Err(fault) if !self.is_open() || !self.is_python(site.span.file) && fault.is_type_error() => {
                         return Err(fault);
                     }
                     _ if self.is_open() => self.slots.catalog.outside(hint.clone()),
@@ -176,7 +176,7 @@ impl<'a> World<'a> {
 
     fn any(&self, site: Site) -> Lowering<Ty> {
         match self.mode {
-            Mode::Static => Err(dynamic(site.span, site.what)),
+            Mode::Static | Mode::Closed => Err(dynamic(site.span, site.what)),
             Mode::Dynamic => Ok(Ty::Dynamic),
             Mode::Open => Ok(Ty::Any),
         }
@@ -201,7 +201,8 @@ impl<'a> World<'a> {
         {
             return Ok(Some(Ty::object(class)));
         }
-        let Some(class) = Known::named(if in_library && name == "Items" { "list" } else { name }) else {
+        let Some(class) = Known::named(if in_library && matches!(name, "Items" | "Rest") { "list" } else { name })
+        else {
             return match crate::body::is_undefined(name) && !self.is_python(site.span.file) {
                 true => Err(Fault::type_error(site.span, format!("the type '{name}' is not defined"))),
                 false => Ok(None),
@@ -228,7 +229,7 @@ impl<'a> World<'a> {
             _ if is_container && arguments.is_empty() => self.any(site).map(|_| &unknown[..1])?,
             _ => arguments,
         };
-        let is_open = self.is_open();
+        let is_open = self.has_unions();
         let mut table = |key: &Ty, value: Option<&Ty>| {
             let key = self.key_type(key, site.span)?;
             Ok::<_, Fault>(value.map_or(Ty::Set(key.clone()), |value| Ty::Dict(key, Rc::new(value.clone()))))
@@ -287,7 +288,10 @@ impl<'a> World<'a> {
 
     /// The type, unless it is known to be one that cannot be a key.
     pub fn key_type(&mut self, key: &Ty, span: Span) -> Lowering<Rc<Ty>> {
-        let is_wide = self.options.purpose != Purpose::Compile && !self.is_dynamic();
+        if self.is_closed() {
+            return Ok(Rc::new(key.clone()));
+        }
+        let is_wide = self.is_open();
         let is_key = match self.slots.read(key) {
             None | Some(Ty::Int | Ty::Bool | Ty::Str) => true,
             Some(Ty::Dynamic) => self.is_dynamic(),
@@ -368,7 +372,7 @@ impl<'a> World<'a> {
             })
     }
 
-    fn is_hashed_by_identity(&self, class: ClassId) -> bool {
+    pub fn is_hashed_by_identity(&self, class: ClassId) -> bool {
         self.project.instances(class).into_iter().all(|it| {
             matches!(self.project[it].kind, ClassKind::Plain | ClassKind::Enum(_))
                 && ["__eq__", "__hash__"].iter().all(|name| self.project.member(it, name).is_none())
@@ -391,7 +395,7 @@ impl<'a> World<'a> {
         let call = expr.as_call_expr()?;
         match self.project.known(file, &call.func)? {
             Known::Counter if *values == Ty::Int => Some(Wrapper::Counter),
-            Known::OrderedDict if self.is_open() => Some(Wrapper::OrderedDict),
+            Known::OrderedDict if self.has_unions() => Some(Wrapper::OrderedDict),
             Known::DefaultDict => {
                 factory(self.project.known(file, call.arguments.args.first()?)?.name()).map(Wrapper::DefaultDict)
             }

@@ -65,6 +65,15 @@ impl<'a> World<'a> {
         }
     }
 
+    /// The routines, and all that they have ever asked for.
+    pub fn needed_by(&self, mut found: BTreeSet<FunctionId>) -> BTreeSet<FunctionId> {
+        let mut pending = Vec::from_iter(found.iter().copied());
+        while let Some(id) = pending.pop() {
+            pending.extend(self.horizon.needs.get(&id).into_iter().flatten().filter(|it| found.insert(**it)));
+        }
+        found
+    }
+
     fn distance_past(&self, id: FunctionId) -> usize {
         if let Standing::Within(distance) = self.routine(id).standing { distance + self.routine(id).size } else { 0 }
     }
@@ -137,6 +146,9 @@ impl<'a> World<'a> {
     /// Demands code that decides the type of a field or a global, or whether that is a constant. With `binds` it may
     /// store there, and otherwise only change what is stored.
     pub fn demand_decider(&mut self, unit: Unit<'a>, state: State, binds: bool) {
+        if self.is_closed() {
+            return;
+        }
         // A decider's own deciders do matter.
         let behind = self.distance_past(self.slots.reader);
         let behind = behind.checked_sub(ASIDE).unwrap_or(behind);

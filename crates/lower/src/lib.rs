@@ -2,26 +2,32 @@
 //!
 //! For the prover, a function is lowered when something asks for it, and nothing is refused: a statement that cannot be
 //! lowered becomes a check that leaves open the runs which reach it. For running, every function is lowered, and each
-//! such statement is a [`Problem`]. Static types are tried first, and dynamic values only if that leaves a problem.
+//! such statement is a [`Problem`]. Static types are tried first, then inference over the whole program, and dynamic values
+//! only if both leave a problem.
 
+mod abandon;
 mod access;
 mod body;
+mod boxes;
 mod build;
 mod caches;
 mod catalog;
-mod compilable;
+mod closed;
 mod dynamic;
 mod fault;
 mod fields;
 mod finish;
 mod fuse;
 mod globals;
+mod helpers;
 mod hints;
 mod horizon;
 mod imports;
 mod marks;
 mod models;
 mod nesting;
+mod purity;
+mod raised;
 mod records;
 mod resizes;
 mod signature;
@@ -65,6 +71,10 @@ pub struct Options {
     /// Lets `None` into a variable, field, parameter or result whatever its annotation says, and passes over what
     /// `annotated-types` asks of a parameter, as CPython does.
     pub lets_none_through: bool,
+    /// Infers every type in a `.py` file that is run, whatever its annotations say.
+    pub passes_over_annotations: bool,
+    /// A type error that dynamic values do not mend is a problem, even in a program that would run all the same.
+    pub checks_annotations: bool,
     /// Gives a `.py` file 64-bit ints, as compiling it does.
     pub has_narrow_ints: bool,
     /// Admits the runtime's dialect, `silu.raw`.
@@ -78,8 +88,11 @@ pub struct Options {
 #[derive(Debug)]
 pub struct Lowered {
     pub program: Program,
-    /// In source order, at most one for each function. For the prover, only the type errors in `.si` files.
+    /// In source order: all that is not supported, and at most one mistake for each function.
+    /// For the prover, only the type errors in `.si` files.
     pub problems: Vec<Problem>,
+    /// See `World::trusts_annotations`.
+    trusts_annotations: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -133,16 +146,53 @@ impl<'a> Entry<'a> {
         if self.options.purpose == Purpose::Prove {
             // Only what dynamic values cannot make sense of either is a mistake.
             lowered.problems = match lowered.problems.iter().any(is_mistake) {
-                true => self.lower_in(Mode::Dynamic, None).problems.into_iter().filter(is_mistake).collect(),
+                true => self.lower_beyond_static().problems.into_iter().filter(is_mistake).collect(),
                 false => Vec::new(),
             };
         } else if !lowered.problems.is_empty() {
-            lowered = self.lower_in(Mode::Dynamic, None);
-        }
-        if self.options.purpose == Purpose::Compile && lowered.problems.is_empty() {
-            lowered.problems = compilable::refusals(&lowered.program);
+            let suspected = std::mem::take(&mut lowered.problems);
+            lowered = self.lower_beyond_static();
+            if self.options.checks_annotations
+                && lowered.problems.is_empty()
+                && suspected.iter().any(|it| it.is_type_error)
+            {
+                let is_suspected = |it: &Problem| {
+                    it.is_type_error
+                        && suspected.iter().any(|other| (other.span, &other.message) == (it.span, &it.message))
+                };
+                lowered.problems =
+                    self.lower_in(Mode::Dynamic, None).problems.into_iter().filter(is_suspected).collect();
+            }
+        } else if lowered.trusts_annotations {
+            lowered = Some(self.lower_closed()).filter(|it| it.problems.is_empty()).unwrap_or(lowered);
         }
         lowered
+    }
+
+    /// CPython does not care whether annotations are true, so where they get in the way they are passed over.
+    fn lower_closed(self) -> Lowered {
+        let closed = self.lower_in(Mode::Closed, None);
+        if closed.problems.is_empty() && !closed.trusts_annotations || !self.project.is_python(self.file) {
+            return closed;
+        }
+        let heedless = Entry { options: Options { passes_over_annotations: true, ..self.options }, ..self }
+            .lower_in(Mode::Closed, None);
+        if heedless.problems.is_empty() || heedless.problems.len() < closed.problems.len() { heedless } else { closed }
+    }
+
+    fn lower_beyond_static(self) -> Lowered {
+        let closed = self.lower_closed();
+        if closed.problems.is_empty() {
+            return closed;
+        }
+        // Dynamic values lack much that inference has, so their objections say less about what is really wrong.
+        let dynamic = self.lower_in(Mode::Dynamic, None);
+        let is_also_closed = |problem: &Problem| closed.problems.iter().any(|it| it.span == problem.span);
+        if dynamic.problems.iter().all(is_also_closed) && dynamic.problems.len() < closed.problems.len() {
+            dynamic
+        } else {
+            closed
+        }
     }
 
     fn lower_in(self, mode: Mode, amendment: Option<Amendment<'a>>) -> Lowered {

@@ -25,7 +25,7 @@ pub enum Mark {
     Try,
     /// Around code that runs at some other time, so that no handler here sees its exceptions.
     Detached,
-    /// (object): around the check that raises it.
+    /// (object), and in a program that is run (object or `None`, [record](crate::raised)): around the check that raises it.
     Raise,
     /// Around the halt of a `sys.exit`.
     Exit,
@@ -55,6 +55,8 @@ pub enum Catching {
 pub enum Passing {
     Those,
     Others,
+    /// It is kept in a variable, and may be any.
+    Any,
     /// They go on as a `RuntimeError`.
     Converted,
     /// They go on as a `raise`, since the author chose them.

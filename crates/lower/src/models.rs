@@ -11,11 +11,13 @@ use crate::world::World;
 const DECIMAL_CONTEXTS: [&str; 4] = ["getcontext", "setcontext", "localcontext", "DefaultContext"];
 
 impl<'a> World<'a> {
-    /// Only the prover has models, and only where the project leaves the class as it is.
+    /// The prover and a program that is run each have their own, and only where the project leaves the class as it is.
     pub fn model_of(&self, name: &str) -> Option<ClassId> {
         let project = self.project;
         let mut classes = project.classes().iter().take_while(|class| library::contains(class.file));
-        let model = classes.find(|class| self.modelled_name(class.id) == Some(name)).filter(|_| self.is_open())?;
+        let model = classes.find(|class| {
+            self.modelled_name(class.id) == Some(name) && library::is_running(class.file) != self.is_open()
+        })?;
         let is_tuned = name == Known::Decimal.name() && DECIMAL_CONTEXTS.iter().any(|it| !project.uses(it).is_empty());
         (!is_tuned && !project.extends_outside(self.modelled_name(model.family)?)).then_some(model.id)
     }

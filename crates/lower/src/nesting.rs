@@ -27,6 +27,10 @@ pub struct Nesting<'a> {
     /// Those that may get more than one value in a call.
     pub reassigned: FxHashSet<&'a str>,
     pub cells: FxHashMap<&'a str, Cell>,
+    /// The variables of its comprehensions that children read, by where they are bound. They count among its own.
+    pub shared_inner: FxHashSet<ruff_text_size::TextRange>,
+    /// By name, the children that see such a variable.
+    pub inner_readers: FxHashMap<&'a str, FxHashSet<Span>>,
     /// The names that it declares `global` or imports, which its children see too.
     pub bindings: FxHashMap<&'a str, Binding<'a>>,
     /// The enclosing functions' variables that each call passes along.

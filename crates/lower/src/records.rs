@@ -38,7 +38,10 @@ impl<'a> World<'a> {
         };
         if info.def.body.iter().any(is_block)
             || info.outside_bases().next().is_some()
-            || hooks.iter().any(|name| self.project.member(class, name).is_some())
+            || hooks.iter().any(|name| {
+                self.project.member(class, name).is_some()
+                    && !(*name == "__init__" && self.enum_fields(class).is_some())
+            })
         {
             return None;
         }
@@ -63,6 +66,16 @@ impl<'a> World<'a> {
                 Expr::Tuple(items)
                     if is_literal(written)
                         && items.iter().all(|it| it.is_string_literal_expr() || small_int(it).is_some()) =>
+                {
+                    EnumValue::Literal(written)
+                }
+                _ if !self.is_open()
+                    && let Some(number) = folded_int(written) =>
+                {
+                    EnumValue::Int(number)
+                }
+                Expr::NumberLiteral(_) | Expr::UnaryOp(_) | Expr::Tuple(_)
+                    if !self.is_open() && is_literal(written) =>
                 {
                     EnumValue::Literal(written)
                 }
@@ -95,6 +108,30 @@ impl<'a> World<'a> {
         (!members.is_empty()).then_some(members)
     }
 
+    /// In a program that is run, the attributes to which an enum's `__init__` assigns its parameters, if it does no more.
+    pub fn enum_fields(&self, class: ClassId) -> Option<Vec<&'a str>> {
+        let Some(Member::Method(init)) = self.project.member(class, "__init__").filter(|_| !self.is_open()) else {
+            return None;
+        };
+        let stores = init.body().iter().map(|stmt| {
+            let pairs = stores_in(stmt)?.into_iter();
+            pairs
+                .map(|(target, value)| {
+                    Some((value.as_name_expr()?.id.as_str(), target.as_attribute_expr()?.attr.as_str()))
+                })
+                .collect::<Option<Vec<_>>>()
+        });
+        let stores = stores.collect::<Option<Vec<_>>>()?.concat();
+        let names = init
+            .syntax
+            .parameters
+            .args
+            .iter()
+            .skip(1)
+            .map(|it| Some(stores.iter().find(|store| store.0 == it.name().as_str())?.1));
+        names.collect::<Option<Vec<_>>>().filter(|names| names.len() == stores.len())
+    }
+
     /// A dataclass that stands alone, and whose objects are exactly its constructor's arguments.
     pub fn is_plain_dataclass(&mut self, class: ClassId) -> bool {
         let (project, info) = (self.project, &self.project[class]);
@@ -108,7 +145,8 @@ impl<'a> World<'a> {
             let hint = project.hint(field.annotation, silu_semantic::Context::of_class(project, field.owner));
             !hint.members().contains(&silu_semantic::Hint::None) && self.is_given_none(class, field.name)
         };
-        info.dataclass.is_some_and(|options| !options.frozen)
+        // Inference may still find that it needs hidden fields.
+        info.dataclass.is_some_and(|options| !options.frozen && !self.is_closed())
             && !fields.iter().any(outgrows_type)
             && info.mro.len() == 1
             && info.descendants.len() == 1
@@ -364,6 +402,34 @@ impl<'a> World<'a> {
             },
             _ => return None,
         })
+    }
+}
+
+/// Each target of an assignment, with its value.
+fn stores_in(stmt: &ruff_python_ast::Stmt) -> Option<Vec<(&Expr, &Expr)>> {
+    match stmt {
+        ruff_python_ast::Stmt::AnnAssign(assign) => Some(vec![(&assign.target, assign.value.as_deref()?)]),
+        ruff_python_ast::Stmt::Assign(assign) => match (&assign.targets[..], &*assign.value) {
+            ([Expr::Tuple(targets)], Expr::Tuple(values)) if targets.len() == values.len() => {
+                Some(targets.iter().zip(values).collect())
+            }
+            ([target], value) => Some(vec![(target, value)]),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Such as `1 << 3` or `24 * 60`.
+fn folded_int(expr: &Expr) -> Option<i64> {
+    let Expr::BinOp(binary) = expr else { return small_int(expr) };
+    let (left, right) = (folded_int(&binary.left)?, folded_int(&binary.right)?);
+    match binary.op {
+        ruff_python_ast::Operator::Add => left.checked_add(right),
+        ruff_python_ast::Operator::Mult => left.checked_mul(right),
+        ruff_python_ast::Operator::Pow => left.checked_pow(right.try_into().ok()?),
+        ruff_python_ast::Operator::LShift => left.checked_mul(2i64.checked_pow(right.try_into().ok()?)?),
+        _ => None,
     }
 }
 

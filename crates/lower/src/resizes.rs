@@ -62,7 +62,12 @@ pub fn guard_builtins(world: &World, functions: &mut [Function], graph: &CallGra
 fn reads_unchecked(world: &World, id: FunctionId, functions: &[Function]) -> Option<Comparison> {
     let Source::Def(def) = world.routine(id).source else { return None };
     let may_shrink = def.syntax.decorator_list.iter().any(|it| is_name(&it.expression, "allows_shrinking"));
-    functions[id.index()].is_library().then_some(if may_shrink { Comparison::LessOrEqual } else { Comparison::Equal })
+    // The parts for programs that are run check what they read from a container that they are given.
+    (functions[id.index()].is_library() && !silu_semantic::library::is_running(def.file)).then_some(if may_shrink {
+        Comparison::LessOrEqual
+    } else {
+        Comparison::Equal
+    })
 }
 
 fn resizes(effect: &Effect) -> bool {

@@ -105,7 +105,7 @@ impl<'a> World<'a> {
                 let frame = Parameter::plain("generator", self.restore(&silu_ir::Type::Record(frame)));
                 Signature::of(vec![frame], Ty::Tuple([Ty::Bool, it.result.clone()].into()))
             }),
-            Source::Value(_) | Source::Decorated(_) | Source::Operation(_) => {
+            Source::Value(_) | Source::Decorated(_) | Source::Operation(_) | Source::Helper(_) => {
                 unreachable!("these are made with their signatures")
             }
         };
@@ -180,7 +180,7 @@ impl<'a> World<'a> {
                 // An int may be passed for a float, and fails a test that is meant to tell the float from the others.
                 let is_mixed = widened.members().contains(&Hint::named("float"))
                     && widened.members().iter().filter(|it| **it != Hint::None).count() > 1;
-                let widened = if is_mixed && self.ignores_annotations(file) {
+                let widened = if is_mixed && self.is_open() && self.is_python(file) {
                     Hint::union([widened, Hint::named("int")])
                 } else {
                     widened
@@ -202,6 +202,7 @@ impl<'a> World<'a> {
             }
             _ if self.options.unannotated_is_int => Ty::Int,
             _ if self.is_dynamic() => Ty::Dynamic,
+            _ if self.is_closed() => self.slots.fresh(),
             _ if self.is_open() && default.is_some_and(Expr::is_none_literal_expr) => {
                 Ty::any_of(vec![Ty::Any, Ty::None])
             }
@@ -260,11 +261,19 @@ impl<'a> World<'a> {
             && !matches!(in_class.or_else(|| project.lookup_path(def.file, default)), Some(Binding::Class(class)) if project.is_subclass(class, *base))
     }
 
-    fn with_result(&mut self, id: FunctionId, def: Def<'a>, parameters: Vec<Parameter<'a>>) -> Lowering<Signature<'a>> {
+    pub fn with_result(
+        &mut self,
+        id: FunctionId,
+        def: Def<'a>,
+        parameters: Vec<Parameter<'a>>,
+    ) -> Lowering<Signature<'a>> {
         let Routine { ref type_arguments, ref nesting, class, .. } = *self.routine(id);
         let (file, type_arguments) = (def.file, type_arguments.clone());
         let is_generator = bound_in(def.body()).yields
-            || (nesting.parent.is_none() && !self.routine(id).is_eager && self.delegate(def).is_some());
+            || (nesting.parent.is_none()
+                && !self.is_closed()
+                && !self.routine(id).is_eager
+                && self.delegate(def).is_some());
         let Some(annotation) = def.syntax.returns.as_deref().filter(|_| !is_generator) else {
             return Ok(Signature { parameters, result: self.slots.fresh(), result_is_declared: false, is_generator });
         };
@@ -285,6 +294,7 @@ impl<'a> World<'a> {
                 true
             }
             _ if is_placeholder(def.body()) && self.is_python(file) => true,
+            _ if self.is_closed() => false,
             _ if !self.is_open() => false,
             Ty::Dict(..) if self.is_python(file) && is_called([Known::DefaultDict, Known::Counter]) => true,
             _ => is_vague(&hint) || matches!(&annotated, Ty::Outside(_, hint) if matches!(**hint, Hint::Class(..))),
@@ -303,7 +313,7 @@ impl<'a> World<'a> {
         };
         if is_inferred && is_placeholder(def.body()) && !self.is_open() {
             // Its callers are typed by the annotation, and fail only if they run.
-            self.slots.widen(&result, &annotated);
+            self.slots.read(&annotated).iter().for_each(|annotated| self.slots.widen(&result, annotated));
         }
         Ok(Signature { parameters, result, result_is_declared, is_generator })
     }
@@ -349,13 +359,16 @@ impl<'a> World<'a> {
         else {
             return false;
         };
-        self.is_open() && !self.project.traits(def).is_cached && silu_syntax::shapes::only_forwards(def.whole())
+        self.has_unions() && !self.project.traits(def).is_cached && silu_syntax::shapes::only_forwards(def.whole())
     }
 
     /// The function as CPython would run it on arguments of these types: it converts no number to fit an annotation,
     /// and an argument stays what it is under a vague one.
     pub fn variant(&mut self, id: FunctionId, signature: &Signature<'a>, arguments: &[&Ty]) -> Lowering<FunctionId> {
-        let Routine { ref name, origin, span, source, class, nesting: Nesting { parent, .. }, .. } = *self.routine(id);
+        if self.is_closed() {
+            return self.variant_by_outline(id, signature, arguments);
+        }
+        let Routine { ref name, origin, span, source, nesting: Nesting { parent, .. }, .. } = *self.routine(id);
         let Source::Def(def) = source else { return Ok(id) };
         let is_model = library::contains(def.file) && def.class.is_some();
         let is_named = matches!(origin, Origin::TopLevel | Origin::Method(_)) || is_model;
@@ -364,10 +377,8 @@ impl<'a> World<'a> {
         }
         let (name, mut parameters, mut differs) = (name.clone(), signature.parameters.clone(), false);
         for (parameter, argument) in parameters.iter_mut().zip(arguments) {
-            let is_spelled_out = matches!(parameter.passing, Passing::Rest | Passing::Keywords)
-                && matches!(argument, Ty::Tuple(_) | Ty::Tracked(..));
             let closer = match is_named {
-                _ if is_spelled_out => Some((*argument).clone()),
+                _ if self.is_spelled_out(parameter.passing, argument) => Some((*argument).clone()),
                 false if !self.slots.any_part(argument, Ty::is_tracked) => None,
                 _ => self.closer_type(def, parameter, argument),
             };
@@ -394,14 +405,21 @@ impl<'a> World<'a> {
                 .filter(|it| !it.0.ty.parts().is_empty())
                 .for_each(|(it, ty)| it.ty = self.restore(ty));
             // Like a nested function, it is verified only through its callers.
-            let variant = self.add_routine(name, if is_model { origin } else { Origin::Nested }, span, source);
-            let routine = self.routine_mut(variant);
-            (routine.class, routine.nesting.parent, routine.nesting.original) = (class, parent, parent.and(Some(id)));
-            self.routine_mut(id).nesting.callers.extend(parent.and(Some(variant)));
+            let variant = self.add_variant(id, if is_model { origin } else { Origin::Nested });
             self.routine_mut(variant).signature = self.with_result(variant, def, parameters).map(Rc::new);
             self.variants.insert(key.clone(), variant);
         }
         Ok(self.variants[&key])
+    }
+
+    /// It still lacks its signature.
+    pub fn add_variant(&mut self, id: FunctionId, origin: Origin) -> FunctionId {
+        let Routine { ref name, span, source, class, nesting: Nesting { parent, .. }, .. } = *self.routine(id);
+        let variant = self.add_routine(name.clone(), origin, span, source);
+        let routine = self.routine_mut(variant);
+        (routine.class, routine.nesting.parent, routine.nesting.original) = (class, parent, parent.and(Some(id)));
+        self.routine_mut(id).nesting.callers.extend(parent.and(Some(variant)));
+        variant
     }
 
     fn closer_type(&mut self, def: Def<'a>, parameter: &Parameter<'a>, argument: &Ty) -> Option<Ty> {
@@ -478,12 +496,12 @@ impl<'a> World<'a> {
             // The prover still looks at the body of such a function.
             () if self.is_open() => Ok(()),
             () if let Some(fault) = self.decorator_fault(def) => Err(fault),
-            // Only the prover can do without the cache: a program may need it to finish.
+            () if def.syntax.is_async => refuse(def.syntax.name.range, "`async`"),
+            () if !self.is_static() => Ok(()),
             () if traits.is_manager => refuse(def.syntax.decorator_list[0].range, "`contextmanager`"),
             () if traits.is_cached => {
                 refuse(def.syntax.decorator_list[0].range, "the decorator `functools.cache`, and `lru_cache`,")
             }
-            () if def.syntax.is_async => refuse(def.syntax.name.range, "`async`"),
             () if !bound.nonlocals.is_empty() => refuse(def.syntax.name.range, "`nonlocal`"),
             () if bound.yields && is_nested => refuse(def.syntax.name.range, "`yield` in a nested function"),
             () => Ok(()),
@@ -500,11 +518,14 @@ impl<'a> World<'a> {
     /// Whether a call of the function's name is a call of what the project's own decorators made of it.
     pub fn is_wrapped(&self, def: Def<'a>) -> bool {
         let parameters = &def.syntax.parameters;
-        self.is_open()
-            && !self.project.traits(def).wrappers.is_empty()
-            && parameters.vararg.is_none()
-            && parameters.kwarg.is_none()
+        !self.is_static()
+            && !self.wrappers(def).is_empty()
+            && (!self.is_open() || parameters.vararg.is_none() && parameters.kwarg.is_none())
             && !matches!(def.syntax.name.as_str(), "__init__" | "__post_init__")
+    }
+
+    pub fn wrappers(&self, def: Def<'a>) -> &'a [ruff_python_ast::Decorator] {
+        if self.is_open() { self.project.traits(def).wrappers } else { self.project.traits(def).applied }
     }
 
     fn default_value(
@@ -517,7 +538,9 @@ impl<'a> World<'a> {
         if is_literal(value) {
             DefaultValue::Literal(scope.0, value)
         } else {
-            let global = self.hidden_global(name, ty.clone(), scope, value);
+            // Each variant of the function has slots of its own, which the default widens like any argument.
+            let held = if self.is_closed() && self.slots.is_open(ty) { self.slots.fresh() } else { ty.clone() };
+            let global = self.hidden_global(name, held, scope, value);
             // The default is among what the parameter may hold, whether or not any call leaves it out.
             if self.slots.any_part(ty, |ty| matches!(ty, Ty::Outside(_, hint) if crate::hints::is_callable(hint))) {
                 _ = self.global_type(global);

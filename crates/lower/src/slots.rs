@@ -21,12 +21,16 @@ use crate::wrappers::Wrapper;
 const MAX_TYPE_PARTS: usize = 400;
 /// An operation is lowered once for each member, so a slot with more than this holds `Any` instead.
 const MAX_MEMBERS: usize = 16;
+/// Likewise in a program that is run, which then needs dynamic values.
+const MAX_CLOSED_MEMBERS: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SlotId(usize);
 
 /// A dynamic type, which also makes dynamic the items of a display that is stored in it: a bare `list`, for one.
 pub const LOOSE: Ty = Ty::Slot(SlotId(0));
+
+const BOX_CONTENTS: SlotId = SlotId(1);
 
 /// What a slot at some place in the source stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,6 +39,8 @@ pub enum Role {
     Item,
     Key,
     Gathered,
+    /// The last arguments of a builtin that takes any number.
+    Rest,
     /// What `next` gives.
     First,
 }
@@ -64,12 +70,17 @@ pub struct Slots<'a> {
     mode: Mode,
     /// While a container is handed to a declared type, which then decides even for items that were dynamic.
     is_handing_over: bool,
+    /// The slot of what [boxes](crate::boxes) hold, and the types that it still has to take in.
+    pub box_contents: Ty,
+    pub unboxed: Vec<Ty>,
 }
 
 impl<'a> Slots<'a> {
     pub fn new(project: &'a Project<'a>, mode: Mode) -> Self {
-        let (sites, stale, container_slots, catalog) = Default::default();
-        let slots = vec![Slot { forward: Some(Ty::Dynamic), ..Slot::default() }];
+        let (sites, stale, container_slots, mut catalog): (_, _, _, Catalog) = Default::default();
+        catalog.tracked(crate::tracked::Tracked::Boxed, Ty::None);
+        let slots =
+            vec![Slot { forward: Some(Ty::Dynamic), ..Slot::default() }, Slot { is_flag: true, ..Slot::default() }];
         Self {
             slots,
             sites,
@@ -80,6 +91,8 @@ impl<'a> Slots<'a> {
             catalog,
             mode,
             is_handing_over: false,
+            box_contents: Ty::Slot(BOX_CONTENTS),
+            unboxed: Vec::new(),
         }
     }
 
@@ -143,6 +156,50 @@ impl<'a> Slots<'a> {
             }
         }
         !served.is_empty()
+    }
+
+    /// Gives `int` to the first empty slot that one of the functions has read. False when there was none.
+    pub fn default_first_read_by(&mut self, readers: &BTreeSet<FunctionId>) -> bool {
+        let is_wanted = |id: &SlotId| {
+            let slot = &self.slots[id.0];
+            slot.forward.is_none() && slot.content.is_none() && !slot.is_flag && !slot.readers.is_disjoint(readers)
+        };
+        // A variable is more likely to be waiting for a container's items than the other way round.
+        let items = self.item_slots().into_iter().find(is_wanted);
+        let first = items.or_else(|| (0..self.slots.len()).map(SlotId).find(is_wanted));
+        first.into_iter().for_each(|slot| self.set(slot, Ty::Int));
+        first.is_some()
+    }
+
+    fn item_slots(&self) -> Vec<SlotId> {
+        let held = self.slots.iter().flat_map(|slot| slot.content.iter().chain(&slot.forward)).flat_map(Ty::members);
+        let parts = held
+            .flat_map(|ty| if ty.is_wrapper() { ty.parts()[0].parts() } else { ty.parts() })
+            .map(|part| self.root(part));
+        let displayed = self.container_slots.iter().map(|it| self.root(&Ty::Slot(it.1)));
+        displayed.chain(parts).filter_map(|ty| if let Ty::Slot(slot) = ty { Some(slot) } else { None }).collect()
+    }
+
+    /// Whether the type has a slot that can widen to anything, as it is written. Asking makes nobody a reader.
+    pub fn has_open_part(&self, ty: &Ty) -> bool {
+        match ty {
+            Ty::Slot(slot) => self.slots[slot.0].admits.is_none(),
+            _ => ty.parts().into_iter().any(|part| self.has_open_part(part)),
+        }
+    }
+
+    /// The same annotation with an empty slot in place of each open one.
+    pub fn renewed(&mut self, ty: &Ty) -> Ty {
+        let mut inner = |ty: &Ty| std::rc::Rc::new(self.renewed(ty));
+        match ty {
+            Ty::List(item) => Ty::List(inner(item)),
+            Ty::Set(item) => Ty::Set(inner(item)),
+            Ty::Dict(key, value) => Ty::Dict(inner(key), inner(value)),
+            Ty::Wrapper(wrapper, container) => Ty::Wrapper(*wrapper, inner(container)),
+            Ty::Union(members) => Ty::Union(members.iter().map(|it| self.renewed(it)).collect()),
+            Ty::Slot(slot) if self.slots[slot.0].admits.is_none() => self.fresh(),
+            _ => ty.clone(),
+        }
     }
 
     /// Lets every slot that is still empty hold anything. False when there was none.
@@ -241,6 +298,7 @@ impl<'a> Slots<'a> {
                 Type::Record(self.catalog.record(RecordKind::Generator(function, parts[0].clone())))
             }
             Ty::Tracked(id, _) => Type::Record(self.catalog.record(RecordKind::Tracked(id, parts[0].clone()))),
+            Ty::Outside(..) | Ty::Any if self.mode != Mode::Open => return Err(known),
             Ty::Outside(outside, _) => Type::Outside(outside),
             Ty::Any => Type::Any,
             Ty::Union(_) => Type::Union(parts.into()),
@@ -252,6 +310,14 @@ impl<'a> Slots<'a> {
 
     /// Makes room in `target`, if it is an open slot, for values of type `stored`.
     pub fn widen(&mut self, target: &Ty, stored: &Ty) {
+        self.widen_slot(target, stored);
+        self.fill_box();
+    }
+
+    fn widen_slot(&mut self, target: &Ty, stored: &Ty) {
+        if self.root(target).is_box() {
+            self.put_in_box(stored);
+        }
         let Ty::Slot(slot) = self.root(target) else { return };
         let stored = &match &self.slots[slot.0].admits {
             None => stored.clone(),
@@ -263,7 +329,12 @@ impl<'a> Slots<'a> {
         };
         let content = self.slots[slot.0].content.clone();
         let wider = content.map_or_else(|| stored.clone(), |content| self.join(&content, stored));
-        self.set(slot, wider);
+        // Joining may have merged it with another, or boxed it.
+        if self.mode == Mode::Closed && self.slots[slot.0].forward.is_some() {
+            self.widen_slot(target, &wider)
+        } else {
+            self.set(slot, wider)
+        }
     }
 
     /// As `widen`, also for a slot that has a declared type. It does nothing where only `Any` would hold both.
@@ -276,9 +347,35 @@ impl<'a> Slots<'a> {
         }
     }
 
-    fn set(&mut self, id: SlotId, content: Ty) {
-        let is_small = self.is_finite(&content, id, &mut { MAX_TYPE_PARTS })
-            && (self.mode != Mode::Open || content.members().len() <= MAX_MEMBERS || self.slots[id.0].admits.is_some());
+    /// Whether the slot is somewhere within the type.
+    fn lies_in(&self, id: SlotId, ty: &Ty) -> bool {
+        match self.root(ty) {
+            Ty::Slot(slot) => slot == id || self.slots[slot.0].content.iter().any(|ty| self.lies_in(id, ty)),
+            known => known.parts().into_iter().any(|part| self.lies_in(id, part)),
+        }
+    }
+
+    fn turn_into_box(&mut self, id: SlotId) {
+        let slot = &mut self.slots[id.0];
+        slot.forward = Some(Ty::boxed());
+        self.stale.extend(&slot.readers);
+        self.unboxed.extend(slot.content.take());
+    }
+
+    fn set(&mut self, id: SlotId, mut content: Ty) {
+        if self.mode == Mode::Closed {
+            content = self.with_deep_tuples_boxed(content, id == BOX_CONTENTS);
+            if content.is_box() || self.lies_in(id, &content) {
+                self.put_in_box(&content);
+                return self.turn_into_box(id);
+            }
+        }
+        let is_small =
+            self.is_finite(&content, id, &mut (MAX_TYPE_PARTS * if self.mode == Mode::Closed { 5 } else { 1 }))
+                && (self.mode != Mode::Open
+                    || content.members().len() <= MAX_MEMBERS
+                    || self.slots[id.0].admits.is_some());
+        let is_small = is_small && (self.mode != Mode::Closed || content.members().len() <= MAX_CLOSED_MEMBERS);
         let content = if is_small { content } else { self.anything() };
         if !is_small && self.mode == Mode::Open {
             // `Any` is a member like another, so the slot would only grow again.
@@ -306,6 +403,13 @@ impl<'a> Slots<'a> {
     /// The narrowest type that holds the values of both.
     pub fn join(&mut self, left: &Ty, right: &Ty) -> Ty {
         let (Some(known), Some(right)) = (self.read(left), self.read(right)) else { return left.clone() };
+        if self.mode == Mode::Closed && (known == Ty::Dynamic || right == Ty::Dynamic) {
+            return Ty::Dynamic;
+        }
+        if known.is_box() || right.is_box() {
+            self.put_in_box(&known);
+            return self.put_in_box(&right);
+        }
         let mut members = known.members().to_vec();
         for added in right.members() {
             match members.iter_mut().find(|member| member.shape() == added.shape()) {
@@ -336,7 +440,7 @@ impl<'a> Slots<'a> {
                     matches!(list.parts()[0], Ty::Slot(_) | Ty::Any)
                         || item.members().iter().all(|it| list.parts()[0].member_like(it).is_some())
                 };
-                self.mode != Mode::Open || items.iter().all(fits)
+                !matches!(self.mode, Mode::Open | Mode::Closed) || items.iter().all(fits)
             }
             _ => member.shape() != other.shape() && self.is_subclass(member, other),
         }
@@ -354,7 +458,11 @@ impl<'a> Slots<'a> {
 
     /// The members must differ in shape.
     pub fn union(&self, members: Vec<Ty>) -> Ty {
-        if self.mode == Mode::Open || Ty::is_static_union(&members) { Ty::any_of(members) } else { Ty::Dynamic }
+        if matches!(self.mode, Mode::Open | Mode::Closed) || Ty::is_static_union(&members) {
+            Ty::any_of(members)
+        } else {
+            Ty::Dynamic
+        }
     }
 
     /// Makes the two types the same, as the item types of one container must be.
@@ -375,10 +483,16 @@ impl<'a> Slots<'a> {
         self.is_handing_over = self.allows_dynamic();
         let unified = self.unify(stored, target);
         self.is_handing_over = false;
+        self.fill_box();
         unified
     }
 
     fn merge(&mut self, kept: SlotId, merged: SlotId) -> bool {
+        let is_cycle = |outer: SlotId, inner| self.mode == Mode::Closed && self.lies_in(inner, &Ty::Slot(outer));
+        if is_cycle(kept, merged) || is_cycle(merged, kept) {
+            [kept, merged].into_iter().for_each(|slot| self.turn_into_box(slot));
+            return true;
+        }
         let nested = |outer: SlotId, inner| !self.is_finite(&Ty::Slot(outer), inner, &mut { MAX_TYPE_PARTS });
         if nested(kept, merged) || nested(merged, kept) {
             return false;
@@ -400,6 +514,10 @@ impl<'a> Slots<'a> {
             self.set(kept, content.clone());
             self.set(merged, content);
         }
+        if [kept, merged].iter().any(|it| self.root(&Ty::Slot(*it)).is_box()) {
+            [kept, merged].into_iter().for_each(|slot| self.turn_into_box(slot));
+            return true;
+        }
         let readers = std::mem::take(&mut self.slots[merged.0].readers);
         self.slots[kept.0].readers.extend(readers);
         self.slots[merged.0].forward = Some(Ty::Slot(kept));
@@ -407,6 +525,10 @@ impl<'a> Slots<'a> {
     }
 
     fn pin(&mut self, slot: SlotId, declared: Ty) -> bool {
+        if declared.is_box() {
+            self.turn_into_box(slot);
+            return true;
+        }
         let content = self.slots[slot.0].content.clone();
         let possible = self.is_finite(&declared, slot, &mut { MAX_TYPE_PARTS })
             && content.is_none_or(|content| self.overlaps(&content, &declared));
@@ -422,6 +544,9 @@ impl<'a> Slots<'a> {
     /// Whether what was stored so far could have been meant as `declared`. Ints are not meant as floats.
     fn overlaps(&mut self, stored: &Ty, declared: &Ty) -> bool {
         let (Some(stored), Some(declared)) = (self.read(stored), self.read(declared)) else { return true };
+        if declared.is_box() {
+            return self.put_in_box(&stored).is_box();
+        }
         if self.allows_dynamic() && (stored == Ty::Dynamic || declared == Ty::Dynamic) {
             return self.is_handing_over || stored == declared;
         }

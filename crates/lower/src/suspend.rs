@@ -14,10 +14,20 @@ use crate::marks::Mark;
 
 /// The field that says where the generator goes on: 0 at its start, then after each `yield` in turn.
 pub const STATE: usize = 1;
+/// In a program that is run, the field that has the generator raise `GeneratorExit` when it goes on.
+pub const IS_CLOSING: usize = 2;
 const FINISHED: i64 = -1;
 
 /// The fields that each frame has after its state.
 pub type Frames = FxHashMap<RecordId, Vec<Field>>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Resuming {
+    Proved,
+    Run,
+    /// In a run where it shows when a value is let go of. See [`crate::abandon`].
+    Watched,
+}
 
 /// The code returns whether there was an item, and the item. `no_item` is a local of its type that is never assigned.
 pub fn resumable(
@@ -25,10 +35,11 @@ pub fn resumable(
     frame: &Operand,
     no_item: LocalId,
     mut code: Block,
+    purpose: Resuming,
     frames: &mut Frames,
 ) -> Block {
     let Type::Record(record) = host.type_of(frame) else { unreachable!("a frame is a record") };
-    let mut count = 0;
+    let (mut count, is_run) = (0, purpose != Resuming::Proved);
     // Each `yield` is given its state, which its copies keep.
     silu_ir::walk_mut(&mut code, &mut |stmt| {
         if let Some((Mark::Yield, operands, _)) = Mark::of(stmt) {
@@ -36,10 +47,18 @@ pub fn resumable(
             *stmt = Mark::Yield.stmt(vec![operands[0].clone(), int(count)], Vec::new());
         }
     });
-    let rests = Vec::from_iter((1..=count).map(|state| after_yield(&code, state).expect("each state has its `yield`")));
-    let live = Vec::from_iter(rests.iter().map(|rest| read_before_assigned(rest, host.parameter_count)));
-    let saved: BTreeMap<LocalId, usize> =
-        BTreeSet::from_iter(live.iter().flatten().copied()).into_iter().zip(STATE + 1..).collect();
+    let opening = if is_run { exit_if_closing(host, frame) } else { Vec::new() };
+    let rests = Vec::from_iter(
+        (1..=count).map(|state| after_yield(&code, state, &opening).expect("each state has its `yield`")),
+    );
+    code.splice(..0, opening);
+    let variables = (0..).map(LocalId).zip(&host.locals).skip(host.parameter_count).filter(|it| it.1.name.is_some());
+    let held = BTreeSet::from_iter(variables.map(|it| it.0).filter(|_| purpose == Resuming::Watched));
+    let live = Vec::from_iter(rests.iter().map(|rest| &read_before_assigned(rest, host.parameter_count) | &held));
+    let saved: BTreeMap<LocalId, usize> = BTreeSet::from_iter(live.iter().flatten().copied())
+        .into_iter()
+        .zip(if is_run { IS_CLOSING } else { STATE } + 1..)
+        .collect();
     let field = |local: &LocalId| {
         let local = &host.locals[local.index()];
         Field::plain(local.name.as_deref().unwrap_or("_"), local.ty.clone())
@@ -51,7 +70,8 @@ pub fn resumable(
         let result = build::op(host, code, Op::NewTuple, pair, host.result.clone());
         code.push(Stmt::Return(result));
     };
-    let mut resumed = Vec::new();
+    let blank = |local: LocalId| Stmt::Assign { dest: local, op: Op::Blank, args: Vec::new() };
+    let mut resumed = Vec::from_iter(is_run.then(|| blank(no_item)));
     let state = build::op(host, &mut resumed, Op::Field(STATE), vec![frame.clone()], Type::Int);
     // So it stays if the code ends or raises.
     resumed.push(set(STATE, int(FINISHED)));
@@ -66,13 +86,29 @@ pub fn resumable(
             pause
         });
         let restored = (number as usize).checked_sub(1).into_iter().flat_map(|index| &live[index]);
-        let loads =
-            restored.map(|local| Stmt::Assign { dest: *local, op: Op::Field(saved[local]), args: vec![frame.clone()] });
+        let mut loads = Vec::new();
+        for local in restored {
+            loads.push(Stmt::Assign { dest: *local, op: Op::Field(saved[local]), args: vec![frame.clone()] });
+            if purpose == Resuming::Watched {
+                let nothing = build::op(host, &mut loads, Op::Blank, Vec::new(), host.locals[local.index()].ty.clone());
+                loads.push(set(saved[local], nothing));
+            }
+        }
+        // A variable may be saved before it has a value.
+        let loads = loads.into_iter().chain(saved.keys().copied().filter(|_| is_run && number == 0).map(blank));
         let is_there = build::equals(host, &mut resumed, &state, number);
         resumed.push(when(is_there, loads.chain(part).collect()));
     }
     give(host, &mut resumed, vec![truth(false), Operand::Local(no_item)]);
     resumed
+}
+
+fn exit_if_closing(host: &mut Function, frame: &Operand) -> Block {
+    let mut code = Vec::new();
+    let is_closing = build::op(host, &mut code, Op::Field(IS_CLOSING), vec![frame.clone()], Type::Bool);
+    let condition = build::op(host, &mut code, Op::Not, vec![is_closing], Type::Bool);
+    code.push(Stmt::Check(crate::unwind::generator_exit(condition, host.span).into()));
+    code
 }
 
 fn state_of(stmt: &Stmt) -> Option<i64> {
@@ -88,16 +124,21 @@ fn states_in(code: &[Stmt]) -> Vec<i64> {
     states
 }
 
-/// What runs once the generator goes on from this state. Nothing if its `yield` is not in the code.
-fn after_yield(code: &[Stmt], state: i64) -> Option<Block> {
+/// What runs once the generator goes on from this state, starting with `opening`. Nothing if its `yield` is not in the code.
+fn after_yield(code: &[Stmt], state: i64, opening: &[Stmt]) -> Option<Block> {
     code.iter().enumerate().find_map(|(position, stmt)| {
         let inside = match stmt {
-            _ if state_of(stmt) == Some(state) => Vec::new(),
-            Stmt::If { then, otherwise, .. } => after_yield(then, state).or_else(|| after_yield(otherwise, state))?,
-            Stmt::Loop { body, .. } => [after_yield(body, state)?, vec![stmt.clone()]].concat(),
+            _ if state_of(stmt) == Some(state) => opening.into(),
+            Stmt::If { then, otherwise, .. } => {
+                after_yield(then, state, opening).or_else(|| after_yield(otherwise, state, opening))?
+            }
+            Stmt::Loop { body, .. } => [after_yield(body, state, opening)?, vec![stmt.clone()]].concat(),
             Stmt::Block { label, body } => {
                 let head = Mark::of_label(*label).map_or(0, Mark::head);
-                vec![Stmt::Block { label: *label, body: [&body[..head], &after_yield(&body[head..], state)?].concat() }]
+                vec![Stmt::Block {
+                    label: *label,
+                    body: [&body[..head], &after_yield(&body[head..], state, opening)?].concat(),
+                }]
             }
             _ => return None,
         };

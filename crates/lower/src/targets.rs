@@ -20,6 +20,14 @@ impl<'a> World<'a> {
         for def in files.iter().flat_map(|file| project.defs(*file)).map(|it| it.0) {
             match self.amendment {
                 Some(amendment) if amendment.function != def.span() => {}
+                // One whose types are inferred has no code until it is called.
+                _ if self.is_closed() => {
+                    let id = self.declare(Source::Def(def));
+                    let mut parameters = self.routine(id).signature.iter().flat_map(|it| &it.parameters);
+                    if !parameters.any(|it| self.slots.has_open_part(&it.ty)) {
+                        self.demand(id);
+                    }
+                }
                 _ if def.file == self.entry && !self.is_dynamic() => {
                     let target = self.target_of(def, self.is_skipped(def));
                     self.targets.push(target)

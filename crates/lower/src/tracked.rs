@@ -15,6 +15,8 @@ pub struct TrackedId(pub usize);
 
 #[derive(Clone, PartialEq)]
 pub enum Tracked<'a> {
+    /// See [`crate::boxes`].
+    Boxed,
     /// One that is written at the level of a module or a class.
     Function(FunctionId),
     /// It holds its computed defaults. What it captures are the record's further fields.
@@ -37,6 +39,8 @@ pub enum Tracked<'a> {
     Suppress(Vec<Class>),
     /// One that was caught, and is an instance of this outside class.
     Exception(String),
+    /// What carries one in a program that is run; see [`crate::raised`].
+    Raised,
     /// The class of the exception that it holds.
     ExceptionClass,
     /// It holds the start, the stop and the step.
@@ -108,10 +112,21 @@ impl<'a> World<'a> {
             Tracked::View(view) => {
                 Hint::Outside(stubs::canonical(&format!("_collections_abc.dict_{}", view.name())), held.parts().into())
             }
-            Tracked::Module(_) | Tracked::Keywords(_) | Tracked::Cell | Tracked::Template(_) | Tracked::Suppress(_) => {
-                Hint::unknown_object()
-            }
+            Tracked::Boxed
+            | Tracked::Raised
+            | Tracked::Module(_)
+            | Tracked::Keywords(_)
+            | Tracked::Cell
+            | Tracked::Template(_)
+            | Tracked::Suppress(_) => Hint::unknown_object(),
         }
+    }
+
+    /// In a program that is run, a generator's type says only which function it is, and of a nested one its closure. So it
+    /// can be given another of its own kind. This is the type of the arguments in its frame.
+    pub fn frame_arguments(&self, generator: FunctionId, closure: &Ty) -> Ty {
+        let parameters = self.routine(generator).signature.iter().flat_map(|it| &it.parameters).map(|it| it.ty.clone());
+        Ty::Tuple(parameters.chain((*closure != Ty::None).then(|| closure.clone())).collect())
     }
 
     /// Those of its record, but for the locals that a suspended generator saves.
@@ -119,7 +134,18 @@ impl<'a> World<'a> {
         let stable = |name: &str, ty| Field { is_stable: true, ..Field::plain(name, ty) };
         match kind {
             Tracked::Cell => vec![Field::plain("cell_contents", held), Field::plain("is_set", Type::Bool)],
-            Tracked::Suspended(_) => vec![stable("arguments", held), Field::plain("state", Type::Int)],
+            Tracked::Boxed => {
+                vec![stable("contents", self.slots.resolve(&self.slots.box_contents.clone()).unwrap_or(Type::None))]
+            }
+            Tracked::Raised => self.fields_of_raised(),
+            Tracked::Suspended(_) if self.is_open() => {
+                vec![stable("arguments", held), Field::plain("state", Type::Int)]
+            }
+            Tracked::Suspended(id) => {
+                let arguments = self.frame_arguments(*id, &self.restore(&held));
+                let arguments = stable("arguments", self.slots.resolve(&arguments).unwrap_or(Type::None));
+                vec![arguments, Field::plain("state", Type::Int), Field::plain("is_closing", Type::Bool)]
+            }
             Tracked::Pending(_) => vec![stable("arguments", held), Field::plain("has_run", Type::Bool)],
             Tracked::Closure(id) => {
                 let captured = self.captures(*id).into_iter().map(|(owner, name)| {

@@ -163,7 +163,10 @@ impl Ty {
 
     /// Whether code that gets hold of such a value can change it, or something in it.
     pub fn can_change(&self) -> bool {
-        self.is_reference() || self.is_wrapper() || matches!(self, Ty::Tracked(_, held) if **held != Ty::None)
+        self.is_reference()
+            || self.is_wrapper()
+            || self.is_box()
+            || matches!(self, Ty::Tracked(_, held) if **held != Ty::None)
     }
 
     pub fn is_sequence(&self) -> bool {

@@ -30,6 +30,8 @@ use silu_ir::RecordId;
 pub enum Mode {
     /// Both are refused.
     Static,
+    /// The value is a union of what [inference over the whole program](crate::closed) finds there. The code is refused.
+    Closed,
     /// The value is one of the types that the whole program has. The code is refused.
     Dynamic,
     /// For the prover: the value is a union or `Any`, and the code is outside or not modelled.
@@ -41,8 +43,17 @@ pub struct World<'a> {
     pub entry: FileId,
     pub options: Options,
     pub mode: Mode,
+    /// In a `.py` file that is run, a value is converted or rejected for the sake of an annotation, as CPython would not.
+    pub trusts_annotations: bool,
     pub amendment: Option<Amendment<'a>>,
     pub dynamics: Dynamics<'a>,
+    pub closure: crate::closed::Closure,
+    pub helpers: crate::helpers::Helpers,
+    pub raised: crate::raised::Raised,
+    /// What the `defaultdict`s make their values with, beyond the builtin classes.
+    pub factories: Vec<(FileId, &'a Expr)>,
+    /// The types of the annotations inside functions, which have the same slots in every pass.
+    pub annotations: FxHashMap<(FunctionId, TextRange), Ty>,
     pub integers: Integers,
     pub files: Vec<SourceFile>,
     pub imports: ImportOrder,
@@ -87,6 +98,10 @@ pub struct Routine<'a> {
     /// It serves an operation on dynamic values, for types that may never reach it. So what would be a fault in it
     /// is an abort instead.
     pub is_lenient: bool,
+    /// Its types come from inference, so an operation that they do not allow fails only if it is reached.
+    pub may_be_dead: bool,
+    /// The generators whose code is fused into its own.
+    pub fused: BTreeSet<FunctionId>,
     /// Its faults have outlasted inference, so whatever a faulty statement binds or changes gets an unknown type.
     pub is_given_up: bool,
     /// It returns an iterator, and is not taken for a generator; see [`World::delegate`].
@@ -122,6 +137,8 @@ pub enum Source<'a> {
     Skipped(Def<'a>),
     /// An index into [`Dynamics::operations`].
     Operation(usize),
+    /// An index into [`Helpers::all`](crate::helpers::Helpers::all).
+    Helper(usize),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -135,11 +152,18 @@ impl<'a> World<'a> {
     pub fn new(entry: Entry<'a>, mode: Mode, amendment: Option<Amendment<'a>>, demanded: BTreeSet<Type>) -> Self {
         let Entry { project, file, options } = entry;
         let is_narrow = options.has_narrow_ints || options.purpose == Purpose::Compile || !project.is_python(file);
+        let mut slots = Slots::new(project, mode);
         let mut world = World {
+            closure: Default::default(),
+            helpers: Default::default(),
+            raised: crate::raised::Raised::new(&mut slots),
+            factories: Vec::new(),
+            annotations: FxHashMap::default(),
             project,
             entry: file,
             options,
             mode,
+            trusts_annotations: false,
             amendment,
             dynamics: Dynamics::new(demanded),
             integers: if is_narrow { Integers::Signed64 } else { Integers::Unbounded },
@@ -149,7 +173,7 @@ impl<'a> World<'a> {
             main: FunctionId(0),
             targets: Vec::new(),
             access: Default::default(),
-            slots: Slots::new(project, mode),
+            slots,
             fields: Fields::default(),
             globals: Globals::default(),
             causes: Vec::new(),
@@ -175,16 +199,19 @@ impl<'a> World<'a> {
     pub fn lower_all(&mut self) {
         loop {
             // A function that is demanded late is a callee, whose result its callers may be waiting for.
-            while let Some(id) = if self.is_open() { self.slots.stale.pop_last() } else { self.slots.stale.pop_first() }
+            while let Some(id) =
+                if self.has_unions() { self.slots.stale.pop_last() } else { self.slots.stale.pop_first() }
             {
                 if self.routine(id).standing != Standing::Unsettled {
                     self.slots.reader = id;
                     let output = self.lower_guarded(id);
                     self.routine_mut(id).output = Some(output);
+                    self.slots.fill_box();
                 }
             }
             let goes_on = match self.mode {
                 Mode::Static => self.slots.default_empty_containers(),
+                Mode::Closed => self.settle_closed(),
                 Mode::Dynamic => self.settle_dynamics(),
                 Mode::Open => {
                     self.move_horizon()
@@ -218,7 +245,8 @@ impl<'a> World<'a> {
     fn give_up(&mut self, is_final: fn(FaultKind) -> bool) -> bool {
         let routines = (0..).map(FunctionId).zip(&mut self.routines).filter(|(_, routine)| !routine.is_given_up);
         for (id, routine) in routines {
-            routine.is_given_up = routine.output.iter().flat_map(|it| &it.fault).any(|fault| is_final(fault.kind));
+            routine.is_given_up =
+                routine.output.iter().filter_map(|it| it.faults.first()).any(|fault| is_final(fault.kind));
             self.slots.stale.extend(routine.is_given_up.then_some(id));
         }
         !self.slots.stale.is_empty()
@@ -244,6 +272,8 @@ impl<'a> World<'a> {
             nesting: Nesting::default(),
             maybe_unbound: Vec::new(),
             is_lenient: false,
+            may_be_dead: false,
+            fused: BTreeSet::new(),
             is_given_up: false,
             is_eager: false,
             is_lost: false,
@@ -294,6 +324,9 @@ impl<'a> World<'a> {
             }
             Source::Derived(class, method) => {
                 let (name, origin) = match method {
+                    Derived::Init if library::contains(project[class].file) => {
+                        ("__init__", Origin::Library { summarized: false })
+                    }
                     Derived::Init => ("__init__", Origin::Nested),
                     Derived::Repr => ("__repr__", Origin::Library { summarized: !self.is_dynamic() }),
                     Derived::Equal => ("__eq__", Origin::Library { summarized: false }),
@@ -313,7 +346,7 @@ impl<'a> World<'a> {
                     routine.span,
                 )
             }
-            Source::Value(_) | Source::Decorated(_) | Source::Operation(_) => {
+            Source::Value(_) | Source::Decorated(_) | Source::Operation(_) | Source::Helper(_) => {
                 unreachable!("these are made with their signatures")
             }
         };
@@ -357,7 +390,7 @@ impl<'a> World<'a> {
     pub fn declared(&mut self, annotated: Ty, is_input: bool, file: FileId, slot: Option<Ty>) -> Ty {
         let annotated = if is_input { annotated } else { annotated.without_literals() };
         let mut admits = match annotated {
-            _ if is_input || library::contains(file) => Vec::new(),
+            _ if is_input && !(self.is_closed() && self.is_python(file)) || library::contains(file) => Vec::new(),
             _ if self.ignores_annotations(file) && annotated.members().iter().any(Ty::is_number) => {
                 vec![Ty::Bool, Ty::Int, Ty::Float]
             }
@@ -382,10 +415,32 @@ impl<'a> World<'a> {
         self.mode == Mode::Open
     }
 
+    pub fn is_closed(&self) -> bool {
+        self.mode == Mode::Closed
+    }
+
+    /// Otherwise the program may have exceptions, and functions and generators as values.
+    pub fn is_static(&self) -> bool {
+        self.mode == Mode::Static
+    }
+
+    /// Whether any types can be the members of a union.
+    pub fn has_unions(&self) -> bool {
+        matches!(self.mode, Mode::Open | Mode::Closed)
+    }
+
+    /// The index that a `defaultdict` with this factory has.
+    pub fn other_factory(&mut self, file: FileId, factory: &'a Expr) -> usize {
+        let comparable = ruff_python_ast::comparable::ComparableExpr::from;
+        let known = self.factories.iter().position(|it| it.0 == file && comparable(it.1) == comparable(factory));
+        self.factories.extend(known.is_none().then_some((file, factory)));
+        crate::wrappers::FACTORIES.len() + known.unwrap_or(self.factories.len() - 1)
+    }
+
     /// Whether the types of locals and results are inferred where their annotations do not fit, as befits code that
     /// CPython runs.
     pub fn ignores_annotations(&self, file: FileId) -> bool {
-        self.is_open() && self.is_python(file)
+        self.has_unions() && self.is_python(file)
     }
 
     /// A file is in the runtime's dialect when it imports `raw`.
@@ -413,7 +468,7 @@ impl<'a> World<'a> {
 
     pub fn resolve(&mut self, ty: &Ty, span: Span, what: &str) -> Lowering<Type> {
         self.slots.resolve(ty).map_err(|part| match part {
-            Ty::Dynamic => dynamic(span, what),
+            Ty::Dynamic | Ty::Any | Ty::Outside(..) => dynamic(span, what),
             _ => Fault::undecided(span, what),
         })
     }

@@ -20,7 +20,7 @@ pub enum Wrapper {
     Tuple,
     Deque,
     Counter,
-    /// With an index into [`FACTORIES`].
+    /// With an index into [`FACTORIES`], and past those into [`World::factories`](crate::world::World::factories).
     DefaultDict(usize),
     FrozenSet,
     OrderedDict,
@@ -98,7 +98,8 @@ impl Wrapper {
             Wrapper::Counter => 2,
             Wrapper::FrozenSet => 3,
             Wrapper::OrderedDict => 4,
-            Wrapper::DefaultDict(factory) => 5 + factory,
+            Wrapper::DefaultDict(factory) if factory < FACTORIES.len() => 5 + factory,
+            Wrapper::DefaultDict(factory) => 100 + factory,
             Wrapper::View(interface) => 5 + FACTORIES.len() + interface as usize,
         }
     }
@@ -135,7 +136,9 @@ impl Wrapper {
             Wrapper::View(Interface::Iterator) => "iter({})".into(),
             Wrapper::View(_) => "{}".into(),
             Wrapper::Deque | Wrapper::Counter | Wrapper::OrderedDict => format!("{class}({{}})"),
-            Wrapper::DefaultDict(factory) => format!("{class}({}, {{}})", FACTORIES[factory].name()),
+            Wrapper::DefaultDict(factory) => {
+                format!("{class}({}, {{}})", FACTORIES.get(factory).map_or("", |it| it.name()))
+            }
         };
         (spelling, Construction::Wrapper { copies: !self.is_view() })
     }

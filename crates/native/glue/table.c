@@ -25,8 +25,15 @@ INLINE int64_t $self_hash_key($key key) {
 }
 
 /* Being pure, one search serves a test, a read and a write of the same key. */
-PURE int64_t $self_find($self table, $key key) {
+$key_purity int64_t $self_find($self table, $key key) {
     return $rawdict_find(&table->raw, key, $self_hash_key(key));
+}
+
+/* For a key that was just found. */
+INLINE int64_t $self_position($self table, $key key) {
+    int64_t at = $self_find(table, key);
+    if ($key_is_computed && at < 0) fail(program_name, "RuntimeError: a key's hash changed while it was in a table");
+    return at;
 }
 
 INLINE bool $self_contains($self table, $key key) {
@@ -34,7 +41,7 @@ INLINE bool $self_contains($self table, $key key) {
 }
 
 INLINE $item $self_lookup($self table, $key key) {
-    return $rawdict_item_at(&table->raw, $self_find(table, key));
+    return $rawdict_item_at(&table->raw, $self_position(table, key));
 }
 
 OUTLINE void $self_add($self table, $key key, $item item) {
@@ -55,7 +62,7 @@ INLINE void $self_put($self table, $key key, $item item) {
 }
 
 static inline void $self_remove($self table, $key key) {
-    int64_t at = $self_find(table, key);
+    int64_t at = $self_position(table, key);
     $key old_key = $rawdict_key_at(&table->raw, at);
     $item old_item = $rawdict_item_at(&table->raw, at);
     $rawdict_remove(&table->raw, at);
@@ -73,7 +80,7 @@ static $key $self_last_key($self table) {
 
 /* For a key that is there, and not the first. */
 static $key $self_key_before($self table, $key key) {
-    $key before = $rawdict_key_at(&table->raw, $rawdict_last(&table->raw, $self_find(table, key)));
+    $key before = $rawdict_key_at(&table->raw, $rawdict_last(&table->raw, $self_position(table, key)));
     return $key_retain(before), before;
 }
 

@@ -423,3 +423,30 @@ FATAL void $text_fail(const char *place, const char *error, Text message) {
     $RawStr bytes = $text_view(&message);
     fail_saying(place, error, bytes.data, bytes.len);
 }
+
+/* `call` is one of those in `runtime/system.c`. */
+INLINE int64_t $text_system(int64_t (*call)(Data, Data, int64_t, int64_t), Text data, Text other, int64_t first, int64_t second) {
+    $RawStr bytes = $text_view(&data), more = $text_view(&other);
+    return call((Data){bytes.data, (size_t)bytes.len}, (Data){more.data, (size_t)more.len}, first, second);
+}
+
+RARE Text $text_received(void) {
+    return received_size > 0 ? $text_from_ascii(received, (int64_t)received_size) : SHORT(0, 0, 0);
+}
+
+/* Each byte as the character of that number. */
+static Text $text_as_text(Text data) {
+    $RawStr bytes = $text_view(&data);
+    if (are_ascii(bytes.data, bytes.len)) return $text_retain(data), data;
+    Text text = SHORT(0, 0, 0);
+    for (int64_t at = 0; at < bytes.len; at++) text = $text_any_append(text, $text_chr(bytes.data[at]));
+    return text;
+}
+
+static Text $text_as_bytes(Text text) {
+    if ($text_is_ascii(text)) return $text_retain(text), text;
+    Text data = SHORT(0, 0, 0);
+    for (int64_t at = 0; at < $text_len(text); at++)
+        data = $text_any_append(data, SHORT((uint8_t)$text_ord($text_wide_item(text, at)), 1, 1));
+    return data;
+}

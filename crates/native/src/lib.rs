@@ -12,7 +12,7 @@ mod unit;
 
 use silu_ir::Program;
 
-const REFUSED: &str = "the front end lets no class value, choice, cast or outside code reach the compiler";
+const REFUSED: &str = "the front end lets no outside code reach the compiler";
 
 /// The program must have 64-bit ints and nothing skipped. This needs as large a stack as lowering does.
 ///

@@ -1,8 +1,9 @@
 //! The programs that an executable is made of: the user's, and the Silu files that are embedded here.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use silu_ir::{CallGraph, CheckKind, Effect, FunctionId, Op, Program, SourceFile, Stmt};
+use silu_ir::{CallGraph, CheckKind, Effect, FunctionId, Op, Program, SourceFile, Stmt, Type};
 
 use crate::own::{self, Effects, Routine};
 use crate::rings::Rings;
@@ -31,6 +32,8 @@ pub struct Unit {
     pub is_raw: bool,
     pub effects: Effects,
     pub rings: Rings,
+    /// The types of the objects in whose place the program carries an [`Op::Blank`].
+    blanks: BTreeSet<Type>,
     /// For each function, whether a failure in it can be blamed on its caller's line.
     pub blames_caller: Vec<bool>,
     /// For each function, roughly its number of statements, those of inlined callees included.
@@ -65,7 +68,8 @@ impl Unit {
         }
         let (graph, rings) = (CallGraph::new(&program.functions), Rings::new(&program));
         let (effects, blames_caller) = (Effects::new(&program, &graph), blames_caller(&program, &graph));
-        Self { sizes: sizes(&program, &graph), name, program, graph, is_raw, effects, rings, blames_caller }
+        let blanks = blanks(&program).iter().map(|ty| effects.in_heap(ty)).collect();
+        Self { sizes: sizes(&program, &graph), blanks, name, program, graph, is_raw, effects, rings, blames_caller }
     }
 
     /// The function as it is to be written out.
@@ -82,6 +86,10 @@ impl Unit {
             panic!("the counts in '{}' are wrong: {fault:?}", function.name);
         }
         routine
+    }
+
+    pub fn may_be_blank(&self, ty: &Type) -> bool {
+        self.blanks.contains(&self.effects.in_heap(ty))
     }
 
     /// Whether the user wrote the function.
@@ -108,6 +116,24 @@ pub fn lower_embedded(name: &str) -> Program {
     let lowered = lowered.unwrap_or_else(|error| panic!("{name} does not parse: {}", error.message));
     assert!(lowered.problems.is_empty(), "{name} is not valid Silu: {:?}", lowered.problems);
     lowered.program
+}
+
+fn blanks(program: &Program) -> BTreeSet<Type> {
+    let (mut pending, mut found) = (Vec::new(), BTreeSet::new());
+    for function in &program.functions {
+        function.walk(&mut |stmt| {
+            if let Stmt::Assign { dest, op: Op::Blank, .. } = stmt {
+                pending.push(&function.locals[dest.index()].ty)
+            }
+        });
+    }
+    while let Some(ty) = pending.pop() {
+        match ty {
+            Type::Tuple(parts) | Type::Union(parts) => pending.extend(parts.iter()),
+            _ => drop(found.insert(ty.clone())),
+        }
+    }
+    found
 }
 
 fn blames_caller(program: &Program, graph: &CallGraph) -> Vec<bool> {

@@ -239,6 +239,9 @@ impl<'a> Project<'a> {
                 (Some(Known::Abc), _) => enforces_abstract = true,
                 (Some(Known::Protocol), _) => (kind, enforces_abstract) = (ClassKind::Protocol, true),
                 (Some(Known::NamedTuple), _) => kind = ClassKind::NamedTuple,
+                (_, Some(Binding::Outside(name))) if name == "collections.namedtuple" && !expr.is_call_expr() => {
+                    kind = ClassKind::NamedTuple
+                }
                 (Some(Known::TypedDict), _) => kind = ClassKind::TypedDict,
                 (Some(Known::IntEnum), _) => kind = ClassKind::Enum(Some(Known::Int)),
                 (Some(Known::StrEnum), _) => kind = ClassKind::Enum(Some(Known::StrEnum)),

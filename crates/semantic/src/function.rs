@@ -43,6 +43,8 @@ pub struct Traits<'a> {
     pub unknown_decorator: Option<(&'a Decorator, bool)>,
     /// That one and all below it, if each is a function or a class of the project.
     pub wrappers: &'a [Decorator],
+    /// The decorators whose effect is not known, if they stand together and above any cache or manager. A run calls them.
+    pub applied: &'a [Decorator],
     /// By `contextlib.contextmanager` or its twin for `async`.
     pub is_manager: bool,
 }
@@ -111,8 +113,15 @@ impl<'a> Project<'a> {
         };
         let in_protocol = def.class.is_some_and(|class| self[class].kind == ClassKind::Protocol);
         let is_abstract = in_protocol && is_placeholder(def.body());
-        let mut traits =
-            Traits { kind, is_abstract, is_cached: false, unknown_decorator: None, wrappers: &[], is_manager: false };
+        let mut traits = Traits {
+            kind,
+            is_abstract,
+            is_cached: false,
+            unknown_decorator: None,
+            wrappers: &[],
+            applied: &[],
+            is_manager: false,
+        };
         let is_in_library = crate::library::contains(def.file) && def.class.is_none();
         let decorators = if is_in_library { &[] } else { &def.syntax.decorator_list[..] };
         for (position, decorator) in decorators.iter().enumerate() {
@@ -162,6 +171,14 @@ impl<'a> Project<'a> {
                     {
                         traits.wrappers = rest;
                     }
+                    let first = decorators.iter().position(|it| traits.applied.first() == Some(it)).unwrap_or(position);
+                    let follows = first + traits.applied.len() == position
+                        && traits.applied.is_empty() == traits.unknown_decorator.is_none();
+                    traits.applied = if follows && !traits.is_cached && !traits.is_manager {
+                        &decorators[first..=position]
+                    } else {
+                        &[]
+                    };
                     let is_outside = matches!(&binding, Some(Binding::Outside(name)) if name.contains('.'));
                     if traits.unknown_decorator.is_none_or(|(_, was_outside)| was_outside && !is_outside) {
                         traits.unknown_decorator = Some((decorator, is_outside));

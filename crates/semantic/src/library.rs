@@ -44,26 +44,55 @@ pub static FILES: LazyLock<Vec<ParsedFile>> = LazyLock::new(|| {
         "streams",
         "strings",
         "tables",
-        "text"
+        "text",
+        "running/caches",
+        "running/exceptions",
+        "running/files",
+        "running/folders",
+        "running/itertools",
+        "running/managers",
+        "running/objects",
+        "running/ordering",
+        "running/random",
+        "running/sequences",
+        "running/streams",
+        "running/templates",
+        "running/time"
     )
     .into_iter()
     .map(|(name, text)| parse(Path::new(name), text).expect("the library parses"))
     .collect()
 });
 
-pub fn function(name: &str) -> Option<(FileId, &'static StmtFunctionDef)> {
-    static FUNCTIONS: LazyLock<FxHashMap<&str, (FileId, &StmtFunctionDef)>> = LazyLock::new(|| {
-        let files = FILES.iter().zip((0..).map(FileId));
+type Function = (FileId, &'static StmtFunctionDef);
+
+/// By whether they are in `running/`, and by name.
+static FUNCTIONS: LazyLock<[FxHashMap<&str, Function>; 2]> = LazyLock::new(|| {
+    [false, true].map(|wanted| {
+        let files = FILES.iter().zip((0..).map(FileId)).filter(|it| is_running(it.1) == wanted);
         let defs = files.flat_map(|(file, id)| {
             file.body().iter().filter_map(Stmt::as_function_def_stmt).zip(std::iter::repeat(id))
         });
         defs.map(|(def, id)| (def.name.as_str(), (id, def))).collect()
-    });
-    FUNCTIONS.get(name).copied()
+    })
+});
+
+pub fn function(name: &str) -> Option<Function> {
+    FUNCTIONS[0].get(name).copied()
+}
+
+/// One that only a program which is run has. It may have the name of one of the prover's models.
+pub fn running(name: &str) -> Option<Function> {
+    FUNCTIONS[1].get(name).copied()
+}
+
+pub fn is_running(file: FileId) -> bool {
+    FILES.get(file.0 as usize).is_some_and(|it| it.source.path.starts_with("library/running"))
 }
 
 pub fn span_of(name: &str) -> Span {
-    let (file, def) = function(name).unwrap_or_else(|| panic!("the library has no function '{name}'"));
+    let (file, def) =
+        function(name).or_else(|| running(name)).unwrap_or_else(|| panic!("the library has no function '{name}'"));
     span_in(file, def.name.range)
 }
 

@@ -117,9 +117,10 @@ impl Module {
 impl Sources {
     /// `texts` has the named files, each with its text or the reason why it has none.
     pub fn load(texts: Vec<(PathBuf, Result<String, ReadError>)>, loader: &dyn Loader, extent: Extent) -> Self {
-        let mut search = Search { loader, sources: Self::default(), found: Default::default(), packages: Vec::new() };
+        let mut search =
+            Search { loader, extent, sources: Self::default(), found: Default::default(), packages: Vec::new() };
         for (path, text) in texts {
-            let entry = search.add_entry(&path, text, extent);
+            let entry = search.add_entry(&path, text);
             search.sources.entries.push(entry);
         }
         for (root, name) in search.packages.clone() {
@@ -166,6 +167,7 @@ impl Sources {
 
 struct Search<'l> {
     loader: &'l dyn Loader,
+    extent: Extent,
     sources: Sources,
     /// By the identity of the file or folder.
     found: FxHashMap<PathBuf, Result<ModuleId, String>>,
@@ -182,14 +184,9 @@ struct Location<'p> {
 }
 
 impl Search<'_> {
-    fn add_entry(
-        &mut self,
-        path: &Path,
-        text: Result<String, ReadError>,
-        extent: Extent,
-    ) -> Result<ModuleId, ReadError> {
+    fn add_entry(&mut self, path: &Path, text: Result<String, ReadError>) -> Result<ModuleId, ReadError> {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let (root, package) = match package_of(path).filter(|_| extent == Extent::Package) {
+        let (root, package) = match package_of(path).filter(|_| self.extent == Extent::Package) {
             Some(package) => {
                 let outermost = (package.root.clone(), package.names[0].clone());
                 self.packages.extend((!self.packages.contains(&outermost)).then_some(outermost));
@@ -213,7 +210,10 @@ impl Search<'_> {
         location: Location,
         package: &str,
     ) -> Result<ModuleId, ReadError> {
-        let added = text.and_then(|text| parse(path, &text)).map(|parsed| self.add(Some(parsed), location, package));
+        let parsed = text.and_then(|text| parse(path, &text));
+        let parsed =
+            if self.extent == Extent::Script { parsed.map(ParsedFile::with_classes_spelled_out) } else { parsed };
+        let added = parsed.map(|parsed| self.add(Some(parsed), location, package));
         let refusal = |error: &ReadError| {
             let line = error.place.iter().map(|(file, span)| format!(":{}", file.position(span.start).line));
             format!(

@@ -3,7 +3,7 @@
 use std::io::{BufRead, Write};
 use std::path::Path;
 
-use silu_interp::{Console, Limits, Machine, Resource, Stop};
+use silu_interp::{Console, Limits, Machine, Resource, Stop, System};
 use silu_ir::Program;
 use silu_lower::{Lowered, Options, Problem, Purpose};
 
@@ -59,6 +59,7 @@ pub fn interpret(
         let (program, mut input, mut output) = (load(file, Options::default())?, input, output);
         let console = Console { input: &mut input, output: &mut output };
         let mut machine = Machine::new(&program, console, Limits { steps: u64::MAX, depth: CALL_DEPTH });
+        machine.system = Some(System::default());
         machine.set_arguments(&[&[file.to_string_lossy().into()], arguments].concat());
         let result = machine.run(program.main, Vec::new());
         let flushed = output.flush().map_err(Stop::Io);
@@ -69,6 +70,7 @@ pub fn interpret(
 fn ending(program: &Program, file: &Path, stop: Stop) -> Ending {
     let (span, error) = match stop {
         Stop::Exit(status, message) => return Ending { status: status as u8, message },
+        Stop::Abort(abort) if abort.class.is_empty() => (Some(abort.span), abort.message),
         Stop::Abort(abort) if abort.message.is_empty() => (Some(abort.span), abort.class.to_string()),
         Stop::Abort(abort) => (Some(abort.span), format!("{}: {}", abort.class, abort.message)),
         Stop::Exhausted(Resource::Depth, span) => (span, "RecursionError: maximum recursion depth exceeded".into()),
@@ -84,7 +86,7 @@ fn ending(program: &Program, file: &Path, stop: Stop) -> Ending {
 
 /// The runtime can be read and proved, but only the compiler may use it.
 pub(crate) fn not_to_run() -> Options {
-    Options { allows_raw: true, ..Options::default() }
+    Options { allows_raw: true, checks_annotations: true, ..Options::default() }
 }
 
 /// A program that can be run.
@@ -101,6 +103,6 @@ pub(crate) fn diagnostics<'a>(program: &Program, problems: impl IntoIterator<Ite
 }
 
 pub(crate) fn without_problems(lowered: Lowered) -> Result<Program, Error> {
-    let Lowered { program, problems } = lowered;
+    let Lowered { program, problems, .. } = lowered;
     if problems.is_empty() { Ok(program) } else { Err(Error::Source(diagnostics(&program, &problems))) }
 }

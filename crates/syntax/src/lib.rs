@@ -1,6 +1,7 @@
 //! From a path to a syntax tree that CPython would accept too, and that is shallow enough to recurse over.
 //! It knows no types. Internal to Silu: no stable API.
 
+mod class_calls;
 mod decode;
 mod directives;
 pub mod layout;
@@ -41,6 +42,12 @@ pub struct ParsedFile {
 impl ParsedFile {
     pub fn body(&self) -> &[Stmt] {
         &self.tree.body
+    }
+
+    /// With class statements in place of the calls of `namedtuple` and `Enum`.
+    pub fn with_classes_spelled_out(mut self) -> Self {
+        class_calls::spell_out(&mut self.tree.body);
+        self
     }
 
     pub fn lines(&self) -> &[Line] {

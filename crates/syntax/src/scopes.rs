@@ -26,7 +26,7 @@ impl Visitor<'_> for Scopes {
 }
 
 /// The statement that the text is, for its parts to be replaced.
-fn template(text: &str) -> Stmt {
+pub fn template(text: &str) -> Stmt {
     ruff_python_parser::parse_module(text).expect("a template parses").into_syntax().body.remove(0)
 }
 

@@ -32,7 +32,8 @@ impl<'a> Body<'_, 'a> {
                 let seed = if item.ty == Ty::Float && start.ty == Ty::Int { &item.ty } else { &start.ty };
                 body.world.slots.widen(&slot, seed);
                 let ty = body.known(&slot, "this sum")?;
-                let running = total.insert(body.temporary(ty));
+                // A union of iterables has one loop for each member.
+                let running = total.get_or_insert_with(|| body.temporary(ty));
                 let added = body.binary(running, op, &item).and_then(|added| body.hand_over(added, &slot))?;
                 body.op_into(running, Op::Copy, &[&added]);
                 if running.ty == Ty::Float || given.ty == Ty::Bool {
@@ -41,7 +42,7 @@ impl<'a> Body<'_, 'a> {
                 Ok(())
             })
         })?;
-        let total = total.expect("the loop's body was lowered");
+        let total = total.unwrap_or_else(|| self.temporary(start.ty.clone()));
         let first = self.hand_over(start.clone(), &total.ty)?;
         self.op_into(&total, Op::Copy, &[&first]);
         self.place(adding);
@@ -136,6 +137,9 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn extreme(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
         let mut call = call.clone();
+        if self.world.is_closed() && call.positional.iter().any(|it| matches!(it, Arg::Expr(Expr::Starred(_)))) {
+            call.positional = vec![Arg::Value(self.gathered_arguments(&call.positional)?)];
+        }
         if call.positional.len() > 1 {
             let values = call.positional.iter().map(|value| self.argument(value)).collect::<Lowering<Vec<_>>>()?;
             if let ([a, b], []) = (&values[..], &call.keywords[..])

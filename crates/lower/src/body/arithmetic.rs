@@ -74,6 +74,7 @@ impl Body<'_, '_> {
         let is_repeatable = [&left, &right].map(|it| it.ty.is_sequence() || is_tuple(&it.ty));
         match (&left.ty, op, &right.ty) {
             (Ty::Class(_), ..) | (.., Ty::Class(_)) => self.unsupported("an operator on a class"),
+            (Ty::Str, Operator::Mod, _) if self.world.is_closed() => self.percent_format(&left, &right),
             (a, _, b) if a.is_wrapper() || b.is_wrapper() => self.combine_wrapped(&left, op, &right),
             (Ty::List(_), Operator::Add, Ty::List(_)) if self.differ_in_items(&left, &right) => {
                 self.merged(Container::List, &[&left, &right])
@@ -107,7 +108,15 @@ impl Body<'_, '_> {
             (a, Operator::Mult, b) if is_integral(a) && b.is_sequence() => self.repeated(&right, left),
             (Ty::Tuple(_), Operator::Add, Ty::Tuple(_)) => {
                 let items = [self.tuple_items(&left)?, self.tuple_items(&right)?].concat();
-                Ok(self.new_tuple(&items))
+                let (tuple, is_uniform) =
+                    (self.new_tuple(&items), items.iter().all(|it| it.ty.shape() == items[0].ty.shape()));
+                // In a loop or a recursion it would get one type for each length.
+                if self.world.is_closed() && is_uniform && !items.is_empty() {
+                    return self
+                        .tuple_as_list(&tuple)
+                        .map(|items| self.enclose(crate::wrappers::Wrapper::Tuple, &items));
+                }
+                Ok(tuple)
             }
             (Ty::Set(_), Operator::BitOr, Ty::Set(_)) => self.library("set_union", &[left, right]),
             (Ty::Set(_), Operator::BitAnd, Ty::Set(_)) => self.library("set_intersection", &[left, right]),
@@ -124,7 +133,7 @@ impl Body<'_, '_> {
             {
                 self.dynamic_binary(&left, op, &right)
             }
-            (Ty::Tuple(_), Operator::Mult, Ty::Int) if self.world.is_open() => {
+            (Ty::Tuple(_), Operator::Mult, Ty::Int) if self.world.has_unions() => {
                 let items = self.tuple_as_list(&left).and_then(|items| self.repeated(&items, right))?;
                 Ok(self.enclose(crate::wrappers::Wrapper::Tuple, &items))
             }
@@ -206,7 +215,12 @@ impl Body<'_, '_> {
         };
         if can_overflow && self.world.integers == Integers::Signed64 {
             let fits = self.op(Op::Fits(op), &[left, right], Ty::Bool);
-            self.check(&fits, Failure::new(CheckKind::Overflow, "integer overflow"));
+            // No handler may take a limit of ours for something that CPython raises.
+            let (failure, is_limit) = (
+                Failure::new(CheckKind::Overflow, "integer overflow"),
+                !self.world.is_open() && self.world.is_python(self.world.entry),
+            );
+            self.check(&fits, if is_limit { failure.silu_only() } else { failure });
         }
         self.op(Op::Int(op), &[left, right], Ty::Int)
     }

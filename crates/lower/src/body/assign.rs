@@ -80,6 +80,11 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn store(&mut self, target: &'a Expr, value: Value) -> Lowering<()> {
+        let outcome = self.store_in(target, value);
+        self.failing_late(outcome, ())
+    }
+
+    fn store_in(&mut self, target: &'a Expr, value: Value) -> Lowering<()> {
         self.at(target.range(), |body| match target {
             Expr::Name(name) => body.store_name(&name.id, value),
             Expr::Attribute(_) if let Some(binding) = body.top_level(target) => match binding {
@@ -247,6 +252,16 @@ impl<'a> Body<'_, 'a> {
                 return body.unless_not_implemented(result?, &mut |body| body.binary(&left, op, right));
             }
             match (&left.ty, op) {
+                (Ty::Wrapper(Wrapper::Counter, _), _) if body.world.is_closed() => {
+                    let combined = body.binary(&left, op, right).map(|it| body.contents(&it))?;
+                    let counts = body.contents(&left);
+                    body.call_method(&counts, "clear", &super::call::Call::default())?;
+                    body.extend(&counts, &Arg::Value(combined))?
+                }
+                (Ty::Wrapper(wrapper, _), Operator::BitOr) if body.world.is_closed() && wrapper.is_dict() => {
+                    let entries = body.contents(&left);
+                    body.extend(&entries, &Arg::Value(right.clone()))?
+                }
                 (Ty::Wrapper(wrapper, _), _) if !matches!(wrapper, Wrapper::Tuple | Wrapper::FrozenSet) => {
                     return body.unsupported(format!("an in-place operator on a {}", wrapper.name()));
                 }
@@ -294,6 +309,10 @@ impl<'a> Body<'_, 'a> {
                 body.delete_item(&container, &index)
             }
             Expr::Tuple(targets) => targets.iter().try_for_each(|target| body.delete(target)),
+            Expr::Attribute(attribute) if body.world.is_closed() => {
+                let owner = body.expr(&attribute.value)?;
+                body.delete_attribute(&owner, &body.attribute_name(&attribute.attr)).map(drop)
+            }
             _ => body.unsupported("deleting anything but a name or an item"),
         })
     }

@@ -31,7 +31,11 @@ impl<'a> World<'a> {
         let takes_precedence =
             matches!(in_class, Some(Member::Property { .. } | Member::Method(_) | Member::Unmodelled(_)));
         let is_keyed = self.project[class].kind == ClassKind::TypedDict;
-        let field = if takes_precedence || is_keyed { None } else { self.field(class, name) };
+        let field = if takes_precedence || is_keyed {
+            None
+        } else {
+            self.field(class, name).or_else(|| self.added_field(class, name))
+        };
         let field = field
             .filter(|it| self.slots.read(&it.is_stored).is_some())
             .map(|it| (it.index, self.built(class).sure.contains(name)));
@@ -73,7 +77,7 @@ impl<'a> Body<'_, 'a> {
                 |world, class| world.class_key(class, name),
                 |body, (member, _), class| body.read_on_class(&class, name, member.as_ref()),
             ),
-            _ if name == "__class__" && body.world.is_open() && !owner.ty.is_opaque() => body.type_of(&owner),
+            _ if name == "__class__" && !body.world.is_static() && !owner.ty.is_opaque() => body.type_of(&owner),
             Ty::Enum(class) => body.enum_attribute(class, &owner, name),
             Ty::Wrapper(crate::wrappers::Wrapper::Deque, _) if name == "maxlen" => body.maxlen_of(&owner),
             Ty::Any | Ty::Outside(..) => body.opaque_attribute(&owner, name),
@@ -81,8 +85,9 @@ impl<'a> Body<'_, 'a> {
                 body.module_attribute(module, name)
             }
             Ty::Tracked(..) if body.is_regex_method(&owner, name) => body.bound_method(&owner, name),
+            Ty::Tracked(..) if !body.world.is_open() => body.tracked_attribute(&owner, name),
             Ty::Tracked(..) => body.blurred(&owner).and_then(|it| body.opaque_attribute(&it, name)),
-            _ if body.world.is_open() && body.has_builtin_method(&owner, name) => body.bound_method(&owner, name),
+            _ if !body.world.is_static() && body.has_builtin_method(&owner, name) => body.bound_method(&owner, name),
             Ty::Wrapper(..) => body.unsupported(format!("this use of a {}", body.world.class_name(&owner.ty))),
             _ => body.no_attribute(&owner.ty, name),
         })
@@ -130,6 +135,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn missing_attribute(&mut self, object: &Value, name: &str) -> Lowering<Value> {
+        if let Some(value) = self.named_tuple_attribute(self.classes_of(object)[0], name) {
+            return Ok(value);
+        }
         let class = Ty::object(self.classes_of(object)[0]);
         let is_builtin = |it: ClassId| match self.world.project[it].kind {
             ClassKind::NamedTuple => name.starts_with('_') || matches!(name, "count" | "index"),
@@ -149,7 +157,7 @@ impl<'a> Body<'_, 'a> {
         match self.no_attribute::<Value>(&class, name) {
             // With no other class to go on with, this is a crash and not just a case that is refused.
             Err(Fault { kind: FaultKind::Inapplicable(class), message, .. })
-                if self.world.ignores_annotations(self.span.file) && self.split_depth == 0 =>
+                if self.world.is_open() && self.world.is_python(self.span.file) && self.split_depth == 0 =>
             {
                 self.check(&Value::bool(false), Failure::refusal(false, class, &message));
                 Ok(self.temporary(Ty::Any))
@@ -216,12 +224,15 @@ impl<'a> Body<'_, 'a> {
                 if self.classes_of(object).iter().any(|it| self.world.project.slots(*it).is_some()) {
                     return self.unsupported("a cached property of a class with `__slots__`");
                 }
+                if !self.world.is_open() {
+                    return self.cached_property(object, *getter);
+                }
                 let value = self.call_on(object, *getter, &Call::default())?;
                 self.value_or_earlier(value)
             }
             Member::Property { getter, .. } => self.call_on(object, *getter, &Call::default()),
             Member::Variable(variable) => {
-                let value = self.class_variable(variable)?;
+                let value = self.class_variable(object, variable)?;
                 let is_descriptor = |it: &Ty| matches!(it, Ty::Object(class, _) if self.world.project.member(*class, "__get__").is_some());
                 // A function that is found on the class is bound to the instance.
                 let is_bound = |it: &Ty| {
@@ -237,7 +248,7 @@ impl<'a> Body<'_, 'a> {
                     is_descriptor(it)
                         && matches!(it, Ty::Object(class, _) if self.world.project.instances(*class).into_iter().all(has_none))
                 };
-                if only_gets(&value.ty) && self.world.is_open() && matches!(object.ty, Ty::Object(..)) {
+                if only_gets(&value.ty) && !self.world.is_static() && matches!(object.ty, Ty::Object(..)) {
                     let owner = self.class_of(object)?;
                     self.call_attribute(&value, "__get__", &Call::of(&[object.clone(), owner]))
                 } else if value.ty.members().iter().any(|it| is_descriptor(it) || is_bound(it)) {
@@ -249,8 +260,17 @@ impl<'a> Body<'_, 'a> {
             Member::Class(class) => self.class_value(*class),
             Member::Outside(base) => {
                 let class = self.classes_of(object)[0];
+                if self.generic_method(object, name).is_some() {
+                    return self.bound_method(object, name);
+                } else if silu_semantic::library::is_running(self.world.project[class].file) {
+                    return self.unsupported(format!("`{base}.{name}`"));
+                }
                 let base = self.as_outside(object, self.world.project.outside_base(class, base))?;
-                self.opaque_attribute(&base, name)
+                if base.ty.is_tracked() {
+                    self.tracked_attribute(&base, name)
+                } else {
+                    self.opaque_attribute(&base, name)
+                }
             }
             Member::Method(_) => self.bound_method(object, name),
             Member::Derived(_) => self.unsupported(format!("using the method '{name}' as a value")),
@@ -258,13 +278,67 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn class_variable(&mut self, variable: &Variable) -> Lowering<Value> {
+    fn cached_property(&mut self, object: &Value, getter: silu_semantic::Def<'a>) -> Lowering<Value> {
+        let (index, flag, ty) = self.cache_field(getter)?;
+        let is_set = self.op(Op::Field(flag), &[object], Ty::Bool);
+        let is_first = self.not(&is_set);
+        self.when(&is_first, |body| {
+            body.call_on(object, getter, &Call::default()).and_then(|it| body.set_cached(object, getter, Some(it)))
+        })?;
+        self.known(&ty, "this property").map(|ty| self.op(Op::Field(index), &[object], ty))
+    }
+
+    /// Of a cached property: the index of its hidden field, that of the flag, and the type.
+    fn cache_field(&mut self, getter: silu_semantic::Def<'a>) -> Lowering<(usize, usize, Ty)> {
+        let (owner, name) =
+            (getter.class.expect("it is a method"), format!("<{}>", self.world.project.name_of(getter)));
+        let field = self.world.hidden_field(owner, &name, true, |world| world.slots.fresh());
+        Ok((field.index, field.flag.expect("it was given one"), field.ty?))
+    }
+
+    fn set_cached(&mut self, object: &Value, getter: silu_semantic::Def<'a>, value: Option<Value>) -> Lowering<()> {
+        let ((index, flag, ty), is_set) = (self.cache_field(getter)?, Value::bool(value.is_some()));
+        if let Some(value) = value {
+            self.hand_over(value, &ty).map(|value| self.effect(Effect::SetField(index), &[object, &value]))?;
+        }
+        self.effect(Effect::SetField(flag), &[object, &is_set]);
+        Ok(())
+    }
+
+    /// In a program that is run: of a cached property, or of a field that an object need not have.
+    pub(super) fn delete_attribute(&mut self, owner: &Value, name: &str) -> Lowering<Value> {
+        let delete = |body: &mut Self, class: &ClassId, object: Value| {
+            let flag = match body.world.find_attribute(*class, name) {
+                Found { in_class: Some(Member::Property { getter, .. }), .. }
+                    if body.world.project.traits(getter).kind == MethodKind::CachedGetter =>
+                {
+                    Some(body.cache_field(getter)?.1)
+                }
+                Found { field: Some((_, false)), .. } => body.declared_field(*class, name)?.flag,
+                _ => None,
+            };
+            let Some(flag) = flag else { return body.unsupported(format!("deleting the attribute '{name}'")) };
+            let is_set = body.op(Op::Field(flag), &[&object], Ty::Bool);
+            body.check(&is_set, Failure::new(CheckKind::Attribute, name));
+            body.effect(Effect::SetField(flag), &[&object, &Value::bool(false)]);
+            Ok(Value::none())
+        };
+        self.dispatch(owner, |body, owner| match owner.ty {
+            Ty::Object(..) => body.by_class(&owner, |_, class| class, delete),
+            _ => body.unsupported(format!("deleting the attribute '{name}'")),
+        })
+    }
+
+    fn class_variable(&mut self, reader: &Value, variable: &Variable) -> Lowering<Value> {
         let (project, owner) = (self.world.project, variable.class.expect("it is a class's"));
         let bindings = project.bindings(variable, false);
         let is_transformed = project[owner].outside_bases().any(|base| silu_semantic::stubs::entity(base).is_none());
         match bindings.only_value {
             _ if is_transformed => self.outside_value(&Hint::Any),
             // Assigning through a subclass gives that subclass a variable of its own.
+            None if !project.is_assigned_in_place(variable) && self.world.is_closed() => {
+                self.read_inherited(reader, variable)
+            }
             None if !project.is_assigned_in_place(variable) => self.unsupported(format!(
                 "`{}.{}`, which may be assigned through a subclass,",
                 project[owner].name, variable.name
@@ -289,6 +363,7 @@ impl<'a> Body<'_, 'a> {
                 self.bound_method(class, name)
             }
             Some(Member::Method(def)) => self.function_value(*def),
+            None if let Some(value) = self.named_tuple_attribute(first, name) => Ok(value),
             None if name == "__name__" && is_exact => Ok(Value::text(&self.world.project[first].def.name)),
             None if matches!(name, "__name__" | "__qualname__" | "__module__") => {
                 self.outside_value(&Hint::named("str"))
@@ -366,12 +441,25 @@ impl<'a> Body<'_, 'a> {
                         body.world.slots.widen(&is_added, &Ty::None);
                         body.store_outside(&object, name, &value)
                     }
+                    (None, None) if body.world.is_closed() => {
+                        let is_added = body.world.is_added(class, name);
+                        body.world.slots.widen(&is_added, &Ty::None);
+                        body.classes_of(&object).iter().for_each(|class| _ = body.world.added_field(*class, name));
+                        body.write_field(&object, class, name, value.clone()).map(|()| Value::none())
+                    }
+                    (Some(Member::Property { getter, .. }), _) if body.world.is_closed() => {
+                        body.set_cached(&object, *getter, Some(value.clone())).map(|()| Value::none())
+                    }
                     _ => body.unsupported(format!("adding the attribute '{name}' to an object from outside its class")),
                 }
             }),
             Ty::Class(_) => body.set_on_class(&owner, name, value.clone()).map(|()| Value::none()),
             Ty::Any | Ty::Outside(..) => body.store_outside(&owner, name, &value),
             Ty::Enum(_) => body.unsupported("assigning to an enum's member"),
+            Ty::Tracked(..) if !body.world.is_open() => {
+                let attributes = body.attributes_of(&owner)?;
+                body.put(&attributes, Value::text(name), Some(value.clone())).map(|()| Value::none())
+            }
             Ty::Tracked(..)
                 if matches!(body.world.tracked(&owner.ty), Some(Tracked::Exception(_))) && !name.starts_with("__") =>
             {
@@ -387,10 +475,22 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn read_only(&mut self, object: &Value, name: &str) -> Lowering<Value> {
-        let message = format!("cannot assign '{name}' of a '{}' object", self.world.class_name(&object.ty));
-        let is_frozen = self.world.project[self.classes_of(object)[0]].dataclass.is_some_and(|it| it.frozen);
+        let (project, class) = (self.world.project, self.classes_of(object)[0]);
+        let (is_frozen, owner) = (project[class].dataclass.is_some_and(|it| it.frozen), &project[class].def.name);
+        let message = match project.member(class, name) {
+            _ if self.world.is_open() => {
+                format!("cannot assign '{name}' of a '{}' object", self.world.class_name(&object.ty))
+            }
+            _ if is_frozen => format!("cannot assign to field '{name}'"),
+            Some(Member::Property { .. }) => format!("property '{name}' of '{owner}' object has no setter"),
+            _ if project.data_field(class, name).is_some() => "can't set attribute".into(),
+            _ => format!("'{owner}' object has no attribute '{name}'"),
+        };
         let failure = Failure::new(CheckKind::Attribute, &message).summary("attribute cannot be assigned");
-        self.check(&Value::bool(false), if is_frozen { failure.class("FrozenInstanceError") } else { failure });
+        self.check(
+            &Value::bool(false),
+            if is_frozen { failure.class("dataclasses.FrozenInstanceError") } else { failure },
+        );
         Ok(Value::none())
     }
 
@@ -402,6 +502,7 @@ impl<'a> Body<'_, 'a> {
                 let global = self.world.global(&variable);
                 self.store_global(global, value)
             }
+            _ if self.world.is_closed() => self.assign_inherited(owner, name, &value).map(drop),
             _ => self.unsupported(format!("assigning `{}.{name}`", self.world.project[class].name)),
         }
     }

@@ -59,13 +59,18 @@ impl<'a> Body<'_, 'a> {
             Some(Known::Inf) => Value::float(f64::INFINITY),
             Some(Known::Nan) => Value::float(f64::NAN),
             _ if let Some(text) = super::standard::string_constant(name) => Value::text(&text),
+            _ if let Some(function) = super::running::running_value(name).filter(|_| !self.world.is_open()) => {
+                return self.call_generic(function, &Call::default());
+            }
             Some(Known::MaxSize) => Value::int(i64::MAX),
             Some(Known::Argv) => self.op(Op::Arguments, &[], Ty::list(Ty::Str)),
             Some(Known::TypeChecking) => Value::bool(false),
             Some(Known::Name) if let Some(module) = self.imported_module() => Value::text(module),
             // The prover cannot tell whether a function's file is run or imported.
             Some(Known::Name)
-                if self.world.is_dynamic() || matches!(self.world.routine(self.id).origin, Origin::Module { .. }) =>
+                if self.world.is_dynamic()
+                    || self.world.is_closed()
+                    || matches!(self.world.routine(self.id).origin, Origin::Module { .. }) =>
             {
                 Value::text("__main__")
             }
@@ -80,6 +85,15 @@ impl<'a> Body<'_, 'a> {
                     silu_ir::Reach::Nothing,
                     if is_constant { silu_ir::Replay::Unknown } else { imported },
                 );
+            }
+            // Whether it can be called with its arguments shows at the call.
+            _ if !self.world.is_open()
+                && !self.world.is_static()
+                && (self.is_runnable(name)
+                    || matches!(stubs::entity(name), Some(stubs::Entity::Function | stubs::Entity::Class))
+                    || name.starts_with("str.")) =>
+            {
+                self.track(Tracked::Outside(name.into()), &Value::none())
             }
             _ => return self.require_builtin(name, "using `{}` as a value").and_then(|()| self.outside_name(name)),
         })
@@ -101,19 +115,30 @@ impl<'a> Body<'_, 'a> {
                 self.check(&Value::bool(false), failure);
                 Ok(())
             }
-            _ if self.world.is_open() => Ok(()),
+            _ if self.world.is_open() || !self.world.is_static() && super::raising::is_exception_class(name) => Ok(()),
             _ => self.unsupported(template.replace("{}", name)),
         }
     }
 
     pub(super) fn call_builtin(&mut self, name: &str, call: &Call<'a>, hint: &Ty) -> Lowering<Value> {
         let call = &self.with_tuples_spread(call);
+        match self.world.is_closed() && call.is_spread() {
+            true => self.call_by_count(call, |body, call| body.call_unspread(name, call, hint)),
+            false => self.call_unspread(name, call, hint),
+        }
+    }
+
+    fn call_unspread(&mut self, name: &str, call: &Call<'a>, hint: &Ty) -> Lowering<Value> {
         if self.in_library()
             && let Some(result) = self.call_internal(name, call)
         {
             return result;
         }
-        if let Some(result) = self.call_regex(name, call).or_else(|| self.call_environment(name, call, hint)) {
+        if let Some(result) = self
+            .call_running(name, call)
+            .or_else(|| self.call_regex(name, call))
+            .or_else(|| self.call_environment(name, call, hint))
+        {
             return result;
         }
         let Some(known) = Known::named(name) else { return self.call_library_builtin(name, call) };
@@ -128,23 +153,23 @@ impl<'a> Body<'_, 'a> {
             Known::Prod if call.positional.len() == 1 => self.sum(call, Operator::Mult),
             Known::Sorted => self.sort(call, false),
             Known::Next if let Some(first) = self.first_item(call) => first,
-            Known::Next if self.world.is_open() => self.next_call(call),
+            Known::Next if !self.world.is_static() => self.next_call(call),
             Known::Iter
-                if self.world.is_open()
+                if !self.world.is_static()
                     && let ([iterable], []) = (&call.positional[..], &call.keywords[..]) =>
             {
                 self.argument(iterable).and_then(|it| self.iterator_of(it))
             }
-            Known::Partial if self.world.is_open() => self.partial(call),
+            Known::Partial if !self.world.is_static() => self.partial(call),
             Known::SetAttr
-                if self.world.is_open()
+                if !self.world.is_static()
                     && let ([Arg::Expr(owner), Arg::Expr(Expr::StringLiteral(attribute)), value], []) =
                         (&call.positional[..], &call.keywords[..]) =>
             {
                 self.set_by_name(owner, attribute.value.to_str(), value)
             }
             Known::UpdateWrapper
-                if self.world.is_open()
+                if !self.world.is_static()
                     && let ([Arg::Expr(wrapper), wrapped], []) = (&call.positional[..], &call.keywords[..])
                     && wrapper.as_name_expr().is_some_and(|it| self.nested_function(&it.id).is_some()) =>
             {
@@ -152,13 +177,14 @@ impl<'a> Body<'_, 'a> {
                 self.argument(wrapped).map(|_| wrapper)
             }
             Known::Copy | Known::DeepCopy if self.world.is_open() => self.call_copy(known, call),
+            Known::Copy | Known::DeepCopy => self.copied(call, known == Known::DeepCopy),
             Known::Run
                 if self.world.is_open()
                     && let ([coroutine], []) = (&call.positional[..], &call.keywords[..]) =>
             {
                 self.argument(coroutine).and_then(|it| self.run_coroutine(&it))
             }
-            Known::Suppress if self.world.is_open() && call.keywords.is_empty() => {
+            Known::Suppress if !self.world.is_static() && call.keywords.is_empty() => {
                 let mut classes = Vec::new();
                 for class in &call.positional {
                     let Arg::Expr(class) = class else { return self.unsupported("`suppress` of a computed class") };
@@ -263,7 +289,7 @@ impl<'a> Body<'_, 'a> {
                 self.library("tuple_from", &[items])
             }
             Known::HasAttr | Known::GetAttr | Known::Hash | Known::Callable | Known::ItemGetter | Known::AttrGetter
-                if self.world.is_open() =>
+                if !self.world.is_static() =>
             {
                 self.call_reflection(known, call)
             }
@@ -296,7 +322,7 @@ impl<'a> Body<'_, 'a> {
             }
             // As in `dict.clear(table)`.
             (Some((class @ ("list" | "dict" | "set" | "str"), method)), [first, rest @ ..])
-                if self.world.is_open()
+                if self.world.has_unions()
                     && let Ok(receiver) = self.arm(|body| body.argument(first))
                     && receiver.value.ty.builtin_name() == class
                     && self.has_builtin_method(&receiver.value, method)
@@ -315,7 +341,7 @@ impl<'a> Body<'_, 'a> {
             (None, given)
                 if let Some(function) = self
                     .library_variant(&format!("builtin__{name}"), given.len())
-                    .filter(|it| self.world.is_open() || it.1.returns.is_some()) =>
+                    .filter(|it| !self.world.is_static() || it.1.returns.is_some()) =>
             {
                 self.call_generic(function, call)
             }
@@ -335,6 +361,15 @@ impl<'a> Body<'_, 'a> {
             }
             _ if let Some(result) = self.call_model(name, call) => result,
             // As in `Exception.__init__(self, message)`.
+            (_, [Arg::Expr(first), rest @ ..])
+                if let Some(base) = name.strip_suffix(".__init__")
+                    && !self.world.is_open()
+                    && super::raising::is_exception_class(base) =>
+            {
+                let (object, call) =
+                    (self.expr(first)?, Call { positional: rest.into(), keywords: call.keywords.clone() });
+                self.call_on_base(&object, silu_semantic::Hint::named(base), "__init__", &call)
+            }
             (_, [Arg::Expr(first), rest @ ..])
                 if let Some(base) = name.strip_suffix(".__init__")
                     && self.world.is_open() =>
@@ -423,7 +458,7 @@ impl<'a> Body<'_, 'a> {
             }
             let first = body.promote(first);
             let class = body.world.class_name(&first.ty);
-            match silu_semantic::library::function(&format!("{stem}__{}", first.ty.builtin_name())) {
+            match body.library_function(&format!("{stem}__{}", first.ty.builtin_name())) {
                 Some(function) => body.call_generic(function, &rest.on(&first)),
                 None => body.inapplicable(match name {
                     "abs" => format!("bad operand type for abs(): '{class}'"),
@@ -462,10 +497,18 @@ impl<'a> Body<'_, 'a> {
         self.dispatch_on(container, &["__len__"], |body, container| match &container.ty {
             _ if let Some(length) = body.special(&container, "__len__", &[]) => body.protocol_result(length?, &Ty::Int),
             Ty::Any | Ty::Outside(..) => body.opaque_length(&container),
-            Ty::Tracked(..) => match body.open_tracked(&container)? {
-                Iteration::Range { counter, stop, step } => body.library("range_size", &[counter, stop, step]),
-                _ => body.held(&container).map(|table| body.len(&table)),
-            },
+            ty @ Ty::Tracked(..)
+                if !body.world.is_closed()
+                    || matches!(
+                        body.world.tracked(ty),
+                        Some(crate::tracked::Tracked::Range | crate::tracked::Tracked::View(_))
+                    ) =>
+            {
+                match body.open_tracked(&container)? {
+                    Iteration::Range { counter, stop, step } => body.library("range_size", &[counter, stop, step]),
+                    _ => body.held(&container).map(|table| body.len(&table)),
+                }
+            }
             Ty::Class(class) => body.enum_members(*class).map(|members| Value::int(members.len() as i64)),
             Ty::Wrapper(
                 crate::wrappers::Wrapper::View(

@@ -70,7 +70,7 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn call_expr(&mut self, call: &'a ast::ExprCall, hint: &Ty) -> Lowering<Value> {
         let written = Call::from(call);
-        let whole = if self.world.is_open() { self.spelled_out(&written)? } else { written };
+        let whole = if self.world.has_unions() { self.spelled_out(&written)? } else { written };
         self.call(&call.func, &whole, hint)
     }
 
@@ -170,13 +170,16 @@ impl<'a> Body<'_, 'a> {
                 // A subclass whose constructor takes other arguments fails, if it is the one.
                 let construct = |body: &mut Self, class: &_, _| {
                     body.construct(*class, &call, &Ty::None).map_err(|fault| match fault.kind {
-                        FaultKind::Arguments if body.world.is_open() => {
+                        FaultKind::Arguments if body.world.has_unions() => {
                             Fault { kind: FaultKind::Inapplicable("TypeError"), ..fault }
                         }
                         _ => fault,
                     })
                 };
                 body.by_class(&callee, |_, class| class, construct)
+            }
+            _ if let Some(function) = body.generic_method(&callee, "__call__") => {
+                body.call_generic(function, &call.on(&callee))
             }
             Ty::Object(..) => body.call_attribute(&callee, "__call__", call),
             _ if let Some(kind) = body.world.tracked(&callee.ty) => body.call_tracked(kind, &callee, call),
@@ -211,7 +214,7 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn call_function(&mut self, callee: FunctionId, call: &Call<'a>) -> Lowering<Value> {
         let (name, signature) = (self.world.routine(callee).name.clone(), self.signature_of(callee)?);
-        let is_nested = self.world.is_open() && self.world.routine(callee).nesting.parent.is_some();
+        let is_nested = self.world.has_unions() && self.world.routine(callee).nesting.parent.is_some();
         let is_exact = is_nested || self.world.forwards_extras(callee);
         let values = self.arguments_for(&name, &signature.parameters, call, is_exact.then_some((callee, &[])))?;
         self.check_receiver_is_unnamed(&signature.parameters, call, &values);
@@ -239,7 +242,10 @@ impl<'a> Body<'_, 'a> {
                 values
                     .into_iter()
                     .zip(&signature.parameters)
-                    .map(|(value, it)| self.operand_of_type(value, &it.ty))
+                    .map(|(value, it)| match self.world.is_closed() && self.world.slots.is_open(&it.ty) {
+                        true => self.hand_over(value, &it.ty),
+                        false => self.operand_of_type(value, &it.ty),
+                    })
                     .collect::<Lowering<_>>()?
             } else {
                 self.hand_over_each(values, &signature.parameters)?
@@ -261,7 +267,7 @@ impl<'a> Body<'_, 'a> {
         let result = self.temporary(result);
         let args = arguments.iter().map(|argument| argument.operand.clone()).collect();
         self.code.push(Stmt::Call { dest: result.local(), callee, args, span: self.span });
-        result
+        if result.ty.is_box() { self.loaded(result) } else { result }
     }
 
     fn hand_over_each(&mut self, values: Vec<Value>, parameters: &[Parameter<'a>]) -> Lowering<Vec<Value>> {
@@ -362,7 +368,7 @@ impl<'a> Body<'_, 'a> {
         call: &Call<'a>,
         nested: Option<(FunctionId, &[Value])>,
     ) -> Lowering<Vec<Value>> {
-        if !call.is_spread() || !self.world.is_open() {
+        if !call.is_spread() || !self.world.has_unions() {
             return self.matched_arguments(callee, parameters, call, nested);
         }
         match self.arm(|body| body.matched_arguments(callee, parameters, call, nested)) {

@@ -33,7 +33,7 @@ impl<'a> Body<'_, 'a> {
         self.world.routine_mut(child).nesting.parent = Some(self.id);
         self.world.routine_mut(self.id).nesting.children.insert(def.span(), child);
         self.world.define_signature(child);
-        if !self.world.is_open() {
+        if !self.world.has_unions() {
             self.world.demand(child);
         }
         child
@@ -61,7 +61,12 @@ impl<'a> Body<'_, 'a> {
             for (variable, value, ty) in self.computed_defaults(nested) {
                 self.expr_for(value, &ty).and_then(|value| self.store_name(variable, value))?;
             }
-            return self.store_name(&syntax.name, Value::none());
+            if self.cached_def(nested).is_some() {
+                let cache = self.new_cache(nested);
+                self.store_name(self.cache_variable(def).0, cache)?;
+            }
+            let attributes = self.new_attributes(nested);
+            return self.store_name(&syntax.name, attributes);
         }
         let (traits, mut function) = (self.world.project.traits(def), self.new_closure(def)?);
         if traits.unknown_decorator.is_some() {
@@ -84,9 +89,18 @@ impl<'a> Body<'_, 'a> {
 
     /// The function that a lambda or a generator expression is.
     pub(super) fn anonymous(&mut self, expr: &'a Expr, what: &str) -> Lowering<Value> {
-        let def = self.world.project.scope_at(self.span.file, expr.range()).filter(|_| self.world.is_open());
-        // A `:=` in a generator expression binds outside it.
-        let def = def.filter(|_| expr.is_lambda_expr() || silu_syntax::names::bound_by(expr).bindings.is_empty());
+        let def = self.world.project.scope_at(self.span.file, expr.range()).filter(|_| !self.world.is_static());
+        // A `:=` in a generator expression binds outside it, which shows only if something there reads the name.
+        let code = match self.world.routine(self.id).source {
+            Source::Def(own) if !self.world.is_open() => Some(mentioned_in(own.body()).places),
+            _ => None,
+        };
+        let is_own = |name: &str| {
+            code.as_ref().is_some_and(|all| all.iter().all(|it| it.id != name || expr.range().contains_range(it.range)))
+        };
+        let def = def.filter(|_| {
+            expr.is_lambda_expr() || silu_syntax::names::bound_by(expr).bindings.iter().all(|it| is_own(it.name))
+        });
         def.map_or(self.unsupported(what), Ok).and_then(|def| self.new_closure(def))
     }
 
@@ -101,7 +115,9 @@ impl<'a> Body<'_, 'a> {
             Source::Def(own) => own.file == def.file && own.syntax.range.contains_range(def.syntax.range),
             _ => true,
         };
-        if !stands_here || !self.world.is_open() || self.variables.inner.iter().any(|entry| is_free(entry.0)) {
+        let mut inner = Vec::from_iter(self.variables.inner.iter().map(|entry| entry.0).filter(|name| is_free(name)));
+        inner.dedup();
+        if !stands_here || self.world.is_static() || !inner.into_iter().all(|name| self.share_inner(name, def.span())) {
             return self.unsupported("a function here that reads a variable of a comprehension or a lambda around it");
         }
         let function = self.nested_routine(def);

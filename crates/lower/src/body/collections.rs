@@ -240,7 +240,7 @@ impl<'a> Body<'_, 'a> {
                             .dispatch(&source, |body, source| body.fill_dict(container, source).map(|()| Value::none()))
                             .map(drop);
                     }
-                    (Ty::Object(..), Ty::List(_)) if self.world.is_open() && self.asks_own_length(&source) => {
+                    (Ty::Object(..), Ty::List(_)) if self.world.has_unions() && self.asks_own_length(&source) => {
                         self.length_of(&source).and_then(|_| self.iterable(&source))?
                     }
                     _ => self.iterable(&source)?,
@@ -349,6 +349,12 @@ impl<'a> Body<'_, 'a> {
                 Some(Ty::Str) if item.is_dynamic() || body.is_outlined() && item.ty != Ty::Str => {
                     let position = body.len(&list);
                     body.library("joined_item", &[item, position])?
+                }
+                Some(Ty::Str)
+                    if body.world.is_closed() && item.ty != Ty::Str && item.ty.members().contains(&Ty::Str) =>
+                {
+                    let position = body.len(&list);
+                    body.library("joined_text", &[item, position])?
                 }
                 Some(wanted) => body.operand_of_type(item, wanted)?,
                 None => item,

@@ -112,7 +112,7 @@ impl<'a> Body<'_, 'a> {
                     && body.world.stands_for(&left.ty) != Some("tuple");
                 let same = match (&left.ty, &right.ty) {
                     _ if has_identity => body.identical(&left, &right)?,
-                    (Ty::Float, Ty::Float) if body.world.ignores_annotations(body.world.entry) => {
+                    (Ty::Float, Ty::Float) if body.world.is_open() && body.world.is_python(body.world.entry) => {
                         body.op(Op::SameNan, &[&left, &right], Ty::Bool)
                     }
                     _ => Value::bool(false),
@@ -161,6 +161,9 @@ impl<'a> Body<'_, 'a> {
             Ty::Set(_) if self.differ_in_items(&left, &right) => self.library("keys_equal", &[left, right]),
             Ty::Dict(..) => self.library("dict_equal", &[left, right]),
             Ty::Set(_) => self.library("set_equal", &[left, right]),
+            Ty::Tuple(_) if self.needs_own_function(&left) || self.needs_own_function(&right) => {
+                self.library("equal_apart", &[left, right])
+            }
             Ty::Tuple(_) => {
                 let (left, right) = (self.tuple_items(&left)?, self.tuple_items(&right)?);
                 self.all_equal(&left, &right)
@@ -215,6 +218,9 @@ impl<'a> Body<'_, 'a> {
             (Ty::List(_), Ty::List(_)) => self.library("list_less", &operands),
             (Ty::Set(_), Ty::Set(_)) if self.differ_in_items(low, high) => self.library("keys_within", &operands),
             (Ty::Set(_), Ty::Set(_)) => self.library("set_within", &operands),
+            (Ty::Tuple(_), Ty::Tuple(_)) if self.needs_own_function(low) || self.needs_own_function(high) => {
+                self.library("ordered_apart", &[low.clone(), high.clone(), Value::bool(or_equal)])
+            }
             (Ty::Tuple(_), Ty::Tuple(_)) => {
                 let (low, high) = (self.tuple_items(low)?, self.tuple_items(high)?);
                 self.lexicographic(&low, &high, or_equal)
@@ -239,7 +245,8 @@ impl<'a> Body<'_, 'a> {
                     body.dynamic_comparison(a, CmpOp::Lt, b)
                 }
                 Err(Fault { kind: FaultKind::Inapplicable(class), message, .. })
-                    if body.world.is_open() && [a, b].iter().all(|it| body.is_unordered(it)) =>
+                    if body.world.is_closed()
+                        || body.world.is_open() && [a, b].iter().all(|it| body.is_unordered(it)) =>
                 {
                     let failure = super::emit::Failure::new(silu_ir::CheckKind::Type, &message).class(class);
                     body.check(&Value::bool(false), failure.summary("a tie is broken by items that have no order"));

@@ -5,7 +5,6 @@ use super::emit::Value;
 use super::iterate::Iteration;
 use super::variables::Meaning;
 use crate::fault::Lowering;
-use crate::slots::Role;
 use ruff_python_ast::Comprehension;
 use ruff_text_size::Ranged;
 use silu_syntax::names::bound_by;
@@ -27,10 +26,10 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn comprehension_scope(&mut self, clauses: &'a [Comprehension]) -> Vec<(&'a str, Meaning<'a>)> {
-        let variables = clauses.iter().flat_map(|clause| bound_by(&clause.target).bindings).map(|bind| {
-            let ty = self.world.slots.at(bind.range, Role::Variable);
-            (bind.name, Meaning::Variable(self.add_variable(bind.name, bind.range, ty)))
-        });
+        let variables = clauses
+            .iter()
+            .flat_map(|clause| bound_by(&clause.target).bindings)
+            .map(|bind| (bind.name, Meaning::Variable(self.add_inner_variable(bind.name, bind.range))));
         variables.collect()
     }
 

@@ -17,6 +17,9 @@ use crate::wrappers::Wrapper;
 impl Body<'_, '_> {
     /// Converts a value for a variable, field, item, parameter or result of type `target`, widening an open slot.
     pub(super) fn hand_over(&mut self, value: Value, target: &Ty) -> Lowering<Value> {
+        if self.world.is_closed() && !self.flow.is_reachable() {
+            return self.known(target, "this value").map(|ty| self.temporary(ty));
+        }
         let value = self.keep(value)?;
         self.world.slots.widen(target, &value.ty);
         self.convert(value, target, Objector::Annotation)
@@ -47,6 +50,11 @@ impl Body<'_, '_> {
         if target == Ty::Dynamic {
             return self.wrap(value);
         }
+        if target.is_box() {
+            let contents = self.hand_over(value, &self.world.slots.box_contents.clone())?;
+            return Ok(self.place_value(Op::NewRecord, &[&contents], target));
+        }
+        let value = if value.ty.is_box() { self.loaded(value) } else { value };
         let complaint = match target.members() {
             _ if objector == Objector::Annotation => None,
             [Ty::Int] => Some("'{}' object cannot be interpreted as an integer"),
@@ -84,10 +92,11 @@ impl Body<'_, '_> {
 
     fn mismatch<T>(&mut self, member: &Ty, target: &Ty, objector: Objector) -> Lowering<T> {
         let message = format!("expected {}, found {}", self.world.type_name(target), self.world.type_name(member));
-
+        self.world.trusts_annotations |=
+            self.world.is_closed() && objector == Objector::Annotation && *member != Ty::None;
         match member {
             _ if target.member_like(member).is_some() => self.type_error(message),
-            Ty::Tracked(..) => Err(Fault::outside(self.span, message)),
+            Ty::Tracked(..) if !self.world.is_closed() => Err(Fault::outside(self.span, message)),
             // The library models the usual arguments only, and a class may convert itself.
             Ty::Object(..) | Ty::Tuple(_) | Ty::Bytes if objector == Objector::Builtin && self.world.is_open() => {
                 Err(Fault::outside(self.span, message))
@@ -113,8 +122,9 @@ impl Body<'_, '_> {
             && member.ty == Ty::Int
             && wanted == Some(&Ty::Float)
             && opaque.is_none()
-            && self.world.ignores_annotations(self.span.file)
+            && self.world.is_python(self.span.file)
         {
+            self.world.trusts_annotations |= !self.world.is_open();
             self.world.slots.widen(&self.world.stores_int_as_float.clone(), &Ty::None);
         }
         let converted = match wanted {
@@ -149,7 +159,7 @@ impl Body<'_, '_> {
             }
             None if let Some(wrapper) = self.as_wrapper(&member, target) => wrapper?,
             None if is_declared
-                && self.world.is_open()
+                && self.world.has_unions()
                 && matches!(member.ty, Ty::Wrapper(Wrapper::Tuple, _))
                 && let Some(fixed @ Ty::Tuple(types)) =
                     target.members().iter().find(|it| matches!(it, Ty::Tuple(_))) =>
@@ -175,7 +185,10 @@ impl Body<'_, '_> {
     /// An enum's value or a named tuple's items, where a builtin type is wanted. Under an annotation the value would
     /// still be what it was, and print or compare by class as that.
     fn convert_plain(&mut self, plain: Value, target: &Ty, objector: Objector) -> Lowering<Option<Value>> {
-        if objector == Objector::Annotation && !matches!(plain.ty, Ty::Tuple(_)) {
+        if objector == Objector::Annotation
+            && !matches!(plain.ty, Ty::Tuple(_))
+            && (self.world.is_open() || !self.in_library())
+        {
             return self.unsupported("a member of an enum in a place that is declared to hold its value");
         }
         self.convert_member(plain, target, objector)
@@ -287,6 +300,10 @@ impl Body<'_, '_> {
     pub(super) fn loaded(&mut self, value: Value) -> Value {
         let plain = value.ty.without_literals();
         let loaded = match &value.ty {
+            ty if ty.is_box() => {
+                let contents = self.known(&self.world.slots.box_contents.clone(), "this item");
+                contents.map(|ty| self.place_value(Op::Field(0), &[&value], ty))
+            }
             _ if plain == value.ty => return value,
             Ty::Literal(values) => {
                 let choice = self.world.slots.catalog.choice(ChoiceKind::Literal(values.clone()));
@@ -298,8 +315,15 @@ impl Body<'_, '_> {
         };
         loaded.unwrap_or_else(|fault| {
             self.record_fault(fault);
-            self.temporary(plain)
+            self.temporary(if plain.is_box() { Ty::None } else { plain })
         })
+    }
+
+    /// Whether an operation on the tuple has to be a function of its own, since it could meet such a tuple again.
+    pub(super) fn needs_own_function(&self, tuple: &Value) -> bool {
+        let is_there = self.world.routine(self.id).name.ends_with("_apart")
+            && tuple.operand.local().is_some_and(|it| self.is_parameter(it));
+        !is_there && tuple.ty.parts().into_iter().any(Ty::is_box)
     }
 
     pub(super) fn is_same_type(&mut self, left: &Ty, right: &Ty) -> bool {
@@ -336,6 +360,9 @@ impl Body<'_, '_> {
 
     /// An object as an instance of its outside base.
     pub(super) fn as_outside(&mut self, object: &Value, base: Hint) -> Lowering<Value> {
+        if let Some(exception) = self.exception_within(object) {
+            return Ok(exception);
+        }
         if !self.world.is_open() {
             return self.unsupported(format!("inheriting from `{}`", self.world.hint_name(&base)));
         }
@@ -365,6 +392,7 @@ impl Body<'_, '_> {
     /// Whether CPython may have an int where this value is a float: it converts none to fit an annotation.
     pub(super) fn may_be_int(&mut self, value: &Value) -> Value {
         if value.ty != Ty::Float
+            || !self.world.is_open()
             || value.operand.local().is_none()
             || self.world.slots.read(&self.world.stores_int_as_float.clone()).is_none()
         {

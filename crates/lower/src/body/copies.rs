@@ -16,7 +16,9 @@ use crate::world::Source;
 impl<'a> Body<'_, 'a> {
     /// Nothing for any other statement.
     pub(super) fn copying_stmt(&mut self, stmt: &'a Stmt) -> Option<Lowering<()>> {
-        let (Source::Def(def), true) = (self.world.routine(self.id).source, self.world.is_open()) else { return None };
+        let (Source::Def(def), true) = (self.world.routine(self.id).source, self.world.has_unions()) else {
+            return None;
+        };
         if let Some(copy) = state_copy(stmt) {
             return Some(self.copy_state(copy));
         }
@@ -143,7 +145,8 @@ impl<'a> Body<'_, 'a> {
                     if !is_alike {
                         return body.unsupported("copying the `__dict__` of an object of another class");
                     }
-                    body.copy_fields(class, &source, target, copy.is_merged).map(|()| Value::none())
+                    body.copy_fields(class, &source, target, copy.is_merged, |_, value| Ok(value))
+                        .map(|()| Value::none())
                 },
             )
         };
@@ -160,7 +163,15 @@ impl<'a> Body<'_, 'a> {
         .map(drop)
     }
 
-    fn copy_fields(&mut self, class: ClassId, source: &Value, target: &Value, is_merged: bool) -> Lowering<()> {
+    /// `convert` gives a value of the type that it is given.
+    pub(super) fn copy_fields(
+        &mut self,
+        class: ClassId,
+        source: &Value,
+        target: &Value,
+        is_merged: bool,
+        convert: fn(&mut Self, Value) -> Lowering<Value>,
+    ) -> Lowering<()> {
         let project = self.world.project;
         let declared = project.ancestors(class).flat_map(|it| project.names_in_class(it)).map(String::from);
         let names = declared.chain(project.ancestors(class).flat_map(|it| project.stored_on_self(it)));
@@ -172,7 +183,7 @@ impl<'a> Body<'_, 'a> {
             let ty = self.known(&field.ty?, &format!("the field '{name}'"))?;
             self.when(&is_set, |body| {
                 let value = body.place_value(Op::Field(field.index), &[source], ty);
-                body.effect(Effect::SetField(field.index), &[target, &value]);
+                convert(body, value).map(|value| body.effect(Effect::SetField(field.index), &[target, &value]))?;
                 field
                     .flag
                     .into_iter()

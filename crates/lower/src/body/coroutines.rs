@@ -73,10 +73,7 @@ impl<'w, 'a> Body<'w, 'a> {
     pub(super) fn start_pending(&mut self, pending: &Value) -> Lowering<Value> {
         let has_run = self.op(Op::Field(HAS_RUN), &[pending], Ty::Bool);
         self.when(&has_run, |body| {
-            body.leave_open(
-                &Fault::unsupported(body.span, "using a coroutine or a context manager twice"),
-                Replay::Unknown,
-            );
+            body.give_up(&Fault::unsupported(body.span, "using a coroutine or a context manager twice"));
             Ok(())
         })?;
         self.effect(Effect::SetField(HAS_RUN), &[pending, &Value::bool(true)]);

@@ -7,6 +7,7 @@ use silu_semantic::{Binding, ClassId, ClassKind, Def, Imported, Member, Project,
 use silu_syntax::shapes::{is_literal, root_of};
 
 use super::Body;
+use super::call::{Arg, Call};
 use super::emit::{Failure, Value};
 use crate::fault::{Fault, Lowering};
 use crate::signature::DefaultValue;
@@ -14,8 +15,8 @@ use crate::ty::Ty;
 use crate::world::{Derived, Source};
 
 /// What a program that is run may import, besides its own files.
-const RUNNABLE_MODULES: &str = "__future__ abc bisect collections collections.abc dataclasses enum functools heapq math \
-    silu string sys typing typing_extensions";
+const RUNNABLE_MODULES: &str = "__future__ abc bisect collections collections.abc contextlib copy dataclasses enum \
+    functools heapq itertools math operator os os.path random shutil silu string sys tempfile time types typing typing_extensions";
 
 /// For the prover, top-level code that imports more files than this is not followed. Each would be lowered with it.
 const MAX_FOLLOWED_FILES: usize = 12;
@@ -109,7 +110,7 @@ impl<'a> Body<'_, 'a> {
     fn define_class(&mut self, class: ClassId) -> Lowering<()> {
         let (project, info) = (self.world.project, &self.world.project[class]);
         info.unmodelled.as_ref().map_or(Ok(()), |what| self.unsupported(what))?;
-        if let Some(hook) = info.hooks.defs.first() {
+        if let Some(hook) = info.hooks.defs.first().filter(|_| !self.world.is_closed()) {
             return self.unsupported(format!("running '{}' on the class '{}'", hook.syntax.name, info.name));
         }
         if let (None, false, Binding::Refused(why)) =
@@ -149,6 +150,29 @@ impl<'a> Body<'_, 'a> {
             || info.kind == ClassKind::NamedTuple && info.mro.len() == 1
         {
             self.define_defaults(Source::Derived(class, Derived::Init))?;
+        }
+        if info.hooks.defs.is_empty() { Ok(()) } else { self.run_hooks(class) }
+    }
+
+    /// `__init_subclass__` and the project's decorators, which are known to leave it the same class.
+    fn run_hooks(&mut self, class: ClassId) -> Lowering<()> {
+        let (project, value) = (self.world.project, self.class_value(class)?);
+        if let Some(Member::Method(hook)) = project.member_after(class, class, "__init_subclass__") {
+            let keywords = project[class]
+                .def
+                .keywords()
+                .iter()
+                .filter_map(|it| Some((it.arg.as_deref().filter(|it| *it != "metaclass")?, Arg::Expr(&it.value))));
+            self.call_on(&value, hook, &Call { positional: Vec::new(), keywords: keywords.collect() })?;
+        }
+        for decorator in project[class].def.decorator_list.iter().rev().map(|it| &it.expression) {
+            if let Some(Binding::Function(_)) =
+                self.top_level(decorator.as_call_expr().map_or(decorator, |it| &it.func))
+            {
+                self.at(decorator.range(), |body| {
+                    body.call(decorator, &Call::of(std::slice::from_ref(&value)), &Ty::None)
+                })?;
+            }
         }
         Ok(())
     }
@@ -224,11 +248,16 @@ impl<'a> Body<'_, 'a> {
         };
         let is_missing =
             |name: &&String| module.imported(name).is_none() && !RUNNABLE_MODULES.split(' ').any(|it| it == *name);
-        if let Some(name) = names.iter().find(is_missing).filter(|_| !self.world.is_open()) {
-            return Err(Fault::outside(
-                self.span,
-                format!("the module '{name}' is not supported, and is no .si or .py file beside the program"),
-            ));
+        let missing = Vec::from_iter(names.iter().filter(is_missing).map(|name| format!("'{name}'")));
+        if !missing.is_empty() && !self.world.is_open() {
+            let message = match &missing[..] {
+                [name] => format!("the module {name} is not supported, and is no .si or .py file beside the program"),
+                _ => format!(
+                    "the modules {} are not supported, and are no .si or .py files beside the program",
+                    missing.join(", ")
+                ),
+            };
+            return Err(Fault::outside(self.span, message));
         }
         match self.world.imports.runs.get(&(file, stmt.range())).filter(|_| is_top_level).cloned() {
             None if names.iter().all(|name| module.imported(name).is_none())

@@ -162,6 +162,10 @@ impl Body<'_, '_> {
     }
 
     pub(super) fn op_into(&mut self, dest: &Value, op: Op, args: &[&Value]) {
+        if matches!(op, Op::Outside(_)) && !self.world.is_open() && self.flow.is_reachable() {
+            let what = if self.in_library() { "this use of a builtin".into() } else { format!("`{}`", self.quoted()) };
+            self.faults.push(crate::fault::Fault::unsupported(self.span, what));
+        }
         self.code.push(Stmt::Assign { dest: dest.local(), op, args: operands(args) });
     }
 

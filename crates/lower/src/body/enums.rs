@@ -96,6 +96,13 @@ impl<'a> Body<'_, 'a> {
             (None, "value" | "_value_") => self.enum_value(class, member),
             (None, "name" | "_name_") => self.enum_name(class, member),
             (None, "__class__") => self.class_value(class),
+            (None, _)
+                if let Some(position) =
+                    self.world.enum_fields(class).and_then(|all| all.iter().position(|it| *it == name)) =>
+            {
+                let value = self.enum_value(class, member)?;
+                if matches!(value.ty, Ty::Tuple(_)) { self.tuple_item(&value, position) } else { Ok(value) }
+            }
             (None, _) if self.world.project[class].kind == ClassKind::Enum(None) => self.no_attribute(&member.ty, name),
             (None, _) => self.unsupported(format!("`{}.{name}`", self.world.project[class].name)),
         }

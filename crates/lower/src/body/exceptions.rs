@@ -49,12 +49,21 @@ pub fn named(class: &str) -> [Class; 1] {
 impl<'w, 'a> Body<'w, 'a> {
     pub(super) fn try_stmt(&mut self, attempt: &'a ast::StmtTry) -> Lowering<()> {
         match &attempt.finalbody[..] {
-            _ if !self.world.is_open() => self.unsupported("`try`"),
+            _ if self.world.is_static() => self.unsupported("`try`"),
             _ if attempt.is_star => self.unsupported("`except*`"),
             [] => self.with_handlers(attempt),
             last => {
                 self.protected(Catching::Possible, &mut |body| body.with_handlers(attempt), &mut |body, exception| {
+                    // A bare `raise` in there means the exception that is passing through.
+                    let passing = exception.map(|it| Handling {
+                        exception: it.clone(),
+                        classes: named("BaseException").into(),
+                        name: None,
+                    });
+                    let depth = body.handling.len();
+                    body.handling.extend(passing.filter(|_| !body.world.is_open()));
                     body.stmts(last);
+                    body.handling.truncate(depth);
                     exception.into_iter().for_each(|it| body.reraise(it, Passing::Others, &[]));
                     Ok(())
                 })
@@ -169,6 +178,7 @@ impl<'w, 'a> Body<'w, 'a> {
 
     fn caught_object(&mut self, exception: &Value, classes: &[Class]) -> Lowering<Value> {
         let (class, rest) = match classes {
+            _ if !self.world.is_open() => return self.caught_value(exception, classes),
             [Class::Project(class), rest @ ..] => (*class, rest),
             [Class::Outside(only)] => return Ok(self.track(Tracked::Exception(only.clone()), exception)),
             _ => return Ok(self.track(Tracked::Exception("BaseException".into()), exception)),
@@ -213,7 +223,7 @@ impl<'w, 'a> Body<'w, 'a> {
         if classes.is_empty() || !self.flow.is_reachable() {
             return run(self);
         }
-        let exception = self.temporary(self.world.restore(&crate::unwind::exception_type()));
+        let exception = self.exception_ty().map(|ty| self.temporary(ty))?;
         let operands =
             [vec![exception.operand.clone(), Value::int(catching as i64).operand], self.marked_classes(classes)]
                 .concat();
@@ -272,7 +282,7 @@ impl<'w, 'a> Body<'w, 'a> {
 
     /// Runs the code, of whose exceptions those of the classes go on in another way.
     pub(super) fn passing_on(&mut self, passing: Passing, classes: &[Class], run: Code<'_, 'w, 'a>) -> Lowering<()> {
-        self.attempt(Catching::Certain, if self.world.is_open() { classes } else { &[] }, run, |body, exception| {
+        self.attempt(Catching::Certain, if !self.world.is_static() { classes } else { &[] }, run, |body, exception| {
             body.reraise(exception, passing, &[]);
             Ok(())
         })
@@ -342,12 +352,21 @@ impl<'w, 'a> Body<'w, 'a> {
         Ok(())
     }
 
-    /// For the prover, which lets any value be raised.
     pub(super) fn raise_value(&mut self, raise: &'a ast::StmtRaise) -> Lowering<()> {
         let is_meant = |it: &&Handling| {
             raise.exc.as_deref().is_none_or(|exception| it.name.is_some_and(|name| is_name(exception, name)))
         };
         let again = self.handling.iter().rfind(is_meant).map(|it| (it.exception.clone(), it.classes.clone()));
+        if !self.world.is_open() {
+            return match (again, raise.exc.as_deref()) {
+                (Some((exception, classes)), _) if raise.cause.is_none() => {
+                    self.reraise(&exception, Passing::Those, &classes);
+                    Ok(())
+                }
+                (_, Some(exception)) => self.raise_anew(exception, raise.cause.as_deref()),
+                (_, None) => self.unsupported("a bare `raise` outside its handler"),
+            };
+        }
         let cause = |body: &mut Self| {
             raise.cause.iter().try_for_each(|cause| {
                 let is_plain = |it: &Ty| {
@@ -453,7 +472,10 @@ impl<'w, 'a> Body<'w, 'a> {
     /// Only a `try` around an import expects it to fail.
     pub(super) fn note_import(&mut self, stmt: &'a Stmt) -> Lowering<()> {
         let is_standard = |it: &silu_semantic::Imported| matches!(&it.source, Binding::Outside(name) if stubs::entity(name).is_some());
-        if self.try_depth > 0 && !self.world.project.imported_by(self.span.file, stmt).iter().all(is_standard) {
+        if self.world.is_open()
+            && self.try_depth > 0
+            && !self.world.project.imported_by(self.span.file, stmt).iter().all(is_standard)
+        {
             self.outside(&[], Ty::None, silu_ir::Reach::Nothing, silu_ir::Replay::Unknown)?;
             self.may_have_raised();
         }
@@ -462,6 +484,6 @@ impl<'w, 'a> Body<'w, 'a> {
 
     /// Says so of the outside code that was emitted last.
     pub(super) fn may_have_raised(&mut self) {
-        self.code.push(Mark::Foreign.stmt(Vec::new(), Vec::new()));
+        self.code.extend(self.world.is_open().then(|| Mark::Foreign.stmt(Vec::new(), Vec::new())));
     }
 }

@@ -20,7 +20,7 @@ impl<'a> Body<'_, 'a> {
 
     /// `hint` is the type of the place that the value goes to. A display takes its item type from there.
     pub(super) fn expr_for(&mut self, expr: &'a Expr, hint: &Ty) -> Lowering<Value> {
-        let value = self.at(self.failing_range(expr), |body| match expr {
+        let outcome = self.at(self.failing_range(expr), |body| match expr {
             Expr::NoneLiteral(_) => Ok(Value::none()),
             Expr::BooleanLiteral(literal) => Ok(Value::bool(literal.value)),
             Expr::NumberLiteral(literal) => body.number(&literal.value, false),
@@ -106,12 +106,14 @@ impl<'a> Body<'_, 'a> {
             Expr::Lambda(_) => body.anonymous(expr, "a `lambda` anywhere but in `key=` or `map`"),
             Expr::Starred(_) => body.unsupported("`*` unpacking here"),
             Expr::Await(awaited) => body.await_expr(&awaited.value),
-            Expr::Yield(_) | Expr::YieldFrom(_) => body.unsupported("`yield`"),
+            Expr::Yield(_) | Expr::YieldFrom(_) => body.yield_expr(expr),
             Expr::TString(_) => body.unsupported("a template string"),
             Expr::EllipsisLiteral(_) | Expr::Slice(_) | Expr::IpyEscapeCommand(_) => {
                 body.unsupported("this expression")
             }
-        })?;
+        });
+        let value = self.failing_late(outcome, Value::none())?;
+        let value = if value.ty.is_box() { self.loaded(value) } else { value };
         self.at(expr.range(), |body| body.with_tested_classes(expr, value))
     }
 

@@ -40,6 +40,7 @@ impl<'a> Body<'_, 'a> {
         }
         self.dispatch(value, |body, value| match value.ty {
             Ty::Str => Ok(value),
+            _ if body.is_exception_value(&value) => body.exception_text(&value, false),
             Ty::Object(..) | Ty::Enum(_) => {
                 let project = body.world.project;
                 body.by_class(
@@ -48,7 +49,10 @@ impl<'a> Body<'_, 'a> {
                     |body, is_outside, object| match (body.special(&object, "__str__", &[]), &object.ty) {
                         (Some(text), _) => body.protocol_result(text?, &Ty::Str),
                         (None, Ty::Enum(class)) => body.enum_text(*class, &object, false),
-                        (None, _) if is_outside.is_some() => body.opaque_text(&object),
+                        (None, _) if let Some(exception) = body.exception_within(&object) => {
+                            body.exception_text(&exception, false)
+                        }
+                        (None, _) if is_outside.is_some() && body.world.is_open() => body.opaque_text(&object),
                         (None, _) => body.repr(&object),
                     },
                 )
@@ -70,7 +74,14 @@ impl<'a> Body<'_, 'a> {
                     body.call_derived(*class, Derived::Repr, &[&object])
                 }
                 (None, _) if body.world.is_open() => body.opaque_text(&object),
-                (None, _) => body.unsupported("the text of an object that has no `__repr__`"),
+                (None, _) if let Some(container) = body.container_within(&object) => body.repr(&container),
+                (None, _) if let Some(exception) = body.exception_within(&object) => {
+                    body.exception_text(&exception, true)
+                }
+                (None, _) => {
+                    let (name, identity) = (body.class_name_of(&object)?, body.op(Op::Hash, &[&object], Ty::Int));
+                    body.library("object_text", &[name, identity])
+                }
             },
         )
     }
@@ -83,9 +94,12 @@ impl<'a> Body<'_, 'a> {
             Ty::None => Ok(Value::text("None")),
             Ty::Wrapper(wrapper, _) => body.repr_of_wrapper(*wrapper, &value),
             Ty::Object(..) | Ty::Enum(_) => body.repr_of_object(&value),
+            _ if body.is_exception_value(&value) => body.exception_text(&value, true),
+            Ty::Class(_) | Ty::Tracked(..) if !body.world.is_open() => body.text_of_tracked(&value),
             Ty::Any | Ty::Outside(..) | Ty::Class(_) | Ty::Generator(..) | Ty::Tracked(..) | Ty::NotImplemented => {
                 body.opaque_text(&value)
             }
+            Ty::Tuple(_) if body.needs_own_function(&value) => body.library("repr_apart", &[value]),
             Ty::Tuple(types) => {
                 let mut parts = vec![Value::text("(")];
                 for (index, item) in body.tuple_items(&value)?.iter().enumerate() {
@@ -185,6 +199,15 @@ impl<'a> Body<'_, 'a> {
                 .spec_text(parts)
                 .and_then(|spec| self.call_attribute(&value, "__format__", &super::call::Call::of(&[spec])));
         }
+        if value.ty.members().iter().any(has_own_format) && !self.world.is_open() {
+            let spec = self.spec_text(parts)?;
+            return self.dispatch_on(&value, &["__format__"], |body, value| {
+                match body.special(&value, "__format__", std::slice::from_ref(&spec)) {
+                    Some(text) => body.protocol_result(text?, &Ty::Str),
+                    None => body.library("format_computed", &[value, spec.clone()]),
+                }
+            });
+        }
         if value.ty.members().iter().any(has_own_format) {
             return self.unsupported("`__format__`");
         }
@@ -203,7 +226,10 @@ impl<'a> Body<'_, 'a> {
 
     fn formatted_at_run_time(&mut self, value: Value, spec: Vec<SpecPart>) -> Lowering<Value> {
         let is_plain = |ty: &Ty| ty.is_number() || *ty == Ty::Str;
-        if !(self.world.is_dynamic() || self.world.is_open() && value.ty.members().iter().all(is_plain)) {
+        if !(self.world.is_dynamic()
+            || self.world.is_closed()
+            || self.world.is_open() && value.ty.members().iter().all(is_plain))
+        {
             return self.unsupported("a computed format spec, beyond an int for its width or precision,");
         }
         let spec = self.spec_text(spec)?;
@@ -212,7 +238,18 @@ impl<'a> Body<'_, 'a> {
                 .hand_over(value, &Ty::Dynamic)
                 .and_then(|value| self.library("format_computed", &[value, spec]));
         }
-        self.dispatch(&value, |body, value| body.library("format_computed", &[value, spec.clone()]))
+        self.dispatch(&value, |body, value| {
+            body.formatted_as(value).and_then(|it| body.library("format_computed", &[it, spec.clone()]))
+        })
+    }
+
+    /// What an enum's member is formatted as, and anything else as it is.
+    fn formatted_as(&mut self, value: Value) -> Lowering<Value> {
+        let Ty::Enum(class) = value.ty else { return Ok(value) };
+        match self.world.project[class].kind {
+            ClassKind::Enum(Some(silu_semantic::Known::Int)) => self.as_builtin(value),
+            _ => self.str(&value),
+        }
     }
 
     fn spec_text(&mut self, spec: Vec<SpecPart>) -> Lowering<Value> {
@@ -242,7 +279,7 @@ impl<'a> Body<'_, 'a> {
             self.unknown_check(silu_ir::CheckKind::Value, "a format spec");
             return self.opaque_text(&value);
         }
-        let value = self.promote(value);
+        let value = self.formatted_as(value).map(|it| self.promote(it))?;
         let text = |c: Option<char>| Value::text(&String::from_iter(c));
         let (width, precision) =
             (spec.width.clone().unwrap_or(Value::int(0)), spec.precision.clone().unwrap_or(Value::none()));
@@ -289,7 +326,7 @@ impl<'a> Body<'_, 'a> {
             (Ty::Str, Some(kind @ ('d' | 'x' | 'X' | 'o' | 'b' | 'f' | 'F' | 'e' | 'E' | 'g' | 'G' | '%')))
             | (Ty::Float, Some(kind @ ('d' | 'x' | 'X' | 'o' | 'b' | 's')))
             | (Ty::Int, Some(kind @ 's'))
-                if self.is_outlined() =>
+                if self.is_outlined() || self.world.is_closed() =>
             {
                 let message = format!("Unknown format code '{kind}' for object of type '{}'", value.ty.builtin_name());
                 Err(Fault { kind: FaultKind::Inapplicable("ValueError"), span: self.span, message })

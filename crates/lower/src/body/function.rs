@@ -4,6 +4,7 @@ use super::Body;
 use super::emit::{Failure, Flow, Value};
 use super::exceptions::named;
 use crate::fault::{Fault, FaultKind, Lowering};
+use crate::helpers::Hidden;
 use crate::marks::Passing;
 use crate::signature::Signature;
 use crate::ty::Ty;
@@ -50,12 +51,15 @@ impl<'a> Body<'_, 'a> {
             self.passing_on(Passing::Converted, converted, &mut |body| body.generator_body(whole, rest))?;
         } else {
             let converted = if def.is_async { &named("StopIteration")[..] } else { &[] };
-            self.passing_on(Passing::Converted, converted, &mut |body| body.suite(rest).map(drop))?;
-            self.span = self.span_of(def.name.range);
-            self.fall_off_end(
-                signature,
-                is_placeholder(&def.body) && (traits.is_abstract || self.is_interface(whole)),
-            )?;
+            let run = &mut |body: &mut Self| {
+                body.passing_on(Passing::Converted, converted, &mut |body| body.suite(rest).map(drop))?;
+                body.span = body.span_of(def.name.range);
+                body.fall_off_end(
+                    signature,
+                    is_placeholder(&def.body) && (traits.is_abstract || body.is_interface(whole)),
+                )
+            };
+            if self.cached_def(self.id).is_some() { self.through_cache(whole, arguments, run)? } else { run(self)? }
         }
         let is_contract = |call: &&ast::ExprCall| {
             self.world.project.known(whole.file, &call.func) == Some(Known::Ensure) || self.in_library()
@@ -97,7 +101,7 @@ impl<'a> Body<'_, 'a> {
                 Some(iterable) => body.at(iterable.range(), |body| body.yield_for_consumer(iterable)),
                 None => {
                     body.stmts(code);
-                    Ok(())
+                    body.pass_along(Hidden::Returned, Value::none())
                 }
             }
         })
@@ -190,8 +194,13 @@ impl<'a> Body<'_, 'a> {
         {
             self.make_room_in_result(&value);
         }
-        let value =
-            if self.generator_end.is_none() { Some(self.hand_over(value, &self.result.clone())?) } else { None };
+        if self.world.is_closed() && !self.flow.is_reachable() {
+            return Ok(());
+        }
+        let value = match self.generator_end {
+            None => Some(self.hand_over(value, &self.result.clone())?),
+            Some(_) => self.pass_along(Hidden::Returned, value).map(|()| None)?,
+        };
         match (self.detour.take(), value) {
             (Some(mut detour), value) => {
                 if let Some(value) = value {

@@ -17,7 +17,7 @@ use crate::wrappers::{Interface, Wrapper};
 impl<'a> Body<'_, 'a> {
     /// What the function's name holds.
     pub(super) fn function_value(&mut self, def: Def<'a>) -> Lowering<Value> {
-        if !self.world.is_open() {
+        if self.world.is_static() {
             return self.unsupported(format!("using '{}' as a value", def.syntax.name));
         }
         self.world.decorator_fault(def).map_or(Ok(()), Err)?;
@@ -29,7 +29,7 @@ impl<'a> Body<'_, 'a> {
         match self.world.tracked(&ty) {
             Some(same @ Tracked::Function(_)) => Ok(self.track(same, &Value::none())),
             // Only a function is bound to its receiver.
-            None if def.class.is_some() => {
+            None if def.class.is_some() && (self.world.is_open() || !ty.members().iter().all(Ty::is_tracked)) => {
                 self.unsupported(format!("what the decorators make of '{}'", def.syntax.name))
             }
             _ => self.load_global(global),
@@ -60,7 +60,7 @@ impl<'a> Body<'_, 'a> {
     /// The body of the initializer for a function with the project's own decorators.
     pub(super) fn decorated(&mut self, def: Def<'a>) -> Lowering<Value> {
         let function = self.undecorated(def);
-        self.apply_decorators(self.world.project.traits(def).wrappers, function)
+        self.apply_decorators(self.world.wrappers(def), function)
     }
 
     /// Whether the outermost wrapper of a decorated function has `*args` or `**kwargs`.
@@ -79,7 +79,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn bound_method(&mut self, receiver: &Value, name: &str) -> Lowering<Value> {
-        if !self.world.is_open() {
+        if self.world.is_static() {
             return self.unsupported(format!("using the method '{name}' as a value"));
         }
         if let Ty::Class(class) = receiver.ty {
@@ -119,10 +119,19 @@ impl<'a> Body<'_, 'a> {
                 let named =
                     names.iter().copied().zip(values.split_off(values.len() - names.len()).into_iter().map(Arg::Value));
                 let mut whole = Call::of(&values[1..]);
-                if call.keywords.iter().any(|it| it.0.is_empty()) && !names.is_empty() {
-                    return self.unsupported("`**` in a call of a `partial`");
-                }
                 whole.positional.extend(call.positional.iter().cloned());
+                if call.keywords.iter().any(|it| it.0.is_empty()) && !names.is_empty() {
+                    if !self.world.is_closed() {
+                        return self.unsupported("`**` in a call of a `partial`");
+                    }
+                    // A later keyword replaces an earlier one, which no other call allows.
+                    let all = self.gathered_keywords(&Vec::from_iter(named.chain(call.keywords.iter().cloned())))?;
+                    return self.call_value(
+                        &values[0],
+                        &Call { keywords: vec![("", Arg::Value(all))], ..whole },
+                        false,
+                    );
+                }
                 whole.keywords = named
                     .filter(|(name, _)| call.keywords.iter().all(|it| it.0 != *name))
                     .chain(call.keywords.iter().cloned())
@@ -209,7 +218,7 @@ impl<'a> Body<'_, 'a> {
             }
             _ => false,
         };
-        if is_fixed || !self.world.is_open() {
+        if is_fixed || self.world.is_static() {
             Ok(function.clone())
         } else {
             self.expr(expr).map(|it| Arg::Value(self.snapshot(it)))

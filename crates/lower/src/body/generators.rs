@@ -10,14 +10,20 @@ use super::call::{Arg, Call};
 use super::emit::Value;
 use super::iterate::{Iteration, Visit};
 use crate::fault::Lowering;
-use crate::marks::Mark;
+use crate::marks::{Catching, Mark, Passing};
 use crate::tracked::Tracked;
 use crate::ty::Ty;
 use crate::wrappers::{Interface, Wrapper};
 
+const MAX_FUSED_YIELDS: usize = 2;
+
 impl<'w, 'a> Body<'w, 'a> {
     /// `yield` or `yield from`, as a statement.
     pub(super) fn yield_stmt(&mut self, expr: &'a Expr) -> Lowering<()> {
+        self.suspend_at(expr).and_then(|()| self.pass_along(crate::helpers::Hidden::Sent, Value::none()))
+    }
+
+    pub(super) fn suspend_at(&mut self, expr: &'a Expr) -> Lowering<()> {
         match expr {
             Expr::YieldFrom(delegation) => self.yield_each(&delegation.value),
             Expr::Yield(yielded) => {
@@ -44,16 +50,27 @@ impl<'w, 'a> Body<'w, 'a> {
     fn yield_value(&mut self, item: Value) -> Lowering<()> {
         let item = self.hand_over(item, &self.result.clone())?;
         self.code.push(Mark::Yield.stmt(vec![item.operand], Vec::new()));
-        Ok(())
+        self.raise_if_thrown()
     }
 
     /// Visits the items of a value that only a whole loop can walk: a generator, an object, or a union of iterables.
     pub(super) fn for_each_of(&mut self, value: &Value, visit: Visit<'_, 'w, 'a>) -> Lowering<()> {
+        let is_generator = |ty: &Ty| matches!(ty, Ty::Generator(..));
+        if self.world.is_closed() && value.ty.members().len() > 1 && value.ty.members().iter().all(is_generator) {
+            return self.for_each_in_frame(value, visit);
+        }
+        if self.world.is_closed() && value.ty.members().iter().all(|it| self.is_iterator_value(it)) {
+            return self.for_each(&Iteration::Iterator(value.clone()), visit);
+        }
         let walked = self.dispatch_on(value, &["__iter__", "__getitem__"], |body, member| {
             match &member.ty {
-                // Its code cannot be fused into itself.
-                Ty::Generator(function, _) if *function == body.id && body.world.is_open() => {
-                    body.keep(member).and_then(|it| body.for_each_of(&it, visit))?
+                // Its code cannot be fused into itself, nor be closed once it is fused.
+                Ty::Generator(function, _)
+                    if body.leads_back(*function) && !body.world.is_static()
+                        || body.yields_in_many_places(*function)
+                        || body.world.cleans_up(*function) && !body.world.is_static() =>
+                {
+                    body.for_each_in_frame(&member, visit)?
                 }
                 Ty::Generator(function, _) => {
                     body.held(&member).and_then(|it| body.fuse(Mark::Consume, *function, &it, visit))?
@@ -63,7 +80,7 @@ impl<'w, 'a> Body<'w, 'a> {
                         iterator if !iterator.ty.members().iter().any(|it| matches!(it, Ty::Object(..))) => {
                             body.for_each_of(&iterator, visit)?
                         }
-                        iterator if body.world.is_open() => {
+                        iterator if !body.world.is_static() => {
                             body.keep(iterator).and_then(|it| body.for_each(&Iteration::Iterator(it), visit))?
                         }
                         _ => return body.unsupported("an iterator with `__next__`"),
@@ -74,13 +91,61 @@ impl<'w, 'a> Body<'w, 'a> {
                     body.for_each(&items, visit)?
                 }
                 _ if body.has_special(&member, "__getitem__") && body.world.stands_for(&member.ty).is_none() => {
-                    return body.unsupported("a loop by `__getitem__`");
+                    if body.world.is_open() {
+                        return body.unsupported("a loop by `__getitem__`");
+                    }
+                    body.library("by_subscripts", &[member]).and_then(|it| body.for_each_of(&it, visit))?
                 }
                 _ => body.open_member(&member).and_then(|items| body.for_each(&items, visit))?,
             }
             Ok(Value::none())
         });
         walked.map(drop)
+    }
+
+    /// Over a generator that is not fused. Nothing else has its frame, so that is closed as soon as the loop is left.
+    fn for_each_in_frame(&mut self, generator: &Value, visit: Visit<'_, 'w, 'a>) -> Lowering<()> {
+        let frame = self.keep(generator.clone())?;
+        if !generator
+            .ty
+            .members()
+            .iter()
+            .any(|it| matches!(it, Ty::Generator(function, _) if self.world.cleans_up(*function)))
+        {
+            return self.for_each_of(&frame, visit);
+        }
+        let close = |body: &mut Self| body.library("close_quietly", std::slice::from_ref(&frame));
+        // A `break` jumps to a label that `protected` does not know of.
+        let run = &mut |body: &mut Self| {
+            let (closing, mut turns) = (body.arm(close)?.code, body.arm(|body| body.for_each_of(&frame, visit))?);
+            crate::build::before_leaving(&mut turns.code, || closing.clone());
+            body.place(turns);
+            Ok(())
+        };
+        self.protected(Catching::Possible, run, &mut |body, exception| {
+            close(body)?;
+            exception.into_iter().for_each(|it| body.reraise(it, Passing::Others, &[]));
+            Ok(())
+        })
+    }
+
+    /// Fusing would repeat the consumer at each. A program that is run steps through a frame instead.
+    fn yields_in_many_places(&self, generator: FunctionId) -> bool {
+        let mut count = 0;
+        let code = self.world.routine(generator).output.iter().filter(|_| self.world.is_closed());
+        code.for_each(|it| {
+            it.function.walk(&mut |stmt| count += usize::from(matches!(Mark::of(stmt), Some((Mark::Yield, ..)))))
+        });
+        count > MAX_FUSED_YIELDS
+    }
+
+    /// Whether this function's code is, or is fused into, the generator's. The prover takes only the first for that.
+    fn leads_back(&self, generator: FunctionId) -> bool {
+        let (mut pending, mut seen) = (vec![generator], std::collections::BTreeSet::from([generator]));
+        while let Some(id) = pending.pop().filter(|_| !self.world.is_open()) {
+            pending.extend(self.world.routine(id).fused.iter().filter(|it| seen.insert(**it)));
+        }
+        seen.contains(&self.id)
     }
 
     /// What the object's `__iter__` gave, which CPython does not accept a container for.
@@ -112,6 +177,7 @@ impl<'w, 'a> Body<'w, 'a> {
     ) -> Lowering<()> {
         let arguments = self.held_arguments(function, arguments)?;
         self.world.demand(function);
+        self.world.routine_mut(self.id).fused.insert(function);
         let item = self.signature_of(function).and_then(|it| self.known(&it.result, "what this generator yields"))?;
         let consumer = self.arm(|body| {
             let item = body.emit_call(function, &arguments, item);

@@ -20,18 +20,23 @@ use silu_semantic::{Context, Def};
 use silu_syntax::shapes::{is_name, parameters_of};
 use silu_syntax::span_in;
 
-type LibraryFunction = (FileId, &'static StmtFunctionDef);
+pub type LibraryFunction = (FileId, &'static StmtFunctionDef);
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn library(&mut self, name: &str, arguments: &[Value]) -> Lowering<Value> {
-        let function =
-            silu_semantic::library::function(name).unwrap_or_else(|| panic!("the library has no function '{name}'"));
+        let function = self.library_function(name).unwrap_or_else(|| panic!("the library has no function '{name}'"));
         self.call_generic(function, &Call::of(arguments))
+    }
+
+    pub(super) fn library_function(&self, name: &str) -> Option<LibraryFunction> {
+        silu_semantic::library::running(name)
+            .filter(|_| !self.world.is_open())
+            .or_else(|| silu_semantic::library::function(name))
     }
 
     /// The function of this name, or its variant for so many positional arguments.
     pub(super) fn library_variant(&self, name: &str, count: usize) -> Option<LibraryFunction> {
-        silu_semantic::library::function(&format!("{name}__{count}")).or_else(|| silu_semantic::library::function(name))
+        self.library_function(&format!("{name}__{count}")).or_else(|| self.library_function(name))
     }
 
     pub(super) fn call_generic(&mut self, (file, def): LibraryFunction, call: &Call<'a>) -> Lowering<Value> {
@@ -39,6 +44,9 @@ impl<'a> Body<'_, 'a> {
         let slots: Vec<Slot> =
             parameters.iter().map(|(it, passing)| (it.name().as_str(), *passing, it.default.is_some())).collect();
         let annotation_of = |index: usize| parameters[index].0.annotation().expect("library parameters are annotated");
+        let rest = (0..parameters.len())
+            .find(|index| annotation_of(*index).as_subscript_expr().is_some_and(|it| is_name(&it.value, "Rest")));
+        let call = &rest.map_or_else(|| Ok(call.clone()), |rest| self.with_rest_gathered(call, rest))?;
         // The library covers the usual arguments only, so a call that does not match may still be valid Python.
         let matched = self.match_arguments(
             def.name.rsplit("__").find(|part| part.parse::<u8>().is_err()).unwrap_or(""),
@@ -56,9 +64,9 @@ impl<'a> Body<'_, 'a> {
                 None if annotation_of(index).as_subscript_expr().is_some_and(|it| is_name(&it.value, "Source")) => {
                     self.source(&argument)?
                 }
-                None => {
-                    self.argument(&argument).and_then(|it| if self.world.is_open() { self.keep(it) } else { Ok(it) })?
-                }
+                None => self
+                    .argument(&argument)
+                    .and_then(|it| if !self.world.is_static() { self.keep(it) } else { Ok(it) })?,
             });
         }
         let values = values.into_iter().zip(&parameters).map(|(value, (parameter, _))| match value {
@@ -96,6 +104,26 @@ impl<'a> Body<'_, 'a> {
         let result = annotated(self, result)?;
         let (result, instance) = (self.known(&result, "this result")?, self.instance((file, def), &bound)?);
         Ok(self.emit_call(instance, &arguments, result))
+    }
+
+    /// The call with a list in place of its positional arguments from this one on.
+    fn with_rest_gathered(&mut self, call: &Call<'a>, first: usize) -> Lowering<Call<'a>> {
+        let (fixed, rest) = call.positional.split_at(first.min(call.positional.len()));
+        let mut whole = self.evaluated_if(true, &Call { positional: fixed.into(), keywords: Vec::new() })?;
+        whole.positional.push(Arg::Value(self.gathered_arguments(rest)?));
+        Ok(Call { keywords: call.keywords.clone(), ..whole })
+    }
+
+    pub(super) fn gathered_arguments(&mut self, arguments: &[Arg<'a>]) -> Lowering<Value> {
+        let item = self.site(crate::slots::Role::Rest);
+        let list = self.op(Op::NewList, &[], Ty::list(item));
+        for argument in arguments {
+            match argument {
+                Arg::Expr(Expr::Starred(starred)) => self.extend(&list, &Arg::Expr(&starred.value))?,
+                _ => self.argument(argument).and_then(|item| self.add(&list, item))?,
+            }
+        }
+        Ok(list)
     }
 
     fn instance(&mut self, (file, def): LibraryFunction, bound: &[(&'static str, Ty)]) -> Lowering<FunctionId> {
@@ -139,7 +167,7 @@ impl<'a> Body<'_, 'a> {
 
     /// A call that only library code can make, or `None` for any other.
     pub(super) fn call_internal(&mut self, name: &str, call: &Call<'a>) -> Option<Lowering<Value>> {
-        if let Some(function) = silu_semantic::library::function(name) {
+        if let Some(function) = self.library_function(name) {
             return Some(self.call_generic(function, call));
         }
         if name.ends_with('_')
@@ -175,6 +203,9 @@ impl<'a> Body<'_, 'a> {
             .split_once(' ')
             .map_or((kind.value.to_str(), None), |(kind, class)| (kind, Some(class)));
         let kind = CheckKind::from_name(kind).expect("the library names a kind of check");
+        // CPython's ints do not overflow, so no handler may see that.
+        let is_narrow = matches!(message, Arg::Expr(Expr::StringLiteral(text)) if text.value == *"integer overflow");
+        let silu_only = silu_only || is_narrow && !self.world.is_open() && !self.world.is_static();
         let condition = self.condition(condition)?;
         let mut failure =
             Failure::detailed(kind, self.detail(|body| body.argument(message))?).class(class.unwrap_or(kind.class()));
@@ -187,7 +218,9 @@ impl<'a> Body<'_, 'a> {
 
     /// Whether comparing the value may run the project's code.
     pub(super) fn holds_objects(&mut self, value: &Value) -> bool {
-        self.world.slots.any_part(&value.ty, |ty| matches!(ty, Ty::Object(..) | Ty::Enum(_) | Ty::Dynamic))
+        self.world
+            .slots
+            .any_part(&value.ty, |ty| matches!(ty, Ty::Object(..) | Ty::Enum(_) | Ty::Dynamic) || ty.is_box())
     }
 
     fn primitive(&mut self, name: &str, values: &[Value]) -> Lowering<Value> {
@@ -207,8 +240,9 @@ impl<'a> Body<'_, 'a> {
             "are_ints" => return Ok(Value::bool([Ty::Int, Ty::list(Ty::Int)].contains(&values[0].ty))),
             "hold_objects" => return Ok(Value::bool(values.iter().any(|value| self.holds_objects(value)))),
             "halt" => return self.halt(&values[0]),
-            "unreplayable" => return self.unknown(Ty::None),
+            "unreplayable" => return if self.world.is_open() { self.unknown(Ty::None) } else { Ok(Value::none()) },
 
+            "as_manager" => return self.as_manager(&values[0]),
             "present" => return Ok(self.without_none(values[0].clone())),
             "class_name" => return self.class_name_of(&values[0]),
             "tuple_member" => return Ok(self.tuple_member(values)),
@@ -269,6 +303,8 @@ fn primitive_op(name: &str) -> Option<(Op, Ty)> {
     }
     Some(match name {
         "same" => (Op::Same, Ty::Bool),
+        "hash" => (Op::Hash, Ty::Int),
+        "is_sole_holder" => (Op::IsSoleHolder, Ty::Bool),
         "add" => (Op::Int(IntOp::Add), Ty::Int),
         "subtract" => (Op::Int(IntOp::Sub), Ty::Int),
         "int_divide" => (Op::IntDivide, Ty::Float),

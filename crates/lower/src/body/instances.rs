@@ -55,7 +55,7 @@ impl<'a> Body<'_, 'a> {
 
     /// For the fault that [`Self::classes_in`] gave.
     pub(super) fn is_computed(&self, fault: &Fault) -> bool {
-        self.world.is_open() && fault.kind == FaultKind::Unsupported
+        !self.world.is_static() && fault.kind == FaultKind::Unsupported
     }
 
     pub(super) fn is_of_computed(&mut self, value: &Value, classes: &Value) -> Lowering<Value> {
@@ -63,6 +63,14 @@ impl<'a> Body<'_, 'a> {
             (_, Some(Tracked::Outside(name))) if stubs::entity(&name) == Some(stubs::Entity::Class) => {
                 body.is_of_class(value, vec![Class::Outside(name)])
             }
+            (Ty::Class(_), _) if body.world.is_closed() => body.by_class(
+                &classes,
+                |_, class| class,
+                |body, class, _| body.is_of_class(value, vec![Class::Project(*class)]),
+            ),
+            (Ty::Wrapper(Wrapper::Tuple, _), _) if body.world.is_closed() => body
+                .open_value(&classes)
+                .and_then(|each| body.search(&each, &mut |body, class| body.is_of_computed(value, &class))),
             (Ty::Tuple(_), _) => body.tuple_items(&classes)?.iter().try_fold(Value::bool(false), |so_far, class| {
                 body.or(&so_far, |body| body.is_of_computed(value, class))
             }),
@@ -322,7 +330,7 @@ impl<'a> Body<'_, 'a> {
                 Class::Outside(name)
             }
             (_, Some(Binding::Outside(name)))
-                if self.world.is_open()
+                if !self.world.is_static()
                     && (name.contains('.') || stubs::entity(&name) == Some(stubs::Entity::Class)) =>
             {
                 Class::Outside(name)

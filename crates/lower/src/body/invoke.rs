@@ -30,6 +30,11 @@ impl<'a> Body<'_, 'a> {
                         body.call_member(&class, name, member, &call)
                     }
                     Some(Member::Derived(owner)) if name == "__init__" => body.call_derived_init(*owner, &call),
+                    None if let Some(result) =
+                        body.named_tuple_method(body.classes_of(&class)[0], &class, name, &call) =>
+                    {
+                        result
+                    }
                     _ => body
                         .read_on_class(&class, name, member.as_ref())
                         .and_then(|callee| body.call_value(&callee, &call, false)),
@@ -106,6 +111,11 @@ impl<'a> Body<'_, 'a> {
         match member {
             Member::Method(def) => self.call_on(receiver, *def, call),
             Member::Derived(owner) if name == "__init__" => self.call_derived_init(*owner, &call.on(receiver)),
+            Member::Outside(base)
+                if silu_semantic::library::is_running(self.world.project[self.classes_of(receiver)[0]].file) =>
+            {
+                self.unsupported(format!("`{base}.{name}`"))
+            }
             Member::Outside(base) => self.call_on_base(
                 receiver,
                 self.world.project.outside_base(self.classes_of(receiver)[0], base),

@@ -118,7 +118,7 @@ impl<'w, 'a> Body<'w, 'a> {
     /// As `open`, for an iteration whose items are asked for one at a time.
     fn open_stepwise(&mut self, iterable: &Arg<'a>) -> Lowering<Iteration<'a>> {
         match self.open(iterable)? {
-            Iteration::Whole(value) if self.world.is_open() => self.iterator_of(value).map(Iteration::Iterator),
+            Iteration::Whole(value) if !self.world.is_static() => self.iterator_of(value).map(Iteration::Iterator),
             iteration => Ok(iteration),
         }
     }
@@ -202,7 +202,9 @@ impl<'w, 'a> Body<'w, 'a> {
     }
 
     pub(super) fn open_builtin(&mut self, known: Known, call: &Call<'a>) -> Lowering<Option<Iteration<'a>>> {
-        let name = known.name();
+        let (name, spread) =
+            (known.name(), (known == Known::Range && self.world.is_closed()).then(|| self.with_tuples_spread(call)));
+        let call = spread.as_ref().unwrap_or(call);
         Ok(Some(match known {
             Known::Range => {
                 let ([first], [second, third]) = self.arguments(call, name, [""], ["", ""])?;
@@ -242,12 +244,19 @@ impl<'w, 'a> Body<'w, 'a> {
                 if let [Arg::Expr(Expr::Starred(rows))] = &call.positional[..]
                     && is_lax(call) =>
             {
-                let rows = self.gathered(&rows.value)?;
+                let rows = if self.world.is_closed() {
+                    self.items_of(&Arg::Expr(&rows.value), None)
+                } else {
+                    self.gathered(&rows.value)
+                }?;
                 let ty = self.world.resolve(&rows.ty, self.span, "these rows")?;
                 if matches!(&ty, Type::List(row) if matches!(**row, Type::Tuple(_))) {
                     return self.columns_of_tuples(&rows).and_then(|it| self.open_value(&it)).map(Some);
                 }
                 if !matches!(&ty, Type::List(row) if matches!(**row, Type::List(_))) {
+                    if self.world.is_closed() {
+                        return self.library("in_step", &[rows]).and_then(|it| self.open_value(&it)).map(Some);
+                    }
                     return self.unsupported("`zip(*rows)` of anything but a list of lists or tuples");
                 }
                 let columns = self.library("columns", &[Value { ty: self.world.restore(&ty), ..rows }])?;
@@ -300,6 +309,9 @@ impl<'w, 'a> Body<'w, 'a> {
                             }) =>
                         {
                             return self.unsupported("`reversed` of an iterable");
+                        }
+                        value if self.world.is_closed() && matches!(value.ty, Ty::Object(..) | Ty::Union(_)) => {
+                            return self.reversed_value(&value).and_then(|it| self.open_value(&it)).map(Some);
                         }
                         value => self.open_value(&value)?,
                     },
@@ -405,7 +417,7 @@ impl<'w, 'a> Body<'w, 'a> {
                 || matches!(ty, Ty::Object(..)) && self.world.stands_for(ty).is_none()
         };
         value.ty.members().iter().any(is_special)
-            || self.world.is_open() && value.ty.members().iter().filter(|it| **it != Ty::None).count() > 1
+            || self.world.has_unions() && value.ty.members().iter().filter(|it| **it != Ty::None).count() > 1
     }
 
     /// As `iterable`, with a list of its items in place of an object.
@@ -547,7 +559,10 @@ impl<'w, 'a> Body<'w, 'a> {
             }
             Iteration::Whole(value) => self.for_each_of(value, visit),
             Iteration::Async(value) => self.for_each_async(value, visit),
-            _ => self.repeat(|body, done| body.advance(iteration, done).and_then(|item| visit(body, item))),
+            _ => self.repeat(|body, done| {
+                let outcome = body.advance(iteration, done).map(|item| visit(body, item))?;
+                body.failing_late(outcome, ())
+            }),
         }
     }
 

@@ -12,7 +12,7 @@ use super::iterate::Iteration;
 use super::split::Objector;
 use crate::fault::Lowering;
 use crate::marks::Mark;
-use crate::suspend::STATE;
+use crate::suspend::{IS_CLOSING, STATE};
 use crate::tracked::Tracked;
 use crate::ty::Ty;
 use crate::world::Source;
@@ -28,7 +28,7 @@ impl<'a> Body<'_, 'a> {
         if !value.ty.members().iter().any(|member| matches!(member, Ty::Generator(..))) {
             return Ok(value);
         }
-        if !self.world.is_open() {
+        if self.world.is_static() {
             return self.unsupported("a generator that is not consumed where it is called");
         }
         self.dispatch_as(&value, Objector::Operator, |body, member| {
@@ -37,12 +37,43 @@ impl<'a> Body<'_, 'a> {
             if let Some(eager) = body.world.eager_variant(function) {
                 return body.held_arguments(function, &arguments).and_then(|it| body.call_with(eager, it));
             }
-            let ty = body.world.slots.catalog.tracked(Tracked::Suspended(function), arguments.ty.clone());
+            let (arguments, held) = if body.world.is_open() {
+                (arguments.clone(), arguments.ty)
+            } else {
+                body.for_frame(function, &arguments)?
+            };
+            let ty = body.world.slots.catalog.tracked(Tracked::Suspended(function), held);
             let frame = body.op(Op::NewRecord, &[], ty);
+            if !body.world.is_open() {
+                body.effect(Effect::SetField(IS_CLOSING), &[&frame, &Value::bool(false)]);
+            }
             body.effect(Effect::SetField(0), &[&frame, &arguments]);
             body.effect(Effect::SetField(STATE), &[&frame, &Value::int(0)]);
-            Ok(frame)
+            body.watch_frame(function, &frame).map(|()| frame)
         })
+    }
+
+    /// The arguments as [`World::frame_arguments`](crate::world::World::frame_arguments) has them, and the closure's type.
+    fn for_frame(&mut self, generator: FunctionId, arguments: &Value) -> Lowering<(Value, Ty)> {
+        let (parameters, mut values) = (self.signature_of(generator)?.parameters.clone(), self.tuple_items(arguments)?);
+        for (value, parameter) in values.iter_mut().zip(&parameters) {
+            *value = self.hand_over(value.clone(), &parameter.ty)?;
+        }
+        Ok((self.new_tuple(&values), values.get(parameters.len()).map_or(Ty::None, |closure| closure.ty.clone())))
+    }
+
+    /// Raises `GeneratorExit` where the generator stands.
+    pub(super) fn close_generator(&mut self, generator: &Value) -> Lowering<Value> {
+        self.effect(Effect::SetField(IS_CLOSING), &[generator, &Value::bool(true)]);
+        self.labelled(|body, done| {
+            body.until_raised("GeneratorExit", done, |body| body.next_of(generator, done))?;
+            body.check(
+                &Value::bool(false),
+                Failure::new(CheckKind::Raise, "generator ignored GeneratorExit").class("RuntimeError"),
+            );
+            Ok(())
+        })?;
+        Ok(Value::none())
     }
 
     pub(super) fn resume_body(&mut self, generator: FunctionId, frame: &Value) -> Lowering<()> {
@@ -73,6 +104,9 @@ impl<'a> Body<'_, 'a> {
                 body.outside(&[value], ty, Reach::Shared, Replay::Unknown)
             }
             Ty::Tuple(_) => body.tuple_as_list(&value).map(|items| body.enclose(LIST_ITERATOR, &items)),
+            Ty::Object(..) if !body.world.is_open() && body.has_special(&value, "__getitem__") => {
+                body.library("by_subscripts", &[value]).and_then(|it| body.keep(it))
+            }
             Ty::Object(..) | Ty::Enum(_) => body.unsupported("`iter` of such an object"),
             Ty::Wrapper(Wrapper::Deque, _) | Ty::Tracked(..) => body.walked(value),
             _ => match body.iterable(&value)? {
@@ -102,7 +136,7 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn generator_value(&mut self, expr: &'a Expr, generator: &'a ExprGenerator) -> Lowering<Value> {
         const WHAT: &str = "a generator expression that is not consumed where it stands";
-        if !self.world.is_open() || generator.generators.iter().any(|clause| clause.is_async) {
+        if self.world.is_static() || generator.generators.iter().any(|clause| clause.is_async) {
             return self.unsupported(WHAT);
         }
         let (source, function) = (self.source(&Arg::Expr(&generator.generators[0].iter))?, self.anonymous(expr, WHAT)?);
@@ -112,7 +146,7 @@ impl<'a> Body<'_, 'a> {
     /// `range`, `enumerate`, `zip`, `map` or `reversed`.
     pub(super) fn lazy_value(&mut self, name: Known, call: &Call<'a>) -> Lowering<Value> {
         let variant = match (name, &call.positional[..]) {
-            _ if !self.world.is_open() => None,
+            _ if self.world.is_static() => None,
             (Known::Map, _) if let Err(fault) = self.refuse_stopping(call) => return Err(fault),
             (Known::Range, _)
                 if let Some(Iteration::Range { counter, stop, step }) = self.open_builtin(name, call)? =>
@@ -125,6 +159,9 @@ impl<'a> Body<'_, 'a> {
                 let is_sequence = sequence.ty.is_sequence()
                     || matches!(sequence.ty, Ty::Tuple(_) | Ty::Wrapper(Wrapper::Tuple | Wrapper::SEQUENCE, _));
                 if !is_sequence && self.world.tracked(&sequence.ty) != Some(Tracked::Range) {
+                    if !self.world.is_open() {
+                        return self.reversed_value(&sequence);
+                    }
                     return self.unsupported("keeping `reversed(...)` of anything but a sequence");
                 }
                 return self.length_of(&sequence).and_then(|length| self.library("backwards", &[sequence, length]));
@@ -135,6 +172,18 @@ impl<'a> Body<'_, 'a> {
             Some(function) => self.call_generic(function, call),
             None => self.unsupported(format!("keeping `{}(...)` as a value", name.name())),
         }
+    }
+
+    /// In a program that is run.
+    pub(super) fn reversed_value(&mut self, value: &Value) -> Lowering<Value> {
+        self.dispatch_on(value, &["__reversed__"], |body, value| {
+            let is_table = matches!(body.contents(&value).ty, Ty::Dict(..))
+                || matches!(body.world.tracked(&value.ty), Some(Tracked::View(_)));
+            let value = if is_table { body.items_of(&Arg::Value(value), None)? } else { value };
+            body.special(&value, "__reversed__", &[])
+                .unwrap_or_else(|| body.library("reversal", &[value]))
+                .and_then(|it| body.keep(it))
+        })
     }
 
     /// The loop that a range or a view stands for.
@@ -174,7 +223,7 @@ impl<'a> Body<'_, 'a> {
         self.dispatch_on(iterator, &["__next__"], |body, iterator| {
             match (&iterator.ty, body.world.tracked(&iterator.ty)) {
                 (Ty::Wrapper(LIST_ITERATOR, _), _) => {
-                    if body.may_get_iterators() {
+                    if body.world.is_open() && body.may_get_iterators() {
                         body.ask_outside_iterator();
                     }
                     let (items, position) =
@@ -282,7 +331,7 @@ impl<'a> Body<'_, 'a> {
             }
             None => {
                 // For the prover, a generator converts whatever would leave it.
-                let class = if self.generator_end.is_some() && !self.world.is_open() {
+                let class = if self.generator_end.is_some() && self.world.is_static() {
                     "RuntimeError"
                 } else {
                     "StopIteration"

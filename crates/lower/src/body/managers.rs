@@ -17,7 +17,9 @@ use crate::ty::Ty;
 
 impl<'w, 'a> Body<'w, 'a> {
     pub(super) fn with_stmt(&mut self, with: &'a ast::StmtWith) -> Lowering<()> {
-        if self.world.is_open() {
+        if with.is_async && !self.world.is_open() {
+            self.unsupported("`async with`")
+        } else if !self.world.is_static() {
             self.with_items(&with.items, with.is_async, &with.body)
         } else {
             self.unsupported("`with`")
@@ -48,6 +50,15 @@ impl<'w, 'a> Body<'w, 'a> {
                 self.try_depth -= 1;
                 suppressed
             }
+            _ if self.world.is_closed()
+                && manager
+                    .ty
+                    .members()
+                    .iter()
+                    .any(|it| matches!(self.world.tracked(it), Some(Tracked::Pending(_)))) =>
+            {
+                self.as_manager(manager).and_then(|it| self.managed_by_methods(&it, is_async, run))
+            }
             _ if manager.ty.members().iter().any(|it| it.is_tracked() || matches!(it, Ty::Generator(..))) => {
                 self.unsupported("`with` on such a value")
             }
@@ -58,11 +69,19 @@ impl<'w, 'a> Body<'w, 'a> {
     fn managed_by_methods(&mut self, manager: &Value, is_async: bool, run: Visit<'_, 'w, 'a>) -> Lowering<()> {
         let [enter, exit] = if is_async { ["__aenter__", "__aexit__"] } else { ["__enter__", "__exit__"] };
         let call = |body: &mut Self, name: &str, arguments: &[Value]| {
+            if manager.is_dynamic() {
+                return body.call_on_value(manager, name, &Call::of(arguments));
+            }
             let result = body.dispatch_on(manager, &[enter, exit], |body, it| match it.ty {
                 Ty::Any | Ty::Outside(..) => body.opaque_method(&it, name, &Call::of(arguments)),
                 _ if body.has_special(&it, enter) || body.has_special(&it, exit) => {
                     let project = body.world.project;
-                    if body.classes_of(&it).iter().any(|class| project.member(*class, exit).is_none()) {
+                    if let Some(function) = body.generic_method(&it, name) {
+                        return body.call_generic(function, &Call::of(arguments).on(&it));
+                    }
+                    if body.generic_method(&it, exit).is_none()
+                        && body.classes_of(&it).iter().any(|class| project.member(*class, exit).is_none())
+                    {
                         return body.unsupported(format!("a manager without `{exit}`"));
                     }
                     body.call_attribute(&it, name, &Call::of(arguments))
@@ -75,14 +94,27 @@ impl<'w, 'a> Body<'w, 'a> {
             if is_async { body.await_value(&result) } else { Ok(result) }
         };
         let (entered, nothing) = (call(self, enter, &[])?, [Value::none(), Value::none(), Value::none()]);
-        let is_outside = manager.ty.members().iter().all(|it| it.is_opaque() || *it == Ty::None);
-        let never_swallows = is_outside && self.arm(|body| call(body, exit, &nothing))?.value.ty == Ty::None;
+        let is_library =
+            |ty: &Ty| !self.world.is_open() && self.world.modelled(ty).is_some_and(|it| !it.starts_with("contextlib."));
+        let is_outside = manager.ty.members().iter().all(|it| it.is_opaque() || *it == Ty::None || is_library(it));
+        // What is temporary has to go even if the program ends here.
+        let is_temporary = manager
+            .ty
+            .members()
+            .iter()
+            .any(|it| is_library(it) && self.world.modelled(it).is_some_and(|it| it.starts_with("tempfile.")));
+        let never_swallows =
+            is_outside && !is_temporary && self.arm(|body| call(body, exit, &nothing))?.value.ty == Ty::None;
         let catching = if never_swallows { Catching::Onward } else { Catching::Possible };
         self.protected(catching, &mut |body| run(body, entered.clone()), &mut |body, exception| {
             let Some(exception) = exception else { return call(body, exit, &nothing).map(drop) };
             // Outside code can do nothing with them that it could not do without.
             let details = if is_outside {
                 nothing.clone()
+            } else if !body.world.is_open() {
+                let traceback = body.track(Tracked::Outside("types.TracebackType".into()), &Value::none());
+                let error = body.caught_value(exception, &super::exceptions::named("BaseException"))?;
+                [body.track(Tracked::ExceptionClass, exception), error, traceback]
             } else {
                 let traceback = body.outside_value(&Hint::named("types.TracebackType"))?;
                 [
@@ -107,7 +139,16 @@ impl<'w, 'a> Body<'w, 'a> {
             (self.copy(&Value::bool(false)), self.copy(&Value::int(0)), vec![Way::End]);
         self.fuse(Mark::Manage, function, &arguments, &mut |body, entered| {
             body.when(&was_entered, |body| {
-                body.leave_open(&Fault::unsupported(body.span, "a context manager that yields twice"), Replay::Unknown);
+                match body.world.is_open() {
+                    true => body.leave_open(
+                        &Fault::unsupported(body.span, "a context manager that yields twice"),
+                        Replay::Unknown,
+                    ),
+                    false => body.check(
+                        &Value::bool(false),
+                        Failure::new(CheckKind::Raise, "generator didn't stop").class("RuntimeError"),
+                    ),
+                }
                 Ok(())
             })?;
             body.op_into(&was_entered, Op::Copy, &[&Value::bool(true)]);

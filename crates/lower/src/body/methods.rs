@@ -76,6 +76,17 @@ impl<'a> Body<'_, 'a> {
             (Ty::Any | Ty::Outside(..), _) => return self.opaque_method(receiver, name, call),
             (Ty::Wrapper(wrapper, _), _) => return self.call_wrapped(*wrapper, receiver, name, call),
             (Ty::Tracked(..), _) => return self.tracked_method(receiver, name, call),
+            (Ty::Generator(..), _) if self.world.is_closed() => {
+                return self.keep(receiver.clone()).and_then(|it| self.tracked_method(&it, name, call));
+            }
+            (Ty::Str, "format_map")
+                if self.world.is_closed() && call.positional.len() == 1 && call.keywords.is_empty() =>
+            {
+                return self.brace_format(
+                    receiver,
+                    &Call { positional: Vec::new(), keywords: vec![("", call.positional[0].clone())] },
+                );
+            }
             (Ty::Str, "format") => return self.brace_format(receiver, call),
             (_, "__len__")
                 if call.positional.is_empty()
@@ -108,7 +119,7 @@ impl<'a> Body<'_, 'a> {
             }
             (Ty::Set(_), "difference_update" | "intersection_update" | "symmetric_difference_update")
                 if let ([Arg::Expr(other)], []) = (&call.positional[..], &call.keywords[..])
-                    && self.world.is_open()
+                    && self.world.has_unions()
                     && self.arm(|body| body.expr(other)).is_ok_and(|it| {
                         super::Container::of(&it.value.ty).is_some() || matches!(it.value.ty, Ty::Str | Ty::Tuple(_))
                     }) =>
@@ -150,7 +161,7 @@ impl<'a> Body<'_, 'a> {
                 self.arguments(call, name, [], [])?;
                 return self.stand_in(&format!("dict_{name}"), std::slice::from_ref(receiver));
             }
-            (Ty::Tuple(_), "count") if self.world.is_open() => {
+            (Ty::Tuple(_), "count") if self.world.has_unions() => {
                 let items = self.tuple_as_list(receiver)?;
                 return self.call_method(&items, name, call);
             }
@@ -158,7 +169,7 @@ impl<'a> Body<'_, 'a> {
                 let (tuple, name) = (self.wrap(receiver.clone())?, if name == "count" { "count" } else { "index" });
                 return self.call_dynamic_method(&tuple, name, call).and_then(|found| self.hand_over(found, &Ty::Int));
             }
-            (Ty::Dict(..), _) if let (Some(view), true) = (super::View::named(name), self.world.is_open()) => {
+            (Ty::Dict(..), _) if let (Some(view), true) = (super::View::named(name), self.world.has_unions()) => {
                 return self
                     .arguments(call, name, [], [])
                     .map(|_| self.track(crate::tracked::Tracked::View(view), receiver));
@@ -204,7 +215,14 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn update(&mut self, dict: &Value, name: &str, call: &Call<'a>) -> Lowering<()> {
         let ([], [source]) = self.arguments(&Call { keywords: Vec::new(), ..call.clone() }, name, [], [""])?;
         if call.keywords.iter().any(|keyword| keyword.0.is_empty()) {
-            return self.unsupported("unpacking into a call's arguments");
+            if !self.world.is_closed() {
+                return self.unsupported("unpacking into a call's arguments");
+            }
+            source.iter().try_for_each(|source| self.extend(dict, source))?;
+            return call.keywords.iter().try_for_each(|(key, argument)| match *key {
+                "" => self.extend(dict, argument),
+                _ => self.argument(argument).and_then(|value| self.put(dict, Value::text(key), Some(value))),
+            });
         }
         // Every argument is evaluated before the dict changes.
         let source = match source {
@@ -238,9 +256,9 @@ impl<'a> Body<'_, 'a> {
             })?;
         }
         let promoted = self.promote(receiver.clone());
-        let function = silu_semantic::library::function(&format!("{}__{name}", self.world.class_name(&promoted.ty)));
+        let function = self.library_function(&format!("{}__{name}", self.world.class_name(&promoted.ty)));
         // Those that leave their result to be inferred are models, which only the prover has.
-        match function.filter(|it| it.1.returns.is_some() || self.world.is_open()) {
+        match function.filter(|it| it.1.returns.is_some() || !self.world.is_static()) {
             Some(function) if function.1.returns.is_none() => {
                 let (class, outside) =
                     (promoted.ty.builtin_name(), |body: &mut Self| body.opaque_method(receiver, name, call));
@@ -304,7 +322,9 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn no_attribute<T>(&self, ty: &Ty, name: &str) -> Lowering<T> {
         let class = if matches!(ty, Ty::Object(..)) { self.world.stands_for(ty) } else { Some(ty.builtin_name()) };
-        if is_implicit(name) || owners_of(name).any(|owner| Some(owner) == class) {
+        if is_implicit(name) && !(name == "__name__" && self.world.is_closed())
+            || owners_of(name).any(|owner| Some(owner) == class)
+        {
             return self.unsupported(format!("`{}.{name}`", self.world.class_name(ty)));
         }
         let message = format!("'{}' object has no attribute '{name}'", self.world.class_name(ty));

@@ -8,14 +8,19 @@ mod arithmetic;
 mod assign;
 mod attributes;
 mod builtins;
+mod caching;
 mod call;
+mod class_variables;
 mod closures;
 mod collections;
 mod compare;
 mod comprehension;
+mod computed_templates;
 mod convert;
 mod copies;
 mod coroutines;
+mod data_views;
+mod deep_copies;
 mod definitions;
 mod deques;
 mod dynamic;
@@ -27,9 +32,11 @@ mod expr;
 mod failures;
 mod format;
 mod function;
+mod function_objects;
 mod functions;
 mod generators;
 mod generic;
+mod hashing;
 mod instances;
 mod invoke;
 mod iterate;
@@ -46,9 +53,12 @@ mod pieces;
 mod preconditions;
 mod print;
 mod proof;
+mod raising;
 mod raw;
 mod reflection;
 mod regex;
+mod resuming;
+mod running;
 mod special;
 mod split;
 mod spreading;
@@ -89,8 +99,8 @@ const MAX_PASSES: usize = 2_000;
 
 pub struct Output<'a> {
     pub function: silu_ir::Function,
-    pub fault: Option<Fault>,
-
+    /// The first is the one that says most.
+    pub faults: Vec<Fault>,
     /// Of the top-level definitions that the function uses, the last in the file: its offset and name.
     pub latest_use: Option<(u32, &'a str)>,
     /// The objects that it makes into dynamic values.
@@ -240,6 +250,7 @@ impl<'a> Body<'_, 'a> {
                     .map(|()| Value::none())?
             }
             Source::Use(function) => self.use_as_caller(function, &arguments)?,
+            Source::Helper(index) => self.helper_body(index, &arguments)?,
             Source::Decorated(def) => self.decorated(def)?,
             Source::Resume(frame) => return self.resume_body(self.world.suspended_in(frame), &arguments[0]),
         };
@@ -290,6 +301,8 @@ impl<'a> Body<'_, 'a> {
         };
         match (routine.source, self.faults.get(fault_count)) {
             (Source::Skipped(def), _) => function.skip = Some(self.world.why_skipped(def)),
+            // What it calls is still wanted, and a program with a fault is not run.
+            _ if self.world.is_closed() => {}
             // The code is ill-typed without the types that are missing.
             (_, Some(fault)) => {
                 (function.requires, function.ensures, function.body) =
@@ -297,8 +310,8 @@ impl<'a> Body<'_, 'a> {
             }
             _ => {}
         }
-        let fault = self.faults.into_iter().nth(decisive.unwrap_or(0));
-        Output { function, fault, latest_use: self.latest_use, wrapped: self.wrapped, passes }
+        self.faults.drain(..decisive.unwrap_or(0));
+        Output { function, faults: self.faults, latest_use: self.latest_use, wrapped: self.wrapped, passes }
     }
 
     fn span_of(&self, range: TextRange) -> Span {

@@ -25,7 +25,7 @@ impl<'a> Body<'_, 'a> {
             return Some(self.modelled_or(name, model, outside));
         }
         let function = self.library_variant(&name.replace('.', "__"), call.positional.len());
-        let function = function.filter(|_| self.world.is_open() && name.contains('.'))?;
+        let function = function.filter(|_| !self.world.is_static() && name.contains('.'))?;
         Some(self.modelled_or(name, |body| body.call_generic(function, call), outside))
     }
 
@@ -57,6 +57,14 @@ impl<'a> Body<'_, 'a> {
         name: &str,
         call: &Call<'a>,
     ) -> Lowering<Value> {
+        if let Some(function) = self.generic_method(receiver, name) {
+            if function.1.name.as_str() == "ExitStack__callback" {
+                return self
+                    .partial(call)
+                    .and_then(|bound| self.call_generic(function, &Call::of(&[receiver.clone(), bound])));
+            }
+            return self.call_generic(function, &call.on(receiver));
+        }
         let outside = |body: &mut Self| {
             body.as_outside(receiver, Hint::named(class)).and_then(|it| body.opaque_method(&it, name, call))
         };
@@ -70,7 +78,7 @@ impl<'a> Body<'_, 'a> {
         outside: impl FnOnce(&mut Self) -> Lowering<Value>,
     ) -> Lowering<Value> {
         let (faults, blind_checks) = (self.faults.len(), self.blind_checks);
-        let is_only_way = conduct(name) == Conduct::Unmodelled || self.in_library();
+        let is_only_way = conduct(name) == Conduct::Unmodelled || self.in_library() || !self.world.is_open();
         match self.arm(model) {
             Ok(arm) if is_only_way || (faults, blind_checks) == (self.faults.len(), self.blind_checks) => {
                 Ok(self.place(arm))
@@ -86,6 +94,9 @@ impl<'a> Body<'_, 'a> {
 
     /// Tells the prover what is true in every run. The interpreter does not evaluate it.
     pub(super) fn assume(&mut self, fact: impl FnOnce(&mut Self) -> Lowering<Value>) -> Lowering<Value> {
+        if !self.world.is_open() {
+            return Ok(Value::none());
+        }
         let assumption = self.arm(|body| {
             let is_impossible = fact(body).map(|holds| body.not(&holds))?;
             body.when(&is_impossible, |body| {
@@ -93,9 +104,7 @@ impl<'a> Body<'_, 'a> {
                 Ok(())
             })
         })?;
-        if self.world.is_open() {
-            self.code.push(Stmt::Block { label: Label::ASSUMPTION, body: assumption.code });
-        }
+        self.code.push(Stmt::Block { label: Label::ASSUMPTION, body: assumption.code });
         Ok(Value::none())
     }
 
@@ -103,11 +112,17 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn model_primitive(&mut self, name: &str, call: &Call<'a>) -> Option<Lowering<Value>> {
         Some(match (name, &call.positional[..]) {
             ("assume", [Arg::Expr(fact)]) => self.assume(|body| body.condition(fact)),
+            ("system", [Arg::Expr(Expr::StringLiteral(name)), rest @ ..]) => {
+                self.system_call(name.value.to_str(), rest)
+            }
             ("is_proving", []) => Ok(Value::bool(self.world.is_open())),
             ("is_opaque", [value]) => {
                 self.argument(value).map(|it| Value::bool(it.ty.members().iter().any(Ty::is_opaque)))
             }
-            // Any value of the example's type, because Silu does not know which.
+            // Any value of the example's type, because Silu does not know which. A run cannot go on.
+            ("unknown", [example]) if !self.world.is_open() => self.argument(example).inspect(|_| {
+                self.give_up(&crate::fault::Fault::unsupported(self.span, "this builtin, on such a value,"))
+            }),
             ("unknown", [example]) => self.argument(example).map(|it| self.some(it.ty, Meaning::Ignorance)),
             // The same, because it differs from run to run.
             ("chance", [example]) => self.argument(example).map(|it| self.some(it.ty, Meaning::Chance)),

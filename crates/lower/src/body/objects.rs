@@ -60,11 +60,12 @@ impl<'a> Body<'_, 'a> {
         let values = self.evaluate_arguments(&info.def.name, parameters, call)?;
         self.check_receiver_is_unnamed(&signature.parameters, call, &values);
         let ty = Ty::Object(class, self.type_arguments_of(class, &signature, &values, hint).into());
-        self.initialized(class, init, values).map(|object| Value { ty, ..object })
+        self.initialized(class, init, values, call.positional.len()).map(|object| Value { ty, ..object })
     }
 
     fn construct_without_init(&mut self, class: ClassId, call: &Call<'a>) -> Lowering<Value> {
         let object = self.blank(class);
+        self.start_exception(&object, class, &[])?;
         match self.world.project.member(class, "__init__") {
             Some(member) => self.call_member(&object, "__init__", &member, call).map(|_| object),
             None if call.positional.is_empty() && call.keywords.is_empty() => Ok(object),
@@ -80,8 +81,14 @@ impl<'a> Body<'_, 'a> {
         object
     }
 
-    /// A new object, with a value for each parameter of its `__init__` but the first.
-    fn initialized(&mut self, class: ClassId, init: FunctionId, values: Vec<Value>) -> Lowering<Value> {
+    /// A new object, with a value for each parameter of its `__init__` but the first. So many were passed by position.
+    fn initialized(
+        &mut self,
+        class: ClassId,
+        init: FunctionId,
+        values: Vec<Value>,
+        positional: usize,
+    ) -> Lowering<Value> {
         if self.world.is_plain_dataclass(class) {
             let fields = self.world.project.data_fields(class).into_iter().zip(values).map(|(field, value)| {
                 let ty = self.declared_field(class, field.name)?.ty?;
@@ -98,6 +105,7 @@ impl<'a> Body<'_, 'a> {
             }
         }
         let object = self.blank(class);
+        self.start_exception(&object, class, &values[..positional.min(values.len())])?;
         if let [text @ Value { ty: Ty::Str, .. }] = &values[..]
             && self.signature_of(init)?.parameters[1].default.is_none()
         {
@@ -134,7 +142,7 @@ impl<'a> Body<'_, 'a> {
     /// The body of a constructor that a witness calls.
     pub(super) fn constructor(&mut self, class: ClassId, arguments: &[Value]) -> Lowering<Value> {
         match self.world.initializer_of(class)? {
-            Some(init) => self.initialized(class, init, arguments.into()),
+            Some(init) => self.initialized(class, init, arguments.into(), arguments.len()),
             None => self.construct_without_init(class, &Call::default()),
         }
     }
@@ -189,6 +197,13 @@ impl<'a> Body<'_, 'a> {
                     match project.member(class, field.name) {
                         _ if field.is_init_only => passed_on.push(value),
                         None | Some(Member::Variable(_)) if project.member(class, "__setattr__").is_none() => {
+                            self.write_field(object, class, field.name, value)?
+                        }
+                        // The base is an exception's, or only names what a class of the library stands for.
+                        None | Some(Member::Variable(_) | Member::Outside(_))
+                            if !self.world.is_open()
+                                && !matches!(project.member(class, "__setattr__"), Some(Member::Method(_))) =>
+                        {
                             self.write_field(object, class, field.name, value)?
                         }
                         _ => {
@@ -282,7 +297,7 @@ impl<'a> Body<'_, 'a> {
                 Some(self.replaced(object, &call.keywords))
             }
             (ClassKind::TypedDict, _) => Some(self.typed_dict_method(object, name, call)),
-            _ => None,
+            _ => self.named_tuple_method(class, object, name, call),
         }
     }
 

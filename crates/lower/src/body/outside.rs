@@ -160,8 +160,19 @@ fn open_check(holds: LocalId, fault: &Fault, replay: Replay) -> Block {
 impl<'a> Body<'_, 'a> {
     /// Leaves open the runs that get here, and goes on.
     pub(super) fn leave_open(&mut self, fault: &Fault, replay: Replay) {
+        if !self.world.is_open() {
+            return self.faults.push(fault.clone());
+        }
         let holds = self.temporary(Ty::Bool).local();
         self.code.extend(open_check(holds, fault, replay));
+    }
+
+    /// As `leave_open`, for code that few runs reach. A program that is run aborts there, and is not refused for it.
+    pub(super) fn give_up(&mut self, fault: &Fault) {
+        match self.world.is_open() {
+            true => self.leave_open(fault, Replay::Unknown),
+            false => self.check(&Value::bool(false), Failure::new(CheckKind::Type, &fault.message).silu_only()),
+        }
     }
 
     /// A check on a value of unknown type, which can be neither proved nor refuted.
@@ -316,6 +327,9 @@ impl<'a> Body<'_, 'a> {
 
     /// A function or a class of another package, or one of the standard library that has no model.
     pub(super) fn call_outside(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
+        if !self.world.is_open() && !self.world.is_static() && super::raising::is_exception_class(name) {
+            return self.new_exception(name, call);
+        }
         if !self.world.is_open() {
             return self.unsupported(format!("`{name}`"));
         }

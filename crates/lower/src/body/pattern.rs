@@ -6,8 +6,10 @@ use silu_ir::{Comparison, Label, Op};
 use silu_semantic::{Binding, ClassId, ClassKind, Member};
 
 use super::Body;
+use super::call::Call;
 use super::emit::Value;
 use super::instances::Class;
+use super::subscript::Index;
 use crate::fault::Lowering;
 use crate::slots::Role;
 use crate::ty::Ty;
@@ -80,6 +82,9 @@ impl<'a> Body<'_, 'a> {
                     captures.extend(star.name.iter().map(|name| (name.as_str(), subject.clone())));
                     return Ok(());
                 }
+                Pattern::MatchMapping(mapping) if !body.world.is_open() => {
+                    return body.mapping_pattern(mapping, subject, mismatch, captures);
+                }
                 Pattern::MatchMapping(_) => return body.unsupported("a mapping pattern"),
             };
             body.exit_unless(&matches, mismatch, Some(body.span))
@@ -101,7 +106,7 @@ impl<'a> Body<'_, 'a> {
         {
             return self.unsupported("a sequence pattern on such a value");
         }
-        let names = if self.world.is_open() {
+        let names = if self.world.has_unions() {
             &["list", "tuple", "range", "collections.deque"][..]
         } else {
             &["list", "tuple", "range"]
@@ -123,6 +128,37 @@ impl<'a> Body<'_, 'a> {
         }
         let items = self.unpack(&subject, patterns.len(), star)?;
         patterns.iter().zip(items).try_for_each(|(inner, item)| self.pattern(inner, &item, mismatch, captures))
+    }
+
+    fn mapping_pattern(
+        &mut self,
+        pattern: &'a ast::PatternMatchMapping,
+        subject: &Value,
+        mismatch: Label,
+        captures: &mut Captures<'a>,
+    ) -> Lowering<()> {
+        let is_mapping = self.is_of_class(subject, vec![Class::Outside("dict".into())])?;
+        self.exit_unless(&is_mapping, mismatch, Some(self.span))?;
+        let mut keys = Vec::new();
+        for (key, inner) in pattern.keys.iter().zip(&pattern.patterns) {
+            if !self.flow.is_reachable() {
+                return Ok(());
+            }
+            let key = self.expr(key)?;
+            let is_there = self.compare(&key, ast::CmpOp::In, subject)?;
+            self.exit_unless(&is_there, mismatch, Some(self.span))?;
+            keys.push(Index::Item(key));
+            if self.flow.is_reachable() {
+                let value = self.get_item(subject, &keys[keys.len() - 1])?;
+                self.pattern(inner, &value, mismatch, captures)?;
+            }
+        }
+        if let Some(name) = pattern.rest.as_ref().filter(|_| self.flow.is_reachable()) {
+            let rest = self.call_on_value(subject, "copy", &Call::default())?;
+            keys.iter().try_for_each(|key| self.delete_item(&rest, key))?;
+            captures.push((name.as_str(), rest));
+        }
+        Ok(())
     }
 
     fn alternatives(

@@ -37,19 +37,17 @@ impl<'a> Body<'_, 'a> {
                 _ => (self.argument(argument)?, false),
             });
         }
-        let (mut separator, mut end) = (Value::text(" "), Value::text("\n"));
+        let (mut separator, mut end, mut file) = (Value::text(" "), Value::text("\n"), Value::none());
         for (name, value) in &call.keywords {
             if matches!((*name, value), ("file", Arg::Expr(file)) if self.names_builtin(file, Known::Stdout)) {
                 continue;
             }
-            if !matches!(*name, "sep" | "end" | "flush") {
-                return self.unsupported(format!(
-                    "`print` with {}",
-                    if *name == "file" { "a file other than `sys.stdout`".into() } else { format!("`{name}=`") }
-                ));
+            if !matches!(*name, "sep" | "end" | "flush" | "file") {
+                return self.unsupported(format!("`print` with `{name}=`"));
             }
             match (*name, self.argument(value)?) {
                 ("flush", _) => {}
+                ("file", value) => file = self.snapshot(value),
                 ("sep", value) => separator = self.text_or(value, separator)?,
                 (_, value) => end = self.text_or(value, end)?,
             }
@@ -59,11 +57,10 @@ impl<'a> Body<'_, 'a> {
         for (index, (value, is_starred)) in values.iter().enumerate() {
             let mut write = |body: &mut Self, value: Value| {
                 body.when(started.as_ref().unwrap_or(&Value::bool(index > 0)), |body| {
-                    body.effect(Effect::Write, &[&separator]);
-                    Ok(())
+                    body.write_to(&file, &separator)
                 })?;
                 started.iter().for_each(|started| body.op_into(started, Op::Copy, &[&Value::bool(true)]));
-                body.str(&value).map(|text| body.effect(Effect::Write, &[&text]))
+                body.str(&value).and_then(|text| body.write_to(&file, &text))
             };
             if *is_starred {
                 self.open_value(value).and_then(|items| self.for_each(&items, &mut write))?;
@@ -71,8 +68,20 @@ impl<'a> Body<'_, 'a> {
                 write(self, value.clone())?;
             }
         }
-        self.effect(Effect::Write, &[&end]);
-        Ok(Value::none())
+        self.write_to(&file, &end).map(|()| Value::none())
+    }
+
+    /// `None` stands for standard output.
+    fn write_to(&mut self, file: &Value, text: &Value) -> Lowering<()> {
+        let is_absent = self.holds(file, &Ty::None);
+        let to_output = |body: &mut Self| {
+            body.effect(Effect::Write, &[text]);
+            Ok(Value::none())
+        };
+        let to_file = |body: &mut Self| {
+            body.call_on_value(file, "write", &Call::of(std::slice::from_ref(text))).map(|_| Value::none())
+        };
+        self.choose(&is_absent, to_output, to_file).map(drop)
     }
 
     pub(super) fn text_or(&mut self, text: Value, default: Value) -> Lowering<Value> {

@@ -22,6 +22,9 @@ impl<'a> Body<'_, 'a> {
         }
         let values = call.positional.iter().map(|it| self.argument(it).and_then(|it| self.keep(it)));
         let values = values.collect::<Lowering<Vec<_>>>()?;
+        if values.iter().any(Value::is_dynamic) && builtin != Known::Hash {
+            return self.unsupported(format!("`{}` of a value that has no single type", builtin.name()));
+        }
         let constants =
             values.iter().map(|it| if let Operand::Constant(it) = &it.operand { Some(it.clone()) } else { None });
         let constants = constants.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty());
@@ -56,6 +59,11 @@ impl<'a> Body<'_, 'a> {
                 }
                 self.outside(&values, Ty::Any, Reach::Shared, Replay::Unknown)
             }
+            (Known::GetAttr | Known::HasAttr, [object, name @ Value { ty: Ty::Str, .. }, default @ ..])
+                if self.world.is_closed() && default.len() <= 1 =>
+            {
+                self.by_computed_name(builtin, object, (name, fixed_start(&call.positional[1])), default.first())
+            }
             (Known::Callable, [value]) => self.dispatch(value, |body, value| body.is_callable(&value)),
             (Known::Hash, [value]) => self.hash_of(value),
             (Known::ItemGetter, _)
@@ -72,6 +80,55 @@ impl<'a> Body<'_, 'a> {
             }
             _ => self.unsupported(format!("`{}` with a computed argument", builtin.name())),
         }
+    }
+
+    /// `getattr` or `hasattr` in a program that is run, as a choice among the names that the object's classes have. The
+    /// name is known to start with the text.
+    fn by_computed_name(
+        &mut self,
+        builtin: Known,
+        object: &Value,
+        (name, start): (&Value, &str),
+        default: Option<&Value>,
+    ) -> Lowering<Value> {
+        let project = self.world.project;
+        if !matches!(object.ty, Ty::Object(..))
+            || self.classes_of(object).iter().any(|it| project.member(*it, "__getattr__").is_some())
+        {
+            return self.unsupported(format!("`{}` of such a value with a computed name", builtin.name()));
+        }
+        let classes = Vec::from_iter(self.classes_of(object).iter().flat_map(|it| project.ancestors(*it)));
+        let names = classes.iter().flat_map(|it| {
+            project.names_in_class(*it).into_iter().map(String::from).chain(project.stored_on_self(*it))
+        });
+        let names =
+            std::collections::BTreeSet::from_iter(names.filter(|it| it.starts_with(start) && !it.starts_with("__")));
+        self.first_named(builtin, [object, name], &Vec::from_iter(names), default)
+    }
+
+    fn first_named(
+        &mut self,
+        builtin: Known,
+        [object, name]: [&Value; 2],
+        names: &[String],
+        default: Option<&Value>,
+    ) -> Lowering<Value> {
+        let Some((first, rest)) = names.split_first() else {
+            if builtin == Known::GetAttr && default.is_none() {
+                let detail = self.detail(|body| {
+                    body.class_name_of(object).and_then(|it| body.library("lacking_attribute", &[it, name.clone()]))
+                })?;
+                self.check(&Value::bool(false), super::emit::Failure::detailed(CheckKind::Attribute, detail));
+            }
+            return Ok(default.cloned().unwrap_or(Value::bool(false)));
+        };
+        let is_this = self.test(name, silu_ir::Comparison::Equal, &Value::text(first));
+        let known = Vec::from_iter([object.clone(), Value::text(first)].into_iter().chain(default.cloned()));
+        self.choose(
+            &is_this,
+            |body| body.call_reflection(builtin, &Call::of(&known)),
+            |body| body.first_named(builtin, [object, name], rest, default),
+        )
     }
 
     /// `setattr` with a literal name.
@@ -146,6 +203,9 @@ impl<'a> Body<'_, 'a> {
         }
         let hint = self.world.hint_of(&object.ty);
         match object.ty {
+            Ty::Tracked(..) if self.world.is_closed() && !is_implicit(name) && crate::hints::is_callable(&hint) => {
+                self.attributes_of(object).map(|attributes| self.has_key(&attributes, &Value::text(name)))
+            }
             Ty::Object(..) => self.by_class(
                 object,
                 |_, class| class,
@@ -158,6 +218,13 @@ impl<'a> Body<'_, 'a> {
                         (Some(Member::Outside(_)), _) => body.undecided_test(),
                         (Some(_), _) => Ok(Value::bool(true)),
                         (None, Some(_)) => body.has_field(&object, *class, name),
+                        (None, None)
+                            if body.world.is_closed()
+                                && !is_implicit(name)
+                                && project[*class].kind == ClassKind::Plain =>
+                        {
+                            Ok(Value::bool(false))
+                        }
                         (None, None)
                             if is_added
                                 || is_implicit(name)
@@ -186,6 +253,7 @@ impl<'a> Body<'_, 'a> {
         match &value.ty {
             _ if crate::hints::is_callable(&hint) => Ok(Value::bool(true)),
             Ty::Class(_) => Ok(Value::bool(true)),
+            Ty::Tracked(..) if !self.world.is_open() => Ok(Value::bool(hint == Hint::named("type"))),
             Ty::Object(..) | Ty::Enum(_) => self.by_class(
                 value,
                 |_, class| project.member(class, "__call__"),
@@ -211,6 +279,9 @@ impl<'a> Body<'_, 'a> {
 
     /// Which int it is differs from run to run, or is of no use to know.
     pub(super) fn hash_of(&mut self, value: &Value) -> Lowering<Value> {
+        if !self.world.is_open() {
+            return self.computed_hash(value);
+        }
         self.dispatch(value, |body, value| {
             let project = body.world.project;
             match &value.ty {
@@ -282,6 +353,19 @@ impl<'a> Body<'_, 'a> {
         let hashed = fields.iter().try_for_each(|field| self.hash_of(field).map(drop));
         self.hashing.pop();
         hashed.map(|()| Value::int(0))
+    }
+}
+
+/// What `"do_" + name` or `f"do_{name}"` starts with.
+fn fixed_start<'a>(name: &Arg<'a>) -> &'a str {
+    match *name {
+        Arg::Expr(ruff_python_ast::Expr::BinOp(sum)) if sum.op.is_add() => {
+            sum.left.as_string_literal_expr().map_or("", |it| it.value.to_str())
+        }
+        Arg::Expr(ruff_python_ast::Expr::FString(text)) if !text.value.is_implicit_concatenated() => {
+            text.value.elements().next().and_then(|it| it.as_literal()).map_or("", |it| &it.value)
+        }
+        _ => "",
     }
 }
 

@@ -17,6 +17,7 @@ impl<'a> Body<'_, 'a> {
         let is_own =
             |class: &ClassId| !matches!(self.world.project.member(*class, name), None | Some(Member::Outside(_)));
         match self.world.stands_for(&receiver.ty) {
+            _ if self.generic_method(receiver, name).is_some() => true,
             Some(class) => silu_semantic::library::function(&format!("{class}__{name}")).is_some(),
             None => matches!(receiver.ty, Ty::Object(..) | Ty::Enum(_)) && self.classes_of(receiver).iter().any(is_own),
         }
@@ -36,6 +37,9 @@ impl<'a> Body<'_, 'a> {
             return None;
         }
         let (call, project) = (Call::of(arguments), self.world.project);
+        if let Some(function) = self.generic_method(receiver, name) {
+            return Some(self.call_generic(function, &call.on(receiver)));
+        }
         let Some(class) = self.world.stands_for(&receiver.ty) else {
             return Some(self.by_class(
                 receiver,

@@ -43,7 +43,11 @@ impl<'a> Body<'_, 'a> {
         objector: Objector,
         mut operation: impl FnMut(&mut Self, Value) -> Lowering<Value>,
     ) -> Lowering<Value> {
-        assert!(!value.is_dynamic(), "an operation on a dynamic value has a shared function");
+        let value = &if value.ty.is_box() { self.loaded(value.clone()) } else { value.clone() };
+        // The operations that a dynamic value has go through shared functions.
+        if value.is_dynamic() {
+            return self.unsupported("this use of a value that has no single type");
+        }
         let mut apply = |body: &mut Self, member: Value| {
             let ty = member.ty.clone();
             operation(body, member)
@@ -76,6 +80,7 @@ impl<'a> Body<'_, 'a> {
             (Vec::from_iter(methods.iter().map(|name| is_own(class, name))), outside)
         };
         self.dispatch(value, |body, member| match member.ty {
+            _ if methods.iter().any(|name| body.generic_method(&member, name).is_some()) => operation(body, member),
             Ty::Object(..) | Ty::Enum(_) => body.by_class(&member, key, |body, (own, outside), object| {
                 let plain = match outside {
                     _ if own.contains(&true) => object,
@@ -181,12 +186,18 @@ impl<'a> Body<'_, 'a> {
                     arms.push(arm);
                 }
                 Err(fault @ Fault { kind: FaultKind::Inapplicable(class), .. }) => refused.push((case, class, fault)),
+                Err(fault)
+                    if self.world.is_closed() && matches!(fault.kind, FaultKind::Mismatch | FaultKind::Arguments) =>
+                {
+                    refused.push((case, "TypeError", fault))
+                }
                 Err(fault) if self.world.is_open() && fault.kind != FaultKind::Undecided => doubts.push((case, fault)),
                 Err(fault) => return Err(fault),
             }
         }
         // Where CPython runs the code, an attribute that no case has is a crash like any other.
-        let is_crash = self.world.ignores_annotations(self.span.file)
+        let is_crash = self.world.is_open()
+            && self.world.is_python(self.span.file)
             && self.split_depth == 0
             && doubts.is_empty()
             && refused.iter().all(|it| it.1 == "AttributeError");
@@ -196,7 +207,14 @@ impl<'a> Body<'_, 'a> {
         for (case, class, fault) in refused {
             let (holds, is_none) = (self.is_in(value, case), matches!(case, Case::Member(Ty::None)));
             let (usable, failure) = (self.not(&holds), Failure::refusal(is_none, class, &fault.message));
-            self.check(&usable, if objector == Objector::Annotation { failure.silu_only() } else { failure });
+            self.check(
+                &usable,
+                if objector == Objector::Annotation || fault.kind == FaultKind::Mismatch {
+                    failure.silu_only()
+                } else {
+                    failure
+                },
+            );
         }
         for (case, fault) in doubts {
             let holds = self.is_in(value, case);
@@ -244,8 +262,10 @@ impl<'a> Body<'_, 'a> {
             Ty::Object(class, _) => self.world.project[*class].kind != ClassKind::TypedDict,
             _ => true,
         };
+        // Inference gives a place members that this operation may never meet.
+        let is_one_case = self.world.is_closed() && (self.split_depth > 0 || matches!(ty, Ty::Generator(..)));
         match fault.kind {
-            FaultKind::Inapplicable(_) if !is_known && !self.is_outlined() => {
+            FaultKind::Inapplicable(_) if !is_known && !self.is_outlined() && !is_one_case => {
                 Fault::unsupported(fault.span, format!("this use of a {}", self.world.type_name(ty)))
             }
             _ => fault,
@@ -291,7 +311,7 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn without_none(&mut self, value: Value) -> Value {
         match value.ty.members() {
             [member, Ty::None] => self.unwrap(&value, member),
-            [members @ .., Ty::None] if members.len() > 1 && self.world.is_open() => {
+            [members @ .., Ty::None] if members.len() > 1 && self.world.has_unions() => {
                 let narrower = Ty::any_of(members.into());
                 let converted = self.arm(|body| body.hand_over(value.clone(), &narrower));
                 converted.map_or(value, |arm| self.place(arm))

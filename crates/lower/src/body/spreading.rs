@@ -7,11 +7,14 @@ use super::Body;
 use super::call::{Arg, Call};
 use super::emit::{Failure, Value};
 use super::subscript::Index;
-use crate::fault::{Fault, Lowering};
+use crate::fault::{Fault, FaultKind, Lowering};
 use crate::signature::Parameter;
 use crate::ty::Ty;
 use crate::world::Source;
 use crate::wrappers::{Interface, Wrapper};
+
+/// The most arguments that `*` can pass to a builtin that has to be given them one by one.
+const MAX_SPREAD: i64 = 6;
 
 /// A call's arguments, evaluated.
 struct Spread<'a> {
@@ -49,8 +52,12 @@ impl<'a> Body<'_, 'a> {
 
     fn evaluate_spread(&mut self, call: &Call<'a>) -> Lowering<Spread<'a>> {
         let mut spread = Spread { leading: Vec::new(), items: None, named: Vec::new(), entries: None, forwards: false };
-        for argument in &call.positional {
+        for (position, argument) in call.positional.iter().enumerate() {
             match argument {
+                Arg::Expr(Expr::Starred(_)) if self.world.is_closed() => {
+                    spread.items = Some(self.gathered_arguments(&call.positional[position..])?);
+                    break;
+                }
                 _ if spread.items.is_some() => return self.unsupported("an argument after `*`"),
                 Arg::Expr(Expr::Starred(starred)) => {
                     let items = self.items_of(&Arg::Expr(&starred.value), None)?;
@@ -60,11 +67,16 @@ impl<'a> Body<'_, 'a> {
                 _ => spread.leading.push(self.kept_argument(argument)?),
             }
         }
-        for (name, argument) in &call.keywords {
+        for (position, (name, argument)) in call.keywords.iter().enumerate() {
+            if name.is_empty() && self.world.is_closed() {
+                spread.entries = Some(self.gathered_keywords(&call.keywords[position..])?);
+                break;
+            }
             let value = self.kept_argument(argument)?;
             // CPython may unpack the items only after this.
-            let may_change_items =
-                spread.items.is_some() && matches!(argument, Arg::Expr(expr) if super::call::may_act(expr));
+            let may_change_items = spread.items.is_some()
+                && self.world.is_open()
+                && matches!(argument, Arg::Expr(expr) if super::call::may_act(expr));
             if spread.entries.is_some() || may_change_items {
                 return self.unsupported("such a keyword beside `*` or `**`");
             } else if !name.is_empty() {
@@ -81,6 +93,54 @@ impl<'a> Body<'_, 'a> {
             spread.forwards |= matches!(argument, Arg::Expr(expr) if self.is_own_extra(expr));
         }
         Ok(spread)
+    }
+
+    /// A call of a builtin. Unless that takes `*sequence` as it is, there is one call for each number of arguments.
+    pub(super) fn call_by_count(
+        &mut self,
+        call: &Call<'a>,
+        run: impl Fn(&mut Self, &Call<'a>) -> Lowering<Value>,
+    ) -> Lowering<Value> {
+        let fault = match self.arm(|body| run(body, call)) {
+            Ok(arm) => return Ok(self.place(arm)),
+            Err(fault) if fault.kind == FaultKind::Undecided || call.keywords.iter().any(|it| it.0.is_empty()) => {
+                return Err(fault);
+            }
+            Err(fault) => fault,
+        };
+        let arguments = self.gathered_arguments(&call.positional)?;
+        let (length, with) = (self.len(&arguments), |body: &mut Self, count: i64| {
+            let items = (0..count).map(|at| body.item_at(&arguments, &Value::int(at))).collect::<Lowering<Vec<_>>>()?;
+            run(body, &Call { keywords: call.keywords.clone(), ..Call::of(&items) })
+        });
+        let mut counts = Vec::new();
+        for count in 0..=MAX_SPREAD {
+            match self.arm(|body| with(body, count)) {
+                Err(fault) if fault.kind == FaultKind::Undecided => return Err(fault),
+                tried => counts.extend(tried.is_ok().then_some(count)),
+            }
+        }
+        if counts.is_empty() { Err(fault) } else { self.by_count(&length, &counts, &with) }
+    }
+
+    fn by_count(
+        &mut self,
+        length: &Value,
+        counts: &[i64],
+        with: &dyn Fn(&mut Self, i64) -> Lowering<Value>,
+    ) -> Lowering<Value> {
+        let Some((count, others)) = counts.split_first() else {
+            self.give_up(&Fault::unsupported(self.span, "unpacking so many arguments into this builtin"));
+            return Ok(Value::none());
+        };
+        let is_this = self.test(length, Comparison::Equal, &Value::int(*count));
+        self.choose(&is_this, |body| with(body, *count), |body| body.by_count(length, others, with))
+    }
+
+    pub(super) fn gathered_keywords(&mut self, keywords: &[(&'a str, Arg<'a>)]) -> Lowering<Value> {
+        let item = self.site(crate::slots::Role::Item);
+        let dict = self.op(silu_ir::Op::NewTable, &[], Ty::Dict(Ty::Str.into(), item.into()));
+        self.update(&dict, "dict", &Call { positional: Vec::new(), keywords: keywords.into() }).map(|()| dict)
     }
 
     /// Whether it names the function's own `*args` or `**kwargs`.
@@ -152,7 +212,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn misfit_if(&mut self, condition: &Value, spread: &Spread<'a>) -> Lowering<()> {
-        if !spread.forwards {
+        if !spread.forwards || !self.world.is_open() {
             let (fits, message) = (self.not(condition), "the unpacked arguments do not fit the parameters");
             self.check(&fits, Failure::new(CheckKind::Type, message).summary(message));
             return Ok(());
@@ -228,7 +288,7 @@ impl<'a> Body<'_, 'a> {
     fn fitted(&mut self, value: Value, parameter: &Parameter<'a>) -> Lowering<Value> {
         match self.arm(|body| body.hand_over(value, &parameter.ty)) {
             Err(fault) if fault.is_type_error() => {
-                self.leave_open(&fault, silu_ir::Replay::Unknown);
+                self.give_up(&fault);
                 self.unreached(parameter)
             }
             fitting => fitting.map(|arm| self.place(arm)).map(|it| self.loaded(it)),

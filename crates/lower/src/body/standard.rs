@@ -46,11 +46,19 @@ impl<'a> Body<'_, 'a> {
             (Known::HeapPush, [heap, item], []) => self
                 .list_and_item(heap, item)
                 .and_then(|(heap, item)| self.add(&heap, item).and_then(|()| self.library("heap_pushed", &[heap]))),
-            (Known::Insort | Known::InsortLeft | Known::InsortRight, [list, item], []) => {
+            (Known::Insort | Known::InsortLeft | Known::InsortRight, [list, item], keywords @ ([] | [("key", _)]))
+                if keywords.is_empty() || !self.world.is_open() =>
+            {
                 self.list_and_item(list, item).and_then(|(list, item)| {
                     let search = if name == Known::InsortLeft { "bisect__bisect_left" } else { "bisect__bisect_right" };
                     self.world.slots.widen(list.ty.parts()[0], &item.ty);
-                    let position = self.library(search, &[list.clone(), item.clone()])?;
+                    let position = match keywords.first().map(|it| self.argument(&it.1)).transpose()? {
+                        Some(key) => self.library(
+                            "insertion_by_key",
+                            &[list.clone(), item.clone(), key, Value::bool(name != Known::InsortLeft)],
+                        )?,
+                        None => self.library(search, &[list.clone(), item.clone()])?,
+                    };
                     self.call_method(&list, "insert", &Call::of(&[position, item]))
                 })
             }
@@ -99,6 +107,9 @@ impl<'a> Body<'_, 'a> {
             ref ty if let Some(Tracked::Exception(_)) = body.world.tracked(ty) => {
                 body.held(&value).map(|it| body.track(Tracked::ExceptionClass, &it))
             }
+            ref ty if !body.world.is_open() && !ty.is_tracked() && !matches!(ty, Ty::Object(..)) => {
+                Ok(body.track(Tracked::Outside(ty.builtin_name().into()), &Value::none()))
+            }
             _ => body.outside_value(&silu_semantic::Hint::named("type")),
         })
     }
@@ -119,6 +130,15 @@ impl<'a> Body<'_, 'a> {
             }
             (Ty::Outside(_, hint), _) if matches!(&**hint, silu_semantic::Hint::Outside(name, _) if name == "type") => {
                 body.undecided_test()
+            }
+            (Ty::Class(_), None) if !body.world.is_open() => {
+                let is_base = |class, base: &super::Class| match base {
+                    super::Class::Project(base) => project.is_subclass(class, *base),
+                    super::Class::Outside(base) => {
+                        project[class].outside_bases().any(|it| silu_semantic::stubs::is_subclass(it, base))
+                    }
+                };
+                Ok(body.has_class(&class, |it| classes.iter().any(|base| is_base(it, base))))
             }
             (Ty::None, _) => body.inapplicable("issubclass() arg 1 must be a class"),
             _ => body.unsupported("`issubclass` of such a value"),

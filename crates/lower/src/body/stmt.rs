@@ -28,7 +28,10 @@ impl<'a> Body<'_, 'a> {
                 stmt,
                 Stmt::If(_) | Stmt::While(_) | Stmt::For(_) | Stmt::Match(_) | Stmt::Try(_) | Stmt::With(_)
             );
-            let lower = |body: &mut Self| body.at(stmt.range(), |body| body.stmt(stmt));
+            let lower = |body: &mut Self| {
+                let outcome = body.at(stmt.range(), |body| body.stmt(stmt));
+                if is_compound { outcome } else { body.failing_late(outcome, ()) }
+            };
             match if is_compound { lower(self) } else { self.unless_too_narrow(lower) } {
                 // The operation is never reached, since one before it always fails.
                 Err(fault) if fault.is_type_error() && !self.flow.is_reachable() && !is_compound => {}
@@ -68,7 +71,7 @@ impl<'a> Body<'_, 'a> {
                 self.yield_stmt(&expr.value)?
             }
             Stmt::Expr(expr) => match self.expr(&expr.value)? {
-                value if self.world.is_open() => drop(self.keep(value)?),
+                value if !self.world.is_static() => drop(self.keep(value)?),
                 _ => {}
             },
             Stmt::Assign(assign) => self.assign(&assign.targets, &assign.value)?,
@@ -107,7 +110,7 @@ impl<'a> Body<'_, 'a> {
             Stmt::Assert(assert) => {
                 self.assertion_at(self.blamed_part(assert), &assert.test, assert.msg.as_deref(), CheckKind::Assertion)?
             }
-            Stmt::Raise(raise) if self.world.is_open() => self.raise_value(raise)?,
+            Stmt::Raise(raise) if !self.world.is_static() => self.raise_value(raise)?,
             Stmt::Raise(raise) => self.raise(raise)?,
             Stmt::FunctionDef(def) => self.nested_def(def)?,
             Stmt::Pass(_) | Stmt::Global(_) | Stmt::Nonlocal(_) => {}

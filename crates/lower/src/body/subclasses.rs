@@ -25,6 +25,29 @@ impl<'a> Body<'_, 'a> {
             .then(|| self.op(Op::Field(*index), &[object], ty.clone()))
     }
 
+    /// For a subclass of `dict` that has `__missing__` and leaves `__getitem__` as it is. Nothing for any other.
+    pub(super) fn item_or_missing(&mut self, object: &Value, key: &Value) -> Option<Lowering<Value>> {
+        let applies = self.world.is_closed()
+            && self.has_special(object, "__missing__")
+            && !self.has_special(object, "__getitem__");
+        let dict = applies.then(|| self.builtin_within(object, &Hint::named("dict")))??;
+        self.world.slots.widen(dict.ty.parts()[0], &key.ty);
+        let missing =
+            |body: &mut Self| body.call_attribute(object, "__missing__", &Call::of(std::slice::from_ref(key)));
+        // Only `__missing__` may say what the values are.
+        if self.world.slots.read(dict.ty.parts()[1]).is_none() {
+            return Some(missing(self));
+        }
+        let is_there = self.compare(key, ruff_python_ast::CmpOp::In, &dict);
+        Some(is_there.and_then(|it| self.choose(&it, |body| body.get_item(&dict, &Index::Item(key.clone())), missing)))
+    }
+
+    /// The list, dict or set that an instance also is, in a program that is run.
+    pub(super) fn container_within(&mut self, object: &Value) -> Option<Value> {
+        let bases = ["list", "dict", "set"].into_iter().filter(|_| self.world.is_closed());
+        Vec::from_iter(bases).into_iter().find_map(|base| self.builtin_within(object, &Hint::named(base)))
+    }
+
     /// For a new object. `text` is all that its class was called with, if that is a string.
     pub(super) fn start_builtin(&mut self, object: &Value, class: ClassId, text: Option<&Value>) {
         let Some((index, ty)) = self.world.builtin_field(class) else { return };
@@ -39,6 +62,13 @@ impl<'a> Body<'_, 'a> {
 
     /// Calls a method that the object has from its outside base.
     pub(super) fn call_on_base(&mut self, object: &Value, base: Hint, name: &str, call: &Call<'a>) -> Lowering<Value> {
+        if let (Some(exception), Hint::Outside(base, _)) = (self.exception_within(object), &base) {
+            return if name == "__init__" {
+                self.restart_exception(&exception, base, call)
+            } else {
+                self.tracked_method(&exception, name, call)
+            };
+        }
         let outside =
             |body: &mut Self| body.as_outside(object, base.clone()).and_then(|it| body.opaque_method(&it, name, call));
         let Some(builtin) = self.builtin_within(object, &base) else { return outside(self) };

@@ -26,60 +26,78 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn get_item(&mut self, container: &Value, index: &Index) -> Lowering<Value> {
+        if let Some(slice) = self.spelled_index(index)? {
+            return self.get_item(container, &slice);
+        }
         if container.is_dynamic() {
             return self
                 .on_dynamic_item("get", container, index, None, |body, held, index| body.get_item(&held[0], index));
         }
-        self.dispatch_on(container, &["__getitem__"], |body, container| match (&container.ty, index) {
-            (Ty::Object(..) | Ty::Enum(_), _) if let Some(item) = body.special_item("get", &container, index, None) => {
-                item
-            }
-            (Ty::Any | Ty::Outside(..), _) => body.opaque_item(&container, index, None, false),
-            (ty, Index::Item(key)) if body.typed_dict_class(ty).is_some() => body.get_entry(&container, key),
-            (Ty::Class(class), Index::Item(name))
-                if matches!(body.world.project[*class].kind, silu_semantic::ClassKind::Enum(_)) =>
-            {
-                body.enum_by_name(*class, name)
-            }
-            (Ty::Wrapper(wrapper, _), _) => body.get_wrapped(*wrapper, &container, index),
-            (ty, Index::Item(group)) if let Some(crate::tracked::Tracked::Match(pattern)) = body.world.tracked(ty) => {
-                body.group(&pattern, &container, group)
-            }
-            (Ty::Tracked(..), Index::Item(index)) => {
-                body.held(&container).and_then(|bounds| body.library("range_item", &[bounds, index.clone()]))
-            }
-            (Ty::Dict(..), Index::Item(key)) => {
-                let key = body.present_key(&container, key)?;
-                body.lookup(&container, &key)
-            }
-            (Ty::Tuple(items), Index::Item(index)) => match index.as_int() {
-                Some(known) if (-(items.len() as i64)..items.len() as i64).contains(&known) => {
-                    body.tuple_item(&container, known.rem_euclid(items.len() as i64) as usize)
+        self.dispatch_on(
+            container,
+            if self.world.is_closed() { &["__getitem__", "__missing__"] } else { &["__getitem__"] },
+            |body, container| match (&container.ty, index) {
+                (Ty::Object(..), Index::Item(key)) if let Some(item) = body.item_or_missing(&container, key) => item,
+                (Ty::Object(..) | Ty::Enum(_), _)
+                    if let Some(item) = body.special_item("get", &container, index, None) =>
+                {
+                    item
                 }
-                _ => {
-                    let items = body.items_of(&Arg::Value(container), None)?;
-                    let index =
-                        body.operand_or(index.clone(), &Ty::Int, "tuple indices must be integers or slices, not {}")?;
-                    let position = body.position(&items, &index, "tuple index out of range")?;
-                    body.item_at(&items, &position)
+                (Ty::Any | Ty::Outside(..), _) => body.opaque_item(&container, index, None, false),
+                (ty, Index::Item(key)) if body.typed_dict_class(ty).is_some() => body.get_entry(&container, key),
+                (Ty::Class(class), Index::Item(name))
+                    if matches!(body.world.project[*class].kind, silu_semantic::ClassKind::Enum(_)) =>
+                {
+                    body.enum_by_name(*class, name)
                 }
+                (Ty::Wrapper(wrapper, _), _) => body.get_wrapped(*wrapper, &container, index),
+                (ty, Index::Item(group))
+                    if let Some(crate::tracked::Tracked::Match(pattern)) = body.world.tracked(ty) =>
+                {
+                    body.group(&pattern, &container, group)
+                }
+                (Ty::Tracked(..), Index::Item(index)) => {
+                    body.held(&container).and_then(|bounds| body.library("range_item", &[bounds, index.clone()]))
+                }
+                (Ty::Dict(..), Index::Item(key)) => {
+                    let key = body.present_key(&container, key)?;
+                    body.lookup(&container, &key)
+                }
+                (Ty::Tuple(items), Index::Item(index)) => match index.as_int() {
+                    Some(known) if (-(items.len() as i64)..items.len() as i64).contains(&known) => {
+                        body.tuple_item(&container, known.rem_euclid(items.len() as i64) as usize)
+                    }
+                    _ => {
+                        let items = body.items_of(&Arg::Value(container), None)?;
+                        let index = body.operand_or(
+                            index.clone(),
+                            &Ty::Int,
+                            "tuple indices must be integers or slices, not {}",
+                        )?;
+                        let position = body.position(&items, &index, "tuple index out of range")?;
+                        body.item_at(&items, &position)
+                    }
+                },
+                (ty, Index::Item(index)) if ty.is_sequence() => {
+                    let name = match ty {
+                        Ty::List(_) => "list ",
+                        Ty::Str => "string ",
+                        _ => "",
+                    };
+                    let position = body.position(&container, index, &format!("{name}index out of range"))?;
+                    body.item_at(&container, &position)
+                }
+                (ty, Index::Slice(bounds)) if ty.is_sequence() => body.slice_operation("get", &[container], bounds),
+                (Ty::Tuple(_), Index::Slice(bounds)) => body.tuple_slice(&container, bounds),
+                (ty, _) => body.inapplicable(format!("'{}' object is not subscriptable", body.world.class_name(ty))),
             },
-            (ty, Index::Item(index)) if ty.is_sequence() => {
-                let name = match ty {
-                    Ty::List(_) => "list ",
-                    Ty::Str => "string ",
-                    _ => "",
-                };
-                let position = body.position(&container, index, &format!("{name}index out of range"))?;
-                body.item_at(&container, &position)
-            }
-            (ty, Index::Slice(bounds)) if ty.is_sequence() => body.slice_operation("get", &[container], bounds),
-            (Ty::Tuple(_), Index::Slice(bounds)) => body.tuple_slice(&container, bounds),
-            (ty, _) => body.inapplicable(format!("'{}' object is not subscriptable", body.world.class_name(ty))),
-        })
+        )
     }
 
     pub(super) fn set_item(&mut self, container: &Value, index: &Index, value: Value) -> Lowering<()> {
+        if let Some(slice) = self.spelled_index(index)? {
+            return self.set_item(container, &slice, value);
+        }
         if container.is_dynamic() {
             let store = |body: &mut Body, held: &[Value], index: &Index| {
                 body.set_item(&held[0], index, held[1].clone()).map(|()| Value::none())
@@ -122,6 +140,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn delete_item(&mut self, container: &Value, index: &Index) -> Lowering<()> {
+        if let Some(slice) = self.spelled_index(index)? {
+            return self.delete_item(container, &slice);
+        }
         if container.is_dynamic() {
             let delete = |body: &mut Body, held: &[Value], index: &Index| {
                 body.delete_item(&held[0], index).map(|()| Value::none())
@@ -235,15 +256,22 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn lookup(&mut self, dict: &Value, key: &Value) -> Lowering<Value> {
         let ty = self.known(dict.ty.parts()[1], "this dict's values")?;
-        Ok(self.op(Op::Lookup, &[dict, key], ty))
+        let keys = self.known(dict.ty.parts()[0], "this dict's keys")?;
+        let key = if keys.is_box() { self.hand_over(key.clone(), &keys)? } else { key.clone() };
+        Ok(self.op(Op::Lookup, &[dict, &key], ty))
     }
 
     /// Stores a key, and in a dict its value.
     pub(super) fn put(&mut self, table: &Value, key: Value, value: Option<Value>) -> Lowering<()> {
         let value = value.map(|it| self.keep(it)).transpose()?;
-        let types = table.ty.parts();
-        let usable =
-            Vec::from_iter(key.ty.members().iter().filter(|ty| **ty != Ty::None || self.world.is_dynamic()).cloned());
+        let (types, key) = (table.ty.parts(), self.hashable(key)?);
+        let usable = Vec::from_iter(
+            key.ty
+                .members()
+                .iter()
+                .filter(|ty| **ty != Ty::None || self.world.is_dynamic() || self.world.is_closed())
+                .cloned(),
+        );
         let usable = if usable.is_empty() { Ty::None } else { self.world.slots.union(usable) };
         self.world.slots.widen(types[0], &usable);
         value.iter().for_each(|value| self.world.slots.widen(types[1], &value.ty));
@@ -264,6 +292,7 @@ impl<'a> Body<'_, 'a> {
     /// another that the table has.
     fn canonical_key(&mut self, table: &Value, key: Value, is_stored: bool) -> Lowering<Value> {
         match &key.ty {
+            ty if self.world.is_closed() => self.world.demand_keying(ty, self.span).map(|()| key),
             ty if self.world.is_keyed_by_value(ty) => {
                 let is_derived = self.world.has_derived_hash(ty);
                 if !is_derived {
@@ -409,12 +438,24 @@ impl<'a> Body<'_, 'a> {
                     _ => invalid(body),
                 }
             }
-            _ => match body.arm(|body| body.hand_over(key.clone(), &key_type)) {
+            // Inferred keys make room for it.
+            _ => match body.arm(|body| {
+                body.hand_over(key.clone(), if body.world.is_closed() { table.ty.parts()[0] } else { &key_type })
+            }) {
                 Ok(converted) if converted.flow.is_reachable() => {
                     let key = body.place(converted);
                     body.canonical_key(table, key, false).and_then(|key| valid(body, key))
                 }
                 Err(fault) if fault.kind == FaultKind::Undecided => Err(fault),
+                _ if body.world.is_closed()
+                    && matches!(key_type, Ty::Int | Ty::Str | Ty::Bytes)
+                    && matches!(key.ty, Ty::Object(..) | Ty::Int | Ty::Str | Ty::Bytes | Ty::None | Ty::Tuple(_))
+                    && !body.classes_of(&key).iter().any(|it| {
+                        matches!(body.world.project.member(*it, "__eq__"), Some(silu_semantic::Member::Method(_)))
+                    }) =>
+                {
+                    invalid(body)
+                }
                 _ => {
                     let (wanted, found) = (body.world.type_name(&key_type), body.world.type_name(&key.ty));
                     body.unsupported(format!("looking up a key of type {found} among keys of type {wanted}"))

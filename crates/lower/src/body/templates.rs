@@ -26,8 +26,8 @@ impl<'a> Body<'_, 'a> {
         self.format_by(value, spec.chars().map(SpecPart::Char).collect())
     }
 
-    pub(super) fn percent_format(&mut self, template: &Value, values: &Value) -> Lowering<Value> {
-        if let (Operand::Constant(Constant::Bytes(bytes)), true) = (&template.operand, self.world.is_open()) {
+    pub(super) fn percent_literal(&mut self, template: &Value, values: &Value) -> Lowering<Value> {
+        if let (Operand::Constant(Constant::Bytes(bytes)), true) = (&template.operand, self.world.has_unions()) {
             return self.percent_bytes(bytes, values);
         }
         let template = self.template(template, "`%` formatting")?;
@@ -72,7 +72,7 @@ impl<'a> Body<'_, 'a> {
         );
         let (template, texts) =
             (String::from_iter(template.iter().map(|byte| char::from(*byte))), self.new_tuple(&texts));
-        self.percent_format(&Value::text(&template), &texts).map(|text| self.op(Op::Cast, &[&text], Ty::Bytes))
+        self.percent_literal(&Value::text(&template), &texts).map(|text| self.op(Op::Cast, &[&text], Ty::Bytes))
     }
 
     /// `[flags][width][.precision]kind`
@@ -106,7 +106,7 @@ impl<'a> Body<'_, 'a> {
         })
     }
 
-    pub(super) fn brace_format(&mut self, template: &Value, call: &Call<'a>) -> Lowering<Value> {
+    pub(super) fn braces_literal(&mut self, template: &Value, call: &Call<'a>) -> Lowering<Value> {
         let template = self.template(template, "`str.format`")?;
         let mut values = Vec::new();
         let numbered = call.positional.iter().enumerate().map(|(index, value)| (index.to_string(), value));
@@ -125,14 +125,16 @@ impl<'a> Body<'_, 'a> {
             let field = take_while(&mut rest, |c| c != '{' && c != '}');
             let (head, spec) = field.split_once(':').unwrap_or((&field, ""));
             let (name, conversion) = head.split_once('!').map_or((head, None), |(name, how)| (name, Some(how)));
+            let (name, path) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));
             has_numbers |= name.starts_with(|c: char| c.is_ascii_digit());
             automatic += usize::from(name.is_empty());
             let name = if name.is_empty() { (automatic - 1).to_string() } else { name.into() };
             let is_well_formed = brace == '{' && rest.next() == Some('}') && !(has_numbers && automatic > 0);
-            let value = match (values.iter().find(|it| it.0 == name).filter(|_| is_well_formed), conversion) {
-                (Some((_, value)), None) => value.clone(),
-                (Some((_, value)), Some("s")) => self.str(value)?,
-                (Some((_, value)), Some("r")) => self.repr(value)?,
+            let value = values.iter().find(|it| it.0 == name).filter(|_| is_well_formed);
+            let value = match (value.map(|it| self.field_path(it.1.clone(), path)).transpose()?, conversion) {
+                (Some(value), None) => value,
+                (Some(value), Some("s")) => self.str(&value)?,
+                (Some(value), Some("r")) => self.repr(&value)?,
                 _ => return self.unsupported("this field of `str.format`"),
             };
             parts.push(self.with_spec(value, spec)?);

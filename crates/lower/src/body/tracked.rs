@@ -32,7 +32,12 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn held(&mut self, tracked: &Value) -> Lowering<Value> {
-        let ty = self.known(tracked.ty.parts()[0], "this value")?;
+        let ty = match self.world.tracked(&tracked.ty) {
+            Some(Tracked::Suspended(generator)) if !self.world.is_open() => {
+                self.world.frame_arguments(generator, tracked.ty.parts()[0])
+            }
+            _ => self.known(tracked.ty.parts()[0], "this value")?,
+        };
         Ok(self.op(Op::Field(0), &[tracked], ty))
     }
 
@@ -53,8 +58,125 @@ impl<'a> Body<'_, 'a> {
             (Some(Tracked::Range | Tracked::View(_)), "__len__")
             | (Some(Tracked::Range | Tracked::Match(_)), "__getitem__") => Ok(value),
             (Some(Tracked::ExceptionClass | Tracked::Outside(_)), "__eq__") => Ok(value),
+            _ if !self.world.is_open() => Ok(value),
             _ => self.blurred(&value),
         }
+    }
+
+    /// In a program that is run.
+    pub(super) fn tracked_attribute(&mut self, owner: &Value, name: &str) -> Lowering<Value> {
+        let (kind, held) = (self.world.tracked(&owner.ty).expect("it is tracked"), self.held(owner)?);
+        match (kind, name) {
+            (Tracked::Exception(_), _) => self.exception_attribute(owner, name),
+            (Tracked::ExceptionClass, "__name__" | "__qualname__") => self.class_name_of_raised(&held),
+            (Tracked::Range, "start" | "stop" | "step") => {
+                self.tuple_item(&held, ["start", "stop", "step"].iter().take_while(|it| **it != name).count())
+            }
+            (Tracked::Outside(whole) | Tracked::Method(whole), "__name__") => {
+                Ok(Value::text(whole.rsplit('.').next().unwrap_or(&whole)))
+            }
+            (Tracked::Function(function) | Tracked::Closure(function), _)
+                if let crate::world::Source::Def(def) = self.world.routine(function).source =>
+            {
+                self.function_attribute((owner, function), name, |body| {
+                    body.own_attribute((owner, function), def, name)
+                })
+            }
+            (Tracked::Partial(_), "__name__") => self.no_attribute(&owner.ty, name),
+            (Tracked::Partial(_), "func") => self.tuple_item(&held, 0),
+            _ => self.unsupported(format!("`{name}` of a function or a generator")),
+        }
+    }
+
+    /// What a function has without being given it.
+    fn own_attribute(
+        &mut self,
+        (owner, function): (&Value, silu_ir::FunctionId),
+        def: silu_semantic::Def<'a>,
+        name: &str,
+    ) -> Lowering<Value> {
+        let docstring = def.syntax.body.first().and_then(|it| it.as_expr_stmt()?.value.as_string_literal_expr());
+        match (self.wrapped_by(owner, function, def)?, name) {
+            (Some(wrapped), "__wrapped__") => Ok(wrapped),
+            (Some(wrapped), "__name__" | "__doc__") => self.get_attribute(&wrapped, name),
+            (None, "__name__") => Ok(Value::text(&def.syntax.name)),
+            (None, "__doc__") => Ok(docstring.map_or(Value::none(), |it| Value::text(it.value.to_str()))),
+            _ if name.starts_with("__") || name.starts_with("cache_") => {
+                self.unsupported(format!("`{name}` of a function"))
+            }
+            _ => {
+                let message = format!("'function' object has no attribute '{name}'");
+                self.check(&Value::bool(false), super::emit::Failure::new(silu_ir::CheckKind::Attribute, &message));
+                Ok(Value::none())
+            }
+        }
+    }
+
+    /// What a closure's `@wraps` names.
+    fn wrapped_by(
+        &mut self,
+        closure: &Value,
+        function: silu_ir::FunctionId,
+        def: silu_semantic::Def<'a>,
+    ) -> Lowering<Option<Value>> {
+        let is_wraps = |call: &&ruff_python_ast::ExprCall| {
+            self.world.project.known(def.file, &call.func) == Some(silu_semantic::Known::Wraps)
+        };
+        let Some(call) = def.syntax.decorator_list.iter().filter_map(|it| it.expression.as_call_expr()).find(is_wraps)
+        else {
+            return Ok(None);
+        };
+        let captured = self.captured_arguments(function, Some(closure))?;
+        let mut named = self.world.captures(function).into_iter().zip(captured);
+        match named
+            .find(|((_, name), _)| call.arguments.args.first().is_some_and(|it| silu_syntax::shapes::is_name(it, name)))
+        {
+            Some((_, wrapped)) => Ok(Some(wrapped)),
+            None => {
+                let (owner, wrapped) = (
+                    self.world.routine(function).nesting.parent,
+                    call.arguments.args.first().and_then(|it| it.as_name_expr()),
+                );
+                match owner
+                    .zip(wrapped)
+                    .filter(|(owner, it)| self.world.routine(*owner).nesting.variables.contains_key(it.id.as_str()))
+                {
+                    Some((owner, wrapped)) => self.world.add_capture(function, owner, &wrapped.id),
+                    None => return self.unsupported("the name of a function that wraps one from further out"),
+                }
+                Err(crate::fault::Fault::undecided(self.span, "the function that is wrapped"))
+            }
+        }
+    }
+
+    /// The `repr` of a class or of a tracked value, in a program that is run.
+    pub(super) fn text_of_tracked(&mut self, value: &Value) -> Lowering<Value> {
+        let (opening, closing) = match self.world.tracked(&value.ty) {
+            None => ("<class '__main__.", "'>"),
+            Some(Tracked::Outside(name))
+                if silu_semantic::stubs::entity(&name) == Some(silu_semantic::stubs::Entity::Class) =>
+            {
+                ("<class '", "'>")
+            }
+            Some(Tracked::ExceptionClass) => ("<class '", "'>"),
+            Some(Tracked::Range) => return self.held(value).and_then(|it| self.library("range_text", &[it])),
+            Some(Tracked::View(view)) => {
+                let items =
+                    self.items_of(&super::call::Arg::Value(value.clone()), None).and_then(|it| self.repr(&it))?;
+                return Ok(self.concatenate(vec![
+                    Value::text(&format!("dict_{}(", view.name())),
+                    items,
+                    Value::text(")"),
+                ]));
+            }
+            Some(_) => {
+                let (name, identity) =
+                    (Value::text(&self.world.type_name(&value.ty)), self.op(Op::Hash, &[value], Ty::Int));
+                return self.library("object_text", &[name, identity]);
+            }
+        };
+        let name = self.get_attribute(value, "__name__")?;
+        Ok(self.concatenate(vec![Value::text(opening), name, Value::text(closing)]))
     }
 
     pub(super) fn tracked_method(
@@ -64,6 +186,26 @@ impl<'a> Body<'_, 'a> {
         call: &super::call::Call<'a>,
     ) -> Lowering<Value> {
         match self.world.tracked(&receiver.ty) {
+            Some(Tracked::Function(function) | Tracked::Closure(function))
+                if let Some(result) = self.cache_method(function, name, call) =>
+            {
+                result
+            }
+            Some(Tracked::Exception(_)) if !self.world.is_open() && matches!(name, "__str__" | "__repr__") => {
+                self.exception_text(receiver, name == "__repr__")
+            }
+            Some(Tracked::Suspended(_)) if !self.world.is_open() && name == "close" => self.close_generator(receiver),
+            Some(Tracked::Suspended(_)) if !self.world.is_open() && name == "__next__" => {
+                self.next_call(&call.on(receiver))
+            }
+            Some(Tracked::Suspended(_)) if self.world.is_closed() && name == "throw" => self.throw_into(receiver, call),
+            Some(Tracked::Suspended(_)) if !self.world.is_open() && name == "send" => self.send(receiver, call),
+            Some(
+                Tracked::Exception(_) | Tracked::Range | Tracked::View(_) | Tracked::Function(_) | Tracked::Closure(_),
+            ) if !self.world.is_open() => {
+                let items = self.tracked_attribute(receiver, name)?;
+                self.call_value(&items, call, false)
+            }
             Some(Tracked::Exception(_) | Tracked::Range | Tracked::View(_)) => {
                 self.blurred(receiver).and_then(|it| self.opaque_method(&it, name, call))
             }
@@ -78,11 +220,22 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn tracked_is(&mut self, value: &Value, class: &Class) -> Lowering<Value> {
         match (self.world.tracked(&value.ty), class) {
+            (Some(Tracked::Exception(_)), Class::Outside(name))
+                if !self.world.is_open() && !silu_semantic::stubs::is_subclass(name, "BaseException") =>
+            {
+                Ok(Value::bool(false))
+            }
             (Some(Tracked::Exception(_)), _) if !matches!(class, Class::Outside(name) if silu_semantic::stubs::is_protocol(name)) => {
                 self.held(value)
                     .map(|exception| self.test_exception(Mark::Matches, &exception, std::slice::from_ref(class)))
             }
             (_, Class::Project(_)) => Ok(Value::bool(false)),
+            (_, Class::Outside(name)) if !self.world.is_open() => {
+                let is_own = |own: &str| silu_semantic::stubs::is_subclass(own, name);
+                Ok(Value::bool(
+                    matches!(self.world.hint_of(&value.ty), silu_semantic::Hint::Outside(own, _) if is_own(&own)),
+                ))
+            }
             (_, Class::Outside(name))
                 if silu_semantic::Known::named(name).is_some_and(crate::hints::is_builtin_class) =>
             {
@@ -110,7 +263,19 @@ impl<'a> Body<'_, 'a> {
             _ if left.ty == Ty::None || right.ty == Ty::None => Ok(Value::bool(false)),
             (Some(Tracked::Function(a)), Some(Tracked::Function(b))) => Ok(Value::bool(a == b)),
             (Some(Tracked::Outside(a)), Some(Tracked::Outside(b))) if a == b => Ok(Value::bool(true)),
-            _ => self.undecided_test(),
+            _ if self.world.is_open() => self.undecided_test(),
+            _ if let Some(is_same) = self.same_function(left, right) => is_same,
+            (Some(Tracked::Exception(_)), Some(Tracked::Exception(_))) => {
+                let (left, right) = (self.held(left)?, self.held(right)?);
+                Ok(self.op(Op::Same, &[&left, &right], Ty::Bool))
+            }
+            (Some(Tracked::Suspended(a)), Some(Tracked::Suspended(b))) if a == b => {
+                Ok(self.op(Op::Same, &[left, right], Ty::Bool))
+            }
+            (Some(Tracked::Range | Tracked::View(_) | Tracked::ExceptionClass), _)
+            | (_, Some(Tracked::Range | Tracked::View(_))) => self.unsupported("comparing such values"),
+            _ if left.ty.shape() != right.ty.shape() => Ok(Value::bool(false)),
+            _ => self.unsupported("comparing such values"),
         }
     }
 

@@ -88,7 +88,10 @@ impl<'a> Body<'_, 'a> {
         let values = Vec::from_iter(values.into_iter().map(|value| self.loaded(value)));
         for (parameter, value) in signature.parameters.iter().zip(&values) {
             self.variables.own.insert(parameter.name, Meaning::Value(value.clone()));
-            self.world.routine_mut(self.id).nesting.variables.insert(parameter.name, value.ty.clone());
+            // Its children have to be lowered again when an inferred type widens.
+            let is_inferred = self.world.is_closed() && matches!(parameter.ty, Ty::Slot(_));
+            let ty = if is_inferred { parameter.ty.clone() } else { value.ty.clone() };
+            self.world.routine_mut(self.id).nesting.variables.insert(parameter.name, ty);
         }
         Ok(values)
     }
@@ -141,7 +144,7 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn declare_variables(&mut self, def: &'a ast::StmtFunctionDef) -> Lowering<Block> {
         let (mut bound, mentions) = (bound_in(&def.body), silu_syntax::names::mentioned_in(&def.body));
         let inner =
-            mentions.definitions.iter().filter_map(|it| it.as_function_def_stmt()).filter(|_| self.world.is_open());
+            mentions.definitions.iter().filter_map(|it| it.as_function_def_stmt()).filter(|_| !self.world.is_static());
         let nonlocals = std::collections::BTreeSet::from_iter(inner.flat_map(|def| bound_in(&def.body).nonlocals));
         for &name in &nonlocals {
             let parameter = def.parameters.iter().find(|it| it.name().as_str() == name);
@@ -153,7 +156,7 @@ impl<'a> Body<'_, 'a> {
         let mut by_name: FxHashMap<&str, Vec<Bind>> = FxHashMap::default();
         bound.bindings.iter().for_each(|bind| by_name.entry(bind.name).or_default().push(*bind));
         let is_nested = self.world.routine(self.id).nesting.parent.is_some();
-        if is_nested && !bound.globals.is_empty() && !mentions.definitions.is_empty() && self.world.is_open() {
+        if is_nested && !bound.globals.is_empty() && !mentions.definitions.is_empty() && !self.world.is_static() {
             return self.unsupported("`global` in a nested function that has nested ones of its own");
         }
         for &name in &bound.globals {
@@ -270,7 +273,7 @@ impl<'a> Body<'_, 'a> {
             if annotations.into_iter().any(|it| silu_syntax::names::mentioned_by(it).names.contains(name)) {
                 return self.unsupported("a nested function whose annotations use its own name");
             }
-            match self.world.is_open() {
+            match !self.world.is_static() {
                 false if is_rebound => {
                     self.bind_name(
                         name,
@@ -290,21 +293,31 @@ impl<'a> Body<'_, 'a> {
     fn name_nested(&mut self, def: silu_semantic::Def<'a>) {
         let child = self.nested_routine(def);
         self.world.routine_mut(self.id).nesting.named_children.insert(def.syntax.name.as_str(), child);
-        for (variable, value, ty) in self.computed_defaults(child) {
+        let cache = self.cached_def(child).map(|def| (self.cache_variable(def), self.cache_ty(child)));
+        let defaults =
+            self.computed_defaults(child).into_iter().map(|(variable, value, ty)| ((variable, value.range()), ty));
+        for ((variable, range), ty) in defaults.chain(cache) {
             self.world.routine_mut(self.id).nesting.variables.insert(variable, ty.clone());
-            let index = self.add_variable(variable, value.range(), ty);
+            let index = self.add_variable(variable, range, ty);
             self.variables.own.insert(variable, Meaning::Variable(index));
             self.variables.all[index].cell = self.world.cell(self.id, variable).map(|_| self.new_cell(variable));
         }
     }
 
     pub(super) fn local_annotation(&mut self, annotation: &Expr, what: &str) -> Lowering<Ty> {
-        let routine = self.world.routine(self.id);
+        let (routine, place) = (self.world.routine(self.id), (self.id, annotation.range()));
+        if let Some(known) = self.world.annotations.get(&place) {
+            return Ok(known.clone());
+        }
         let (type_arguments, class) = (routine.type_arguments.clone(), routine.class);
         let context =
             if let Source::Def(def) = routine.source { Context::of_def(def) } else { Context::of_file(self.span.file) };
         let hint = self.world.with_receiver(&self.world.project.hint(annotation, Context { class, ..context }), class);
-        self.world.ty_of(&hint, Site { type_arguments: &type_arguments, ..Site::of(self.span.file, annotation, what) })
+        let ty = self
+            .world
+            .ty_of(&hint, Site { type_arguments: &type_arguments, ..Site::of(self.span.file, annotation, what) })?;
+        self.world.annotations.extend(self.world.is_closed().then(|| (place, ty.clone())));
+        Ok(ty)
     }
 
     pub(super) fn add_variable(&mut self, name: &'a str, range: TextRange, ty: Ty) -> usize {
@@ -331,6 +344,33 @@ impl<'a> Body<'_, 'a> {
             self.world.slots.stale.insert(self.id);
         }
         self.variables.parameter_count
+    }
+
+    /// Lets the child at this place read a variable of a comprehension, from the next pass on. False if it cannot.
+    pub(super) fn share_inner(&mut self, name: &'a str, child: silu_ir::Span) -> bool {
+        let Meaning::Variable(index) = self.meaning(name) else { return false };
+        if !self.world.is_closed() || self.variables.own.contains_key(name) {
+            return false;
+        }
+        let (Variable { range, ty, .. }, nesting) =
+            (&self.variables.all[index], &mut self.world.routine_mut(self.id).nesting);
+        nesting.inner_readers.entry(name).or_default().insert(child);
+        nesting.variables.entry(name).or_insert_with(|| ty.clone());
+        if nesting.shared_inner.insert(*range) {
+            self.world.slots.stale.insert(self.id);
+        }
+        self.world.keep_in_cell(self.id, name, Cell::SetFirst);
+        true
+    }
+
+    /// One of a comprehension.
+    pub(super) fn add_inner_variable(&mut self, name: &'a str, range: TextRange) -> usize {
+        let nesting = &self.world.routine(self.id).nesting;
+        let shared = nesting.shared_inner.contains(&range).then(|| nesting.variables[name].clone());
+        let ty = shared.clone().unwrap_or_else(|| self.world.slots.at(range, Role::Variable));
+        let index = self.add_variable(name, range, ty);
+        self.variables.all[index].cell = shared.map(|_| self.new_cell(name));
+        index
     }
 
     /// Lowers something with these names standing for these values.
@@ -367,16 +407,18 @@ impl<'a> Body<'_, 'a> {
         {
             return Meaning::TopLevel(binding);
         }
-        let mut enclosing = self.world.routine(self.id).nesting.parent;
-        while let Some(owner) = enclosing {
+        let mut child = self.world.routine(self.id);
+        while let Some(owner) = child.nesting.parent {
             let nesting = &self.world.routine(owner).nesting;
             if let Some(binding) = nesting.bindings.get(name) {
                 return Meaning::TopLevel(binding.clone());
             }
-            if nesting.variables.contains_key(name) {
+            if nesting.variables.contains_key(name)
+                && nesting.inner_readers.get(name).is_none_or(|it| it.contains(&child.span))
+            {
                 return Meaning::Enclosing(owner);
             }
-            enclosing = nesting.parent;
+            child = self.world.routine(owner);
         }
         let binding = self.world.project.lookup(self.span.file, &self.attribute_name(name));
         if !matches!(binding, Binding::Variable(_)) && !self.in_library() {
@@ -395,6 +437,19 @@ impl<'a> Body<'_, 'a> {
                 // What the stubs know to be a value has attributes of its own.
                 Binding::Outside(owner)
                     if self.world.is_open() && super::builtins::is_outside_value(&owner, &attribute.attr) =>
+                {
+                    None
+                }
+                Binding::Outside(owner)
+                    if !self.world.is_open()
+                        && (super::running::running_value(&owner).is_some()
+                            || super::standard::string_constant(&owner).is_some())
+                        && silu_semantic::library::function(&format!(
+                            "{}__{}",
+                            owner.replace('.', "__"),
+                            attribute.attr
+                        ))
+                        .is_none() =>
                 {
                     None
                 }
@@ -428,7 +483,7 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn load_name(&mut self, name: &'a str) -> Lowering<Value> {
         if let Some((owner, function)) = self.nested_function(name) {
-            if !self.world.is_open() {
+            if self.world.is_static() {
                 return self.unsupported(format!("using the function '{name}' as a value"));
             }
             return self.read_enclosing(owner, name).and_then(|_| self.closure_of(owner, function));
@@ -497,11 +552,17 @@ impl<'a> Body<'_, 'a> {
 
     /// What is passed to a nested function for a variable of `owner`, which is this function or one around it.
     pub(super) fn load_enclosing(&mut self, owner: FunctionId, name: &'a str) -> Lowering<Value> {
-        let passed = match self.variables.own.get(name).cloned().filter(|_| owner == self.id) {
+        let shared = self
+            .variables
+            .inner
+            .iter()
+            .rfind(|it| it.0 == name && self.world.routine(self.id).nesting.inner_readers.contains_key(name));
+        let passed = match shared.map(|it| &it.1).or(self.variables.own.get(name)).cloned().filter(|_| owner == self.id)
+        {
             Some(Meaning::Value(value)) => Some(value),
             Some(Meaning::Variable(index)) => {
                 if !self.flow.is_assigned(index) || self.variables.all[index].is_deleted {
-                    if !self.world.is_open() {
+                    if self.world.is_static() {
                         return self.unsupported(format!("calling a nested function while '{name}' may be unassigned"));
                     }
                     self.world.keep_in_cell(owner, name, Cell::MaybeUnset);
@@ -652,6 +713,10 @@ impl<'a> Body<'_, 'a> {
         match self.meaning(name) {
             Meaning::Variable(index) => {
                 self.cell_of(index).into_iter().for_each(|(cell, _)| self.mark_cell(&cell, false));
+                // It may have held a generator, which is closed now.
+                if let Some(dest) = self.variables.all[index].local.filter(|_| self.world.is_closed()) {
+                    self.code.push(silu_ir::Stmt::Assign { dest, op: Op::Blank, args: Vec::new() });
+                }
                 self.mark_assigned(index, false)
             }
             Meaning::TopLevel(Binding::Variable(variable)) => {

@@ -105,7 +105,7 @@ impl<'a> Body<'_, 'a> {
                 Ok(self.enclose(if class == Known::Tuple { Wrapper::Tuple } else { Wrapper::Deque }, &items))
             }
             (Known::Deque, ..) => self.bounded_deque(call, &hinted.unwrap_or(Ty::None)),
-            (Known::OrderedDict, ..) if self.world.is_open() => {
+            (Known::OrderedDict, ..) if self.world.has_unions() => {
                 let dict = self.empty(Container::Dict, &hinted.unwrap_or(Ty::None));
                 self.update(&dict, "OrderedDict", call).map(|()| self.enclose(Wrapper::OrderedDict, &dict))
             }
@@ -113,6 +113,10 @@ impl<'a> Body<'_, 'a> {
                 let ty = hinted.unwrap_or_else(|| Ty::Dict(Rc::new(self.site(Role::Key)), Rc::new(Ty::Int)));
                 let counts = self.op(Op::NewTable, &[], ty);
                 Ok(self.enclose(Wrapper::Counter, &counts))
+            }
+            (Known::Counter, [], keywords) if self.world.is_closed() => {
+                let counts = Arg::Value(self.gathered_keywords(keywords)?);
+                self.counts_of(&counts).map(|counts| self.enclose(Wrapper::Counter, &counts))
             }
             (Known::Counter, [source], []) => {
                 self.counts_of(source).map(|counts| self.enclose(Wrapper::Counter, &counts))
@@ -122,6 +126,15 @@ impl<'a> Body<'_, 'a> {
             {
                 let dict = self.empty(Container::Dict, &hinted.unwrap_or(Ty::None));
                 let example = self.at(factory.range(), |body| body.made_by(index, &dict))?;
+                self.world.slots.widen(dict.ty.parts()[1], &example.ty);
+                Ok(self.enclose(Wrapper::DefaultDict(index), &dict))
+            }
+            (Known::DefaultDict, [Arg::Expr(factory)], [])
+                if self.world.is_closed() && self.needs_no_variable(factory) =>
+            {
+                let (index, dict) =
+                    (self.world.other_factory(self.span.file, factory), self.empty(Container::Dict, &Ty::None));
+                let example = self.arm(|body| body.made_by(index, &dict))?.value;
                 self.world.slots.widen(dict.ty.parts()[1], &example.ty);
                 Ok(self.enclose(Wrapper::DefaultDict(index), &dict))
             }
@@ -135,7 +148,16 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn made_by(&mut self, factory: usize, dict: &Value) -> Lowering<Value> {
-        self.call_builtin(FACTORIES[factory].name(), &Call::default(), dict.ty.parts()[1])
+        match factory.checked_sub(FACTORIES.len()).map(|index| self.world.factories[index]) {
+            Some((file, factory)) => self.made_by_factory(file, factory, dict.ty.parts()[1]),
+            None => self.call_builtin(FACTORIES[factory].name(), &Call::default(), dict.ty.parts()[1]),
+        }
+    }
+
+    /// Whether the expression means the same anywhere in its file.
+    fn needs_no_variable(&mut self, expr: &'a ruff_python_ast::Expr) -> bool {
+        let is_top_level = |body: &mut Self, name| matches!(body.meaning(name), super::variables::Meaning::TopLevel(_));
+        silu_syntax::names::mentioned_by(expr).names.into_iter().all(|name| name == "_" || is_top_level(self, name))
     }
 
     /// A new dict of a mapping's counts, or of how often an iterable yields each item.
@@ -145,6 +167,11 @@ impl<'a> Body<'_, 'a> {
             Arg::Value(value) => value.clone(),
         };
         let source = if source.ty.is_wrapper() { self.items_in(&source)? } else { source };
+        let is_mapping = |ty: &Ty| {
+            matches!(ty, Ty::Dict(..) | Ty::None) || matches!(ty, Ty::Wrapper(wrapper, _) if wrapper.is_dict())
+        };
+        let is_walked = self.world.is_closed() && !source.ty.members().iter().any(is_mapping);
+        let source = if is_walked { self.items_of(&Arg::Value(source), None)? } else { source };
         match &source.ty {
             Ty::Union(_) | Ty::None | Ty::Any | Ty::Outside(..) | Ty::Object(..) | Ty::Dynamic => {
                 self.unsupported("counting a value that may be None or a mapping")
@@ -243,6 +270,19 @@ impl<'a> Body<'_, 'a> {
             (Wrapper::OrderedDict, _) => self.get_item(&container, index),
             (Wrapper::Counter, Index::Item(key)) => {
                 self.call_method(&container, "get", &Call::of(&[key.clone(), Value::int(0)]))
+            }
+            (Wrapper::DefaultDict(factory), Index::Item(key)) if self.world.is_closed() => {
+                let missing = |body: &mut Self| {
+                    let value =
+                        body.made_by(factory, &container).and_then(|it| body.hand_over(it, container.ty.parts()[1]))?;
+                    body.put(&container, key.clone(), Some(value.clone())).map(|()| value)
+                };
+                self.arm(missing)?;
+                let valid = |body: &mut Self, key: Value| {
+                    let is_present = body.has_key(&container, &key);
+                    body.choose(&is_present, |body| body.lookup(&container, &key), missing)
+                };
+                self.with_key(&container, key, valid, missing)
             }
             (Wrapper::DefaultDict(factory), Index::Item(key)) => {
                 let default = self.made_by(factory, &container)?;
@@ -457,7 +497,14 @@ impl<'a> Body<'_, 'a> {
             Wrapper::View(_) | Wrapper::FrozenSet | Wrapper::OrderedDict if self.world.is_open() => {
                 return self.repr(&container).and_then(|_| self.opaque_text(value));
             }
-            Wrapper::View(_) | Wrapper::FrozenSet | Wrapper::OrderedDict => {
+            // Only a `**kwargs` is such a view in a program that is run.
+            Wrapper::View(Interface::Mapping) if self.world.is_closed() => return self.repr(&container),
+            Wrapper::FrozenSet => return self.library("frozenset_text", &[container]),
+            Wrapper::OrderedDict => return self.library("ordered_dict_text", &[container]),
+            Wrapper::DefaultDict(factory) if factory >= FACTORIES.len() => {
+                return self.unsupported("the text of a `defaultdict` with such a factory");
+            }
+            Wrapper::View(_) => {
                 return self.unsupported(format!("the text of a `{}`", wrapper.name()));
             }
             Wrapper::Deque => return self.text_of_deque(value, &container),

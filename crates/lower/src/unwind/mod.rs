@@ -4,6 +4,7 @@
 //! is replaced by a copy that returns it beside its result. What nothing catches stays the check that it was, and an
 //! exception that is sent on fails that check again. A program without `try` comes out as it went in.
 
+mod carrier;
 mod rewrite;
 mod sites;
 
@@ -11,8 +12,11 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use silu_ir::{CallGraph, CheckKind, Function, FunctionId, Op, Origin, Stmt, Type, walk};
+use silu_ir::{
+    CallGraph, Check, CheckKind, Constant, Detail, Function, FunctionId, Op, Operand, Origin, Span, Stmt, Type, walk,
+};
 
+use self::carrier::Carrier;
 use self::rewrite::Rewriter;
 use self::sites::{Kind, KindId, SiteId, Sites};
 use crate::marks::Mark;
@@ -28,6 +32,8 @@ struct Unwinder<'u, 'a> {
     marked: &'u [Function],
     graph: CallGraph,
     sites: Sites,
+    /// Only for a program that is run.
+    carrier: Option<Carrier>,
     /// The sites whose exceptions may leave each function, once that is known.
     escaping: Vec<Option<Rc<BTreeSet<SiteId>>>>,
     /// Which function each copy is of, and which exceptions it returns. They follow the originals.
@@ -35,9 +41,23 @@ struct Unwinder<'u, 'a> {
     copies_of: FxHashMap<FunctionId, Vec<usize>>,
 }
 
-/// The number of an exception, and the object that was raised if the project made one.
+/// For the prover: the number of an exception, and the object that was raised if the project made one.
 pub fn exception_type() -> Type {
     Type::Tuple([Type::Int, object_type()].into())
+}
+
+/// What closes a generator, unless the condition holds.
+pub fn generator_exit(condition: Operand, span: Span) -> Check {
+    let (kind, detail) = (CheckKind::Raise, Detail { code: Vec::new(), text: Operand::Constant(Constant::text("")) });
+    Check {
+        condition,
+        kind,
+        span,
+        summary: kind.summary().into(),
+        class: "GeneratorExit".into(),
+        detail,
+        silu_only: false,
+    }
 }
 
 fn object_type() -> Type {
@@ -45,10 +65,15 @@ fn object_type() -> Type {
 }
 
 /// Rewrites the functions that are `wanted`, and appends the copies that those need.
-pub fn unwind(world: &World, functions: &mut Vec<Function>, wanted: &BTreeSet<FunctionId>) {
+pub fn unwind(world: &mut World, functions: &mut Vec<Function>, wanted: &BTreeSet<FunctionId>) {
+    let carrier = Carrier::new(world, FunctionId(functions.len() as u32));
+    let made = carrier
+        .as_ref()
+        .map(|it| [it.ending(&functions[it.describe.index()]), it.making(&functions[it.describe.index()])]);
+    functions.extend(made.into_iter().flatten());
     let (graph, escaping) = (CallGraph::new(functions), vec![None; functions.len()]);
     let (sites, copies, copies_of) = Default::default();
-    let mut unwinder = Unwinder { world, marked: functions, graph, sites, escaping, copies, copies_of };
+    let mut unwinder = Unwinder { world, marked: functions, graph, sites, carrier, escaping, copies, copies_of };
     let holds = |id: &FunctionId, test: fn(Mark) -> bool| {
         let mut found = false;
         functions[id.index()].walk(&mut |stmt| found |= Mark::of(stmt).is_some_and(|it| test(it.0)));
@@ -63,7 +88,8 @@ pub fn unwind(world: &World, functions: &mut Vec<Function>, wanted: &BTreeSet<Fu
     while let Some((id, kinds)) = unwinder.copies.get(copies.len()).cloned() {
         copies.push(Rewriter::new(&mut unwinder, id).returning(kinds).0);
     }
-    rewritten.into_iter().for_each(|(id, function)| functions[id.index()] = function);
+    let ending = unwinder.carrier.map(|it| (it.end, it.ending(&functions[it.describe.index()])));
+    rewritten.into_iter().chain(ending).for_each(|(id, function)| functions[id.index()] = function);
     functions.extend(copies);
     for function in functions {
         function.walk_mut(&mut |stmt| {
@@ -85,13 +111,17 @@ impl Unwinder<'_, '_> {
             Kind::exactly("SystemExit"),
             Kind::exactly("RuntimeError"),
         ];
+        if self.carrier.is_some() {
+            kinds.retain(|kind| kind.is_exact);
+            kinds.push(Kind::exactly("GeneratorExit"));
+        }
         let mut seen = BTreeSet::new();
         for function in functions.iter().map(|id| &self.marked[id.index()]) {
             function.walk(&mut |stmt| match (stmt, Mark::of(stmt)) {
                 (Stmt::Check(check), _) if !check.silu_only && seen.insert(&check.class) => {
                     kinds.push(Kind::exactly(&check.class))
                 }
-                (_, Some((Mark::Raise, [object], [Stmt::Check(check)]))) => {
+                (_, Some((Mark::Raise, [object, ..], [Stmt::Check(check)]))) => {
                     kinds.extend(Kind::of_check(self.world, check, false, Some(&function.type_of(object))))
                 }
                 _ => {}

@@ -8,13 +8,15 @@ use silu_ir::{
     Outside, Reach, Replay, Span, Stmt, Type,
 };
 
+use super::carrier;
 use super::sites::{Ending, KIND_STRIDE, Kind, KindId, SiteId};
 use super::{Kinds, Unwinder, exception_type, object_type};
 use crate::body::{Class, not_modelled};
-use crate::build::{self, copy, int, truth, when};
+use crate::build::{self, before_each, copy, int, truth, when};
 use crate::catalog::RecordKind;
 use crate::fault::Fault;
 use crate::marks::{Catching, Mark, Passing, next_label};
+use crate::raised::Part;
 
 #[derive(Clone)]
 struct Handler {
@@ -33,6 +35,7 @@ pub struct Rewriter<'r, 'u, 'a> {
     handlers: Vec<Handler>,
     /// For each fused generator that is under way, how many of the handlers lie outside it.
     generators: Vec<usize>,
+    next_label: u32,
     /// The sites whose exceptions each handler's local can hold.
     arrivals: FxHashMap<LocalId, BTreeSet<SiteId>>,
     /// Only the sites are wanted, so it asks for no copies.
@@ -42,7 +45,19 @@ pub struct Rewriter<'r, 'u, 'a> {
 impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
     pub fn new(unwinder: &'r mut Unwinder<'u, 'a>, id: FunctionId) -> Self {
         let (original, (handlers, generators, arrivals)) = (&unwinder.marked[id.index()], Default::default());
-        Self { unwinder, original, function: original.without_code(), handlers, generators, arrivals, is_trial: false }
+        let parts =
+            [&original.requires, &original.body].into_iter().chain(original.ensures.as_ref().map(|it| &it.code));
+        let next_label = parts.map(|part| next_label(part)).max().unwrap_or(0);
+        Self {
+            unwinder,
+            original,
+            function: original.without_code(),
+            handlers,
+            generators,
+            next_label,
+            arrivals,
+            is_trial: false,
+        }
     }
 
     pub fn in_place(mut self) -> Function {
@@ -58,10 +73,9 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         let original = self.original;
         let ensures = original.ensures.as_ref().filter(|_| !original.is_library());
         let parts = [&original.requires[..], &original.body, ensures.map_or(&[], |it| &it.code)];
-        let first_label = parts.iter().map(|part| next_label(part)).max().unwrap_or(0);
-        let (returned, exit) = (Label(first_label), Label(first_label + 1));
+        let (returned, exit) = (self.label(), self.label());
         let result = ensures.map_or_else(|| self.temporary(original.result.clone()), |it| it.result);
-        let (exception, unset) = (self.temporary(exception_type()), self.temporary(original.result.clone()));
+        let (exception, unset) = (self.temporary(self.exception_type()), self.temporary(original.result.clone()));
         self.handlers.push(Handler { catches, exception, exit, cleans_up: false });
 
         let [requires, mut body, ensures] = parts.map(|part| self.block(part));
@@ -72,19 +86,54 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
             vec![keep]
         });
         let mut code = [requires, vec![Stmt::Block { label: returned, body }], ensures].concat();
-        self.function.result = paired(&original.result);
-        let none = self.exception(&mut code, int(0), None);
+        self.function.result = self.paired(&original.result);
+        let none =
+            if self.is_run() { Operand::Constant(Constant::None) } else { self.exception(&mut code, int(0), None) };
         self.give(&mut code, none, result);
         let mut body = vec![Stmt::Block { label: exit, body: code }];
+        body.extend(self.is_run().then(|| Stmt::Assign { dest: unset, op: Op::Blank, args: Vec::new() }));
         self.give(&mut body, Operand::Local(exception), unset);
         let origin = if original.is_library() { Origin::Library { summarized: false } } else { Origin::Nested };
         let sites = self.arrivals.remove(&exception).unwrap_or_default();
-        (Function { origin, requires: Vec::new(), body, ensures: None, ..self.function }, sites)
+        // The compiler knows some builtins by name, and this is not one of those.
+        let name = if self.is_run() { format!("{}_raising", original.name) } else { original.name.clone() };
+        (Function { name, origin, requires: Vec::new(), body, ensures: None, ..self.function }, sites)
     }
 
     fn give(&mut self, code: &mut Block, exception: Operand, result: LocalId) {
+        let exception = match self.unwinder.carrier.as_ref().map(|it| it.optional()) {
+            Some(optional) => self.op(code, Op::Wrap, vec![exception], optional),
+            None => exception,
+        };
         let pair = self.op(code, Op::NewTuple, vec![exception, Operand::Local(result)], self.function.result.clone());
         code.push(Stmt::Return(pair));
+    }
+
+    fn is_run(&self) -> bool {
+        !self.unwinder.world.is_open()
+    }
+
+    fn exception_type(&self) -> Type {
+        self.unwinder.carrier.as_ref().map_or_else(exception_type, |it| it.ty.clone())
+    }
+
+    /// Of a copy that returns exceptions.
+    fn paired(&self, result: &Type) -> Type {
+        Type::Tuple(
+            [self.unwinder.carrier.as_ref().map_or_else(exception_type, |it| it.optional()), result.clone()].into(),
+        )
+    }
+
+    fn number_of(&mut self, code: &mut Block, exception: &Operand) -> Operand {
+        match self.is_run() {
+            true => carrier::get(&mut self.function, code, exception, Part::Number),
+            false => self.op(code, Op::TupleItem(0), vec![exception.clone()], Type::Int),
+        }
+    }
+
+    fn label(&mut self) -> Label {
+        self.next_label += 1;
+        Label(self.next_label - 1)
     }
 
     fn temporary(&mut self, ty: Type) -> LocalId {
@@ -106,7 +155,7 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
                     let is_blind = outside.is_some_and(|(dest, it): (LocalId, &Outside)| {
                         it.is_never_false() && check.condition.local() == Some(dest)
                     });
-                    self.check(&mut code, check, is_blind, None)
+                    self.check(&mut code, check, is_blind, &[])
                 }
                 Stmt::Call { dest, callee, args, span } if self.handlers.iter().any(|it| !it.catches.is_empty()) => {
                     self.call(&mut code, *dest, *callee, args, *span)
@@ -162,9 +211,17 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
                 self.handlers = handlers;
             }
             (Mark::Consumer, _) => code.extend(self.consumer(inner)),
-            (Mark::Suspend, _) if self.handlers.iter().any(|it| it.cleans_up) => code.extend(self.unclosed()),
+            (Mark::Suspend, _) if !self.is_run() && self.handlers.iter().any(|it| it.cleans_up) => {
+                code.extend(self.unclosed())
+            }
             (Mark::Suspend, _) => {}
-            (Mark::Raise, [Stmt::Check(check)]) => self.check(code, check, false, Some(&operands[0])),
+            (Mark::Raise, [Stmt::Check(check)]) => self.check(code, check, false, operands),
+            (Mark::Exit, [Stmt::Halt(status)]) if self.is_run() => {
+                let raised = |this: &mut Self, code: &mut Block| {
+                    this.unwinder.carrier.as_ref().map(|it| it.exit(&mut this.function, code, status))
+                };
+                code.extend(self.throw(Kind::exactly("SystemExit"), None, raised).unwrap_or_else(|| inner.into()))
+            }
             (Mark::Exit, _) => code.extend(self.leaving(Kind::exactly("SystemExit")).unwrap_or_else(|| inner.into())),
             (Mark::Foreign, _) => {
                 if let Some((caught, (_, cause))) = self.leaving(Kind::any("BaseException")).zip(outside) {
@@ -225,19 +282,47 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         let hidden = self.handlers.split_off(first);
         let mut code = self.block(inner);
         if hidden.iter().any(|it| it.cleans_up) {
-            let mut own = BTreeSet::new();
-            silu_ir::walk(&code, &mut |stmt| {
-                own.extend(if let Stmt::Block { label, .. } = stmt { Some(*label) } else { None })
-            });
-            before_each(&mut code, &mut |stmt| match stmt {
-                Stmt::Exit(label) if !own.contains(label) => self.unclosed(),
-                Stmt::Return(_) => self.unclosed(),
-                _ => Vec::new(),
-            });
+            build::before_leaving(&mut code, || self.unclosed());
         }
         self.handlers.extend(hidden);
         self.generators.push(first);
         code
+    }
+
+    /// In a program that is run: the jump to the innermost handler that may catch such an exception, if one does. `raised`
+    /// gives its record, and `place` is where it starts, unless it has one.
+    fn throw(
+        &mut self,
+        kind: Kind,
+        place: Option<Span>,
+        raised: impl FnOnce(&mut Self, &mut Block) -> Option<Operand>,
+    ) -> Option<Block> {
+        let kind = self.unwinder.sites.kinds.iter().position(|known| *known == kind)?;
+        let Handler { exception, exit, .. } = *self.handlers.iter().rfind(|it| it.catches.contains(&kind))?;
+        let (site, mut code) = (self.unwinder.sites.site(kind, Ending::Leaves), Vec::new());
+        self.arrivals.entry(exception).or_default().insert(site);
+        let raised = raised(self, &mut code)?;
+        code.push(carrier::set(&raised, Part::Number, int(self.unwinder.sites.number(site))));
+        code.extend(
+            place
+                .zip(self.unwinder.carrier.as_mut())
+                .map(|(span, it)| carrier::set(&raised, Part::Place, it.place(span))),
+        );
+        code.extend([copy(exception, raised), Stmt::Exit(exit)]);
+        Some(code)
+    }
+
+    /// The record for a check that has failed.
+    fn raised_by(&mut self, code: &mut Block, check: &Check) -> Option<Operand> {
+        // Only the message of an `assert` is the user's code.
+        let outer = (check.kind != CheckKind::Assertion).then(|| std::mem::take(&mut self.handlers));
+        code.extend(self.block(&check.detail.code));
+        self.handlers.extend(outer.into_iter().flatten());
+        let class = check.class.rsplit('.').next().unwrap_or(&check.class);
+        let (callee, dest) = (self.unwinder.carrier.as_ref()?.make, self.temporary(self.exception_type()));
+        let args = vec![Operand::Constant(Constant::text(class)), check.detail.text.clone()];
+        code.push(Stmt::Call { dest, callee, args, span: check.span });
+        Some(Operand::Local(dest))
     }
 
     /// CPython runs the clean-up whenever the generator is freed.
@@ -273,17 +358,26 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         self.jump(kind, || Ending::Leaves, None)
     }
 
-    fn check(&mut self, code: &mut Block, check: &Check, is_blind: bool, object: Option<&Operand>) {
+    /// `raised` are the operands of its [`Mark::Raise`], if it has one.
+    fn check(&mut self, code: &mut Block, check: &Check, is_blind: bool, raised: &[Operand]) {
+        let (object, record) = (raised.first(), raised.get(1).cloned());
         let ty = object.map(|it| self.function.type_of(it));
         let kind = (!self.handlers.is_empty())
             .then(|| Kind::of_check(self.unwinder.world, check, is_blind, ty.as_ref()))
             .flatten();
         let ending = || if is_blind { Ending::StaysOpen(check.clone()) } else { Ending::Fails(check.clone()) };
-        match kind.and_then(|kind| self.jump(kind, ending, object)) {
+        let jump = kind.and_then(|kind| match self.is_run() {
+            true => self.throw(kind, Some(check.span), |this, code| record.or_else(|| this.raised_by(code, check))),
+            false => self.jump(kind, ending, object),
+        });
+        match jump {
             Some(jump) => {
                 // Only the message of an `assert` is the user's code.
-                let message =
-                    if check.kind == CheckKind::Assertion { self.block(&check.detail.code) } else { Vec::new() };
+                let message = if check.kind == CheckKind::Assertion && !self.is_run() {
+                    self.block(&check.detail.code)
+                } else {
+                    Vec::new()
+                };
                 code.push(Stmt::If {
                     condition: check.condition.clone(),
                     then: Vec::new(),
@@ -310,16 +404,41 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         }
         let (returning, kinds) = if self.is_trial { (callee, kinds) } else { self.unwinder.copy(callee, kinds) };
         let result = self.function.locals[dest.index()].ty.clone();
-        let pair = self.temporary(paired(&result));
+        let pair = self.temporary(self.paired(&result));
         code.push(Stmt::Call { dest: pair, callee: returning, args: args.into(), span });
-        let exception = self.op(code, Op::TupleItem(0), vec![Operand::Local(pair)], exception_type());
-        let number = self.op(code, Op::TupleItem(0), vec![exception.clone()], Type::Int);
-        let (returned, mut raised) = (build::equals(&mut self.function, code, &number, 0), Vec::new());
+        let mut raised = Vec::new();
+        let (returned, exception) = self.outcome(code, &mut raised, Operand::Local(pair));
+        if self.is_run()
+            && self.unwinder.marked[callee.index()].is_library()
+            && !silu_semantic::library::contains(span.file)
+        {
+            self.place_if_lacking(&mut raised, &exception, span);
+        }
         let sites = Vec::from_iter(escaping.iter().copied().filter(|site| kinds.contains(&kind_of(self, site))));
         let moves = Vec::from_iter(sites.into_iter().map(|site| (site, self.blamed_on_call(site, callee, span))));
         self.send_on(&mut raised, &exception, &moves);
         code.push(Stmt::If { condition: returned, then: Vec::new(), otherwise: raised, span: None });
         code.push(Stmt::Assign { dest, op: Op::TupleItem(1), args: vec![Operand::Local(pair)] });
+    }
+
+    /// Whether a copy has returned a result, and the exception for the code that runs if not.
+    fn outcome(&mut self, code: &mut Block, raised: &mut Block, pair: Operand) -> (Operand, Operand) {
+        let Some((optional, ty)) = self.unwinder.carrier.as_ref().map(|it| (it.optional(), it.ty.clone())) else {
+            let exception = self.op(code, Op::TupleItem(0), vec![pair], exception_type());
+            let number = self.number_of(code, &exception);
+            return (build::equals(&mut self.function, code, &number, 0), exception);
+        };
+        let exception = self.op(code, Op::TupleItem(0), vec![pair], optional);
+        let returned = self.op(code, Op::Holds(Type::None), vec![exception.clone()], Type::Bool);
+        (returned, self.op(raised, Op::Unwrap, vec![exception], ty))
+    }
+
+    /// An exception from inside a builtin is reported at the user's call.
+    fn place_if_lacking(&mut self, code: &mut Block, exception: &Operand, span: Span) {
+        let Some(here) = self.unwinder.carrier.as_mut().map(|it| it.place(span)) else { return };
+        let place = carrier::get(&mut self.function, code, exception, Part::Place);
+        let is_lacking = build::equals(&mut self.function, code, &place, 0);
+        code.push(when(is_lacking, vec![carrier::set(exception, Part::Place, here)]));
     }
 
     /// A failure in a builtin, or a broken precondition, is reported at the user's call.
@@ -338,7 +457,7 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
 
     /// Raises an exception again. It is from the first site of one of the pairs, and goes on as the second.
     fn send_on(&mut self, code: &mut Block, exception: &Operand, moves: &[(SiteId, SiteId)]) {
-        let number = self.op(code, Op::TupleItem(0), vec![exception.clone()], Type::Int);
+        let number = self.number_of(code, exception);
         let mut taken = vec![Kinds::new(); self.handlers.len()];
         for &(from, to) in moves {
             let (site, old) = (self.unwinder.sites.all[to].clone(), self.unwinder.sites.number(from));
@@ -354,10 +473,24 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
                 code.push(when(is_this, outcome));
             }
         }
+        let mut left = moves.len();
         for (index, kinds) in taken.iter().enumerate().filter(|it| !it.1.is_empty()) {
             let Handler { exception: local, exit, .. } = self.handlers[index];
+            // A run has one site of each kind.
+            left -= kinds.len();
+            if left == 0 && self.is_run() {
+                return code.extend([copy(local, exception.clone()), Stmt::Exit(exit)]);
+            }
             let is_taken = self.is_among(code, &number, kinds);
             code.push(when(is_taken, vec![copy(local, exception.clone()), Stmt::Exit(exit)]));
+        }
+        if let Some(callee) = self.unwinder.carrier.as_ref().map(|it| it.end).filter(|_| left > 0) {
+            code.push(Stmt::Call {
+                dest: self.temporary(Type::None),
+                callee,
+                args: vec![exception.clone()],
+                span: self.original.span,
+            });
         }
         code.push(Stmt::Halt(int(1)));
     }
@@ -417,18 +550,36 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         if sure == kinds {
             return code.push(copy(result, truth(true)));
         }
-        let number = self.op(code, Op::TupleItem(0), vec![operands[1].clone()], Type::Int);
+        let number = self.number_of(code, &operands[1]);
         let (is_sure, is_possible, mut guess) =
             (self.is_among(code, &number, &sure), self.is_among(code, &number, &possible), Vec::new());
-        let guessed = self.undecided(&mut guess, self.original.span, "the class of an exception from outside");
-        guess.push(copy(result, guessed));
         code.push(copy(result, is_sure));
-        code.extend((!possible.is_empty()).then(|| when(is_possible, guess)));
+        if !possible.is_empty() && !self.is_run() {
+            let guessed = self.undecided(&mut guess, self.original.span, "the class of an exception from outside");
+            guess.push(copy(result, guessed));
+            code.push(when(is_possible, guess));
+        }
     }
 
     fn reraise(&mut self, code: &mut Block, operands: &[Operand]) {
         let (classes, is) = (self.classes(&operands[2..]), |passing: Passing| operands[1] == int(passing as i64));
         let sites = operands[0].local().and_then(|local| self.arrivals.get(&local)).cloned().unwrap_or_default();
+        let of_kind = |this: &mut Self, kind| this.unwinder.sites.site(kind, Ending::Leaves);
+        let sites = match operands[1] {
+            _ if is(Passing::Any) => self.unwinder.all_kinds().into_iter().map(|kind| of_kind(self, kind)).collect(),
+            _ if is(Passing::Converted) && self.is_run() && !sites.is_empty() => {
+                let kind = self.unwinder.sites.kind(Kind::exactly("RuntimeError"));
+                let (site, text) = (of_kind(self, kind), |text| Operand::Constant(Constant::text(text)));
+                let parts = [
+                    (Part::Number, int(self.unwinder.sites.number(site))),
+                    (Part::ClassName, text("RuntimeError")),
+                    (Part::Message, text("generator raised StopIteration")),
+                ];
+                code.extend(parts.map(|(part, value)| carrier::set(&operands[0], part, value)));
+                return self.send_on(code, &operands[0], &[(site, site)]);
+            }
+            _ => sites,
+        };
         let mut moves = Vec::new();
         for id in sites {
             let site = self.unwinder.sites.all[id].clone();
@@ -442,27 +593,10 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
                 let excuse =
                     |it: &mut Check| (it.kind, it.summary) = (CheckKind::Raise, format!("raises {}", it.class).into());
                 moves.push((id, self.unwinder.sites.site(site.kind, site.ending.with_check(excuse))));
-            } else if self.answer(site.kind, &classes) != Some(is(Passing::Others)) {
+            } else if is(Passing::Any) || self.answer(site.kind, &classes) != Some(is(Passing::Others)) {
                 moves.push((id, id));
             }
         }
         self.send_on(code, &operands[0], &moves);
-    }
-}
-
-fn paired(result: &Type) -> Type {
-    Type::Tuple([exception_type(), result.clone()].into())
-}
-
-/// Puts in front of each statement, at any depth, the code that `visit` gives for it.
-fn before_each(code: &mut Block, visit: &mut dyn FnMut(&mut Stmt) -> Block) {
-    for mut stmt in std::mem::take(code) {
-        match &mut stmt {
-            Stmt::If { then, otherwise, .. } => [then, otherwise].into_iter().for_each(|arm| before_each(arm, visit)),
-            Stmt::Loop { body, .. } | Stmt::Block { body, .. } => before_each(body, visit),
-            _ => {}
-        }
-        code.extend(visit(&mut stmt));
-        code.push(stmt);
     }
 }

@@ -36,7 +36,8 @@ pub enum Ending {
     Fails(Check),
     /// At a check on a value of unknown type.
     StaysOpen(Check),
-    /// It is no failure of the project's: `sys.exit`, or outside code raised it.
+    /// It is no failure of the project's: `sys.exit`, or outside code raised it. In a program that is run every site is of
+    /// this sort, since there the exception itself says how it ends.
     Leaves,
 }
 
@@ -64,7 +65,9 @@ impl Kind {
             _ if check.silu_only || matches!(check.kind, CheckKind::NotModelled | CheckKind::MissingReturn) => {
                 return None;
             }
-            None => Self { is_exact: !is_blind || &*check.class != "Exception", ..Self::exactly(&check.class) },
+            None | Some(Type::None) => {
+                Self { is_exact: !is_blind || &*check.class != "Exception", ..Self::exactly(&check.class) }
+            }
             Some(Type::Record(record)) if let RecordKind::Class(class) = catalog.records[record.index()] => {
                 Self { class: Class::Project(class), is_exact: true }
             }

@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use silu_ir::proof::Dialect;
-use silu_ir::{Constant, FunctionId, Operand, Span};
+use silu_ir::{Constant, FunctionId, Operand, Span, Type};
 
 use super::function::Writer;
 use super::heat::Call;
@@ -28,7 +28,11 @@ impl Writer<'_, '_> {
         if function.dialect == Dialect::Specification && matches!(&*function.name, "is_text" | "is_utf8") {
             return format!("{}({})", self.emitter.text_glue(&format!("meets_{}", function.name)), operands[0]);
         }
-        match function.is_library().then(|| self.shortcut(&function.name, args)).flatten() {
+        let mut shortcut = function.is_library().then(|| self.shortcut(&function.name, args)).flatten();
+        if let Some(Shortcut { value, .. }) = shortcut.as_mut().filter(|_| function.result == Type::None) {
+            *value = format!("({value}, {})", self.emitter.constant(&Constant::None));
+        }
+        match shortcut {
             Some(Shortcut { value, condition: None }) => value,
             Some(Shortcut { value, condition: Some(condition) }) => {
                 format!("LIKELY({condition}) ? {value} : {}", self.plain_call(callee, operands, span))
@@ -46,7 +50,8 @@ impl Writer<'_, '_> {
         }
         let outer = self.emitter.writing.1;
         let repeats = outer == Call::Plain && unit.graph.is_recursive(callee);
-        self.emitter.writing.1 = if repeats { Call::InLoop } else { outer.to(&function.name) };
+        self.emitter.writing.1 =
+            if repeats { Call::InLoop } else { outer.to(&function.name, &unit.program[function.span.file].path) };
         let callee = self.emitter.function(self.scope, callee);
         self.emitter.writing.1 = outer;
         format!("{callee}({})", operands.join(", "))

@@ -25,7 +25,8 @@ pub fn foldable(routine: &Routine) -> Vec<bool> {
                 let makes_object = is_counted(&routine.locals[dest.index()].ty)
                     && matches!(action.source(&routine.locals, args, Some(*dest)), Source::New | Source::Boxed);
                 mentions[dest.index()] += 1;
-                is_pure[dest.index()] = matches!(action, Action::Op(op) if !matches!(op, Op::Fits(_))) && !makes_object;
+                is_pure[dest.index()] =
+                    matches!(action, Action::Op(op) if !matches!(op, Op::Fits(_) | Op::System(_))) && !makes_object;
             }
             Step::Retain(local) | Step::Release(local) | Step::Cache(local) | Step::Guard(local) => {
                 mentions[local.index()] += 2

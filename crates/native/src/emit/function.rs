@@ -150,8 +150,13 @@ impl Writer<'_, '_> {
     }
 
     fn nested(&mut self, head: &str, steps: &[Step]) {
-        let (outer, is_failure) =
-            (self.emitter.writing.1, matches!(steps.last(), Some(Step::Do { action: Action::Fail(_), .. })));
+        let fails = |step: &Step| match step {
+            Step::Do { action: Action::Call(callee, _), .. } => {
+                self.scope.unit.program[*callee].name == "rarely_raised"
+            }
+            step => matches!(step, Step::Do { action: Action::Fail(_), .. }),
+        };
+        let (outer, is_failure) = (self.emitter.writing.1, steps.iter().any(fails));
         self.emitter.writing.1 = match outer {
             _ if is_failure => Call::Rare,
             Call::Plain if head == LOOP => Call::InLoop,
@@ -280,15 +285,24 @@ impl Writer<'_, '_> {
             Step::Cache(text) if !self.routine.locals[text.index()].ty.is_reference() => {
                 format!("h{0} = {1}(&w{0}, {2})", text.0, self.emitter.text_glue("header"), self.local(*text))
             }
+            Step::Cache(list) if self.may_be_blank(*list) => {
+                format!("h{0} = {1} ? {1}->raw : (__typeof__(h{0})){{0}}", list.0, self.local(*list))
+            }
             Step::Cache(list) => format!("h{} = {}->raw", list.0, self.local(*list)),
             Step::Guard(list) => {
                 let guard = self.emitter.placeholder(&self.routine.locals[list.index()].ty, "rawlist_guard");
-                format!("{guard}(&h{}, &{}->raw)", list.0, self.local(*list))
+                let test =
+                    if self.may_be_blank(*list) { format!("if ({}) ", self.local(*list)) } else { String::new() };
+                format!("{test}{guard}(&h{}, &{}->raw)", list.0, self.local(*list))
             }
         };
         if !line.is_empty() {
             self.line(&format!("{line};"));
         }
+    }
+
+    fn may_be_blank(&self, local: LocalId) -> bool {
+        self.scope.unit.may_be_blank(&self.routine.locals[local.index()].ty)
     }
 
     fn support(&mut self, local: LocalId, function: &str) -> String {

@@ -89,8 +89,13 @@ impl Emitter<'_> {
                 return self.function(&scope, id);
             }
         };
+        let is_computed = owner == "key" && self.user.program.keying(&subject).is_some();
         match function {
             "" => self.c_type(&subject),
+            "is_computed" => is_computed.to_string(),
+            // The program's own functions may allocate.
+            "purity" => if is_computed { "OUTLINE" } else { "PURE" }.into(),
+            "hash" if is_computed => self.keyed(&subject, "hash_key"),
             "retain" | "release" | "hash" | "order" | "rank" | "tiebreak" | "is_number" if owner != "text" => {
                 self.support(&subject, function)
             }

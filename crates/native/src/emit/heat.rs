@@ -4,6 +4,7 @@
 //! Leaving that unoptimised halves the time that a build takes.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 /// Builtins whose work does not grow with a program's data.
 const BRIEF: [&str; 8] = [
@@ -17,8 +18,8 @@ const BRIEF: [&str; 8] = [
     "repr__float",
 ];
 
-/// In bytes. Optimising straight code that runs once gains nothing, and at this length takes seconds.
-const LONG: usize = 20_000;
+/// The files and functions of the library whose time goes to the operating system, or to wording a failure.
+const WAITING: [&str; 4] = ["exceptions.si", "folders.si", "opened", "as_text_file"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Call {
@@ -45,10 +46,12 @@ pub struct Functions {
 }
 
 impl Call {
-    pub fn to(self, callee: &str) -> Call {
+    pub fn to(self, callee: &str, file: &Path) -> Call {
+        let waits = file.starts_with("library/running")
+            && WAITING.iter().any(|name| file.ends_with(name) || callee.starts_with(name));
         match self {
-            _ if callee.starts_with("rarely_") => Call::Rare,
-            Call::Plain if BRIEF.contains(&callee) => Call::Brief,
+            _ if waits || callee.starts_with("rarely_") => Call::Rare,
+            Call::Plain if BRIEF.contains(&callee.trim_end_matches("_raising")) => Call::Brief,
             _ => self,
         }
     }
@@ -70,10 +73,11 @@ impl Functions {
         let (mut prototypes, mut definitions) = (String::new(), String::new());
         for (name, text) in &self.texts {
             let linkage = ["static inline ", "static ", "INLINE ", "OUTLINE ", "PURE ", "RARE ", "CLONED "];
-            let is_long_table =
-                heat.get(name.as_str()) == Some(&Heat::Once) && text.len() > LONG && !text.contains("for (");
+            // Optimising straight code that runs once gains nothing.
+            let is_straight =
+                heat.get(name.as_str()) == Some(&Heat::Once) && !text.starts_with("INLINE ") && !self.loops(name);
             let text = match linkage.iter().find_map(|linkage| text.strip_prefix(linkage)) {
-                Some(rest) if !heat.contains_key(name.as_str()) || is_long_table => format!("RARE {rest}"),
+                Some(rest) if !heat.contains_key(name.as_str()) || is_straight => format!("RARE {rest}"),
                 _ => text.clone(),
             };
             let (head, _) = text.split_once(" {\n").expect("a function has a body");
@@ -81,6 +85,14 @@ impl Functions {
             definitions += &format!("\n{text}\n");
         }
         prototypes + &definitions
+    }
+
+    /// Whether the function has a loop, with what is always inlined into it.
+    fn loops(&self, name: &str) -> bool {
+        let text_of = |name: &str| self.texts.iter().find(|it| it.0 == name).map_or("", |it| &it.1);
+        let mut inlined = self.calls.get(name).into_iter().flatten().filter(|it| text_of(&it.0).starts_with("INLINE "));
+        ["for (", "while ("].iter().any(|head| text_of(name).contains(head))
+            || inlined.any(|it| it.0 != name && self.loops(&it.0))
     }
 
     /// Of the functions that are not cold.

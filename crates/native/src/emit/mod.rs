@@ -19,7 +19,7 @@ mod unroll;
 use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
-use silu_ir::{GlobalId, Type};
+use silu_ir::{GlobalId, SystemCall, Type};
 
 use self::heat::{Call, Functions};
 use self::literal::c_string;
@@ -32,12 +32,14 @@ const PRELUDE: &str = concat!(
     include_str!("../../glue/sort.h"),
     include_str!("../../glue/text.h")
 );
+const SYSTEM: &str = include_str!("../../../../runtime/system.c");
 const CHECKED_PRELUDE: &str = include_str!("../../glue/checked.h");
 
 struct Emitter<'a> {
     user: &'a Unit,
     checks_runtime: bool,
     frozen: BTreeSet<GlobalId>,
+    calls_system: bool,
     /// The C name of everything that has been started, by a description of it.
     names: FxHashMap<String, String>,
     type_numbers: FxHashMap<Type, usize>,
@@ -55,6 +57,7 @@ pub fn emit(user: &Unit, checks_runtime: bool) -> String {
         user,
         checks_runtime,
         frozen: tables::frozen_globals(&user.program),
+        calls_system: false,
         names: FxHashMap::default(),
         type_numbers: FxHashMap::default(),
         undefined: VecDeque::new(),
@@ -74,9 +77,9 @@ pub fn emit(user: &Unit, checks_runtime: bool) -> String {
         false => format!("{top_level}()"),
     };
     let start = format!("start({}, count, given)", c_string(entry.as_encoded_bytes()));
-    let Emitter { structs, data, functions, .. } = emitter;
+    let Emitter { structs, data, functions, calls_system, .. } = emitter;
     let functions = functions.write(&top_level);
-    let more = if checks_runtime { CHECKED_PRELUDE } else { "" };
+    let more = [if calls_system { SYSTEM } else { "" }, if checks_runtime { CHECKED_PRELUDE } else { "" }].concat();
     format!(
         "{PRELUDE}{more}\n/* The program */\n\n{structs}\n{data}\n{functions}\n\
          int main(int count, char **given) {{\n    {start};\n    {run};\n    flush();\n    return 0;\n}}\n"
@@ -101,6 +104,14 @@ impl Emitter<'_> {
             self.writing = outer;
         }
         name
+    }
+
+    fn system_call(&mut self, call: SystemCall, arguments: &str) -> String {
+        self.calls_system = true;
+        match call {
+            SystemCall::Received => format!("{}()", self.text_glue("received")),
+            _ => format!("{}(system_{call:?}, {arguments})", self.text_glue("system")),
+        }
     }
 
     /// Adds the text of the function that is being written.

@@ -2,7 +2,8 @@
 
 use silu_ir::proof::Dialect;
 use silu_ir::{
-    Comparison, Constant, Effect, FloatOp, FloatStyle, GlobalId, IntOp, MathFunction, Op, Operand, Rounding, Type,
+    Comparison, Constant, Effect, FloatOp, FloatStyle, GlobalId, IntOp, MathFunction, Op, Operand, RecordId, Rounding,
+    Type,
 };
 
 use super::function::Writer;
@@ -197,9 +198,27 @@ impl Writer<'_, '_> {
             }
             Op::ReadLine | Op::ReadAll => return format!("{}({})", self.emitter.text_glue("read"), *op == Op::ReadAll),
             Op::Arguments => (result, "self_arguments"),
-            Op::ClassOf | Op::IsClass(_) | Op::Cast | Op::IsInstance(_) | Op::Outside(_) | Op::SameNan => {
-                unreachable!("{}", crate::REFUSED)
+            Op::System(call) => return self.emitter.system_call(*call, &all),
+            Op::IsInstance(_) | Op::Outside(_) | Op::SameNan => unreachable!("{}", crate::REFUSED),
+            Op::Blank if matches!(result, Type::Str | Type::Bytes) => {
+                return self.emitter.constant(&Constant::text(""));
             }
+            Op::Blank => return format!("({}){{0}}", self.c_type(result)),
+            Op::Keep => return self.emitter.constant(&Constant::None),
+            Op::IsSoleHolder => return format!("{}->count == 1", self.on_header("rawlist_get", args)),
+            Op::Hash => return format!("(int64_t)({}(0, {first}) >> 1)", self.emitter.support(&ty, "hash")),
+
+            Op::Cast if ty == Type::Bytes => (&ty, "text_as_text"),
+            Op::Cast if ty == Type::Str => (&ty, "text_as_bytes"),
+            Op::Cast => return all,
+            Op::ClassOf if let Type::Record(record) = ty => {
+                return if self.emitter.has_class_tag(record) {
+                    format!("{first}->class")
+                } else {
+                    record.0.to_string()
+                };
+            }
+            Op::IsClass(classes) => return is_among(first, classes),
 
             Op::NewTable => (result, "self_new"),
             Op::CopyTable => (&ty, "self_copy"),
@@ -211,9 +230,11 @@ impl Writer<'_, '_> {
 
             Op::NewTuple => return format!("({}){{{all}}}", self.c_type(result)),
             Op::TupleItem(index) => return format!("{first}.m{index}"),
-            Op::NewRecord => {
-                let (record, comma) = (self.emitter.type_name(result), if args.is_empty() { "" } else { ", " });
-                return format!("NEW_RECORD({record}, 1{comma}{all})");
+            Op::NewRecord if let Type::Record(class) = result => {
+                let tag = self.emitter.has_class_tag(*class).then(|| class.0.to_string());
+                let parts =
+                    Vec::from_iter([self.emitter.type_name(result), "1".into()].into_iter().chain(tag).chain(operands));
+                return format!("NEW_RECORD({})", parts.join(", "));
             }
             Op::Field(field) => return self.field(&ty, first, *field),
             Op::Wrap if *result == Type::Dynamic => return self.emitter.wrap_dynamic(&ty, first),
@@ -377,6 +398,14 @@ impl Writer<'_, '_> {
     fn unwrap(&mut self, union: &Type, value: &str, member: &Type) -> String {
         if nullable(union).is_some() { value.into() } else { format!("{value}.m{}", tag(union, member)) }
     }
+}
+
+fn is_among(class: &str, classes: &[RecordId]) -> String {
+    let tests = classes.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| match run {
+        [only] => format!("{class} == {}", only.0),
+        _ => format!("(uint32_t){class} - {} < {}", run[0].0, run.len()),
+    });
+    Vec::from_iter(tests).join(" || ")
 }
 
 fn tag(union: &Type, member: &Type) -> usize {

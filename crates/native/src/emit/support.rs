@@ -4,13 +4,14 @@
 use silu_ir::Type;
 
 use super::Emitter;
-use super::types::nullable;
+use super::types::{Scope, nullable};
 use crate::own::{is_counted, types_inside};
 
 impl Emitter<'_> {
     pub(super) fn support(&mut self, ty: &Type, function: &str) -> String {
         match (ty, function) {
             (_, "retain" | "release") if !is_counted(ty) => return "IGNORE".into(),
+            (_, "same_key") if self.user.program.keying(ty).is_some() => return self.keyed(ty, "same_key"),
             (_, "same_key")
                 if *ty != Type::Dynamic && !types_inside(&self.user.program, ty).contains(&Type::Dynamic) =>
             {
@@ -49,6 +50,24 @@ impl Emitter<'_> {
         self.once(name.clone(), |_| name, define)
     }
 
+    /// `same_key` or `hash_key`, for a key that the program compares by its own functions.
+    pub(super) fn keyed(&mut self, ty: &Type, function: &str) -> String {
+        let (user, name) = (self.user, format!("{}_{function}", self.type_name(ty)));
+        let keying = user.program.keying(ty).expect("the key has functions");
+        let define = |this: &mut Self, name: &str| {
+            let (id, c_type) = (if function == "same_key" { keying.equal } else { keying.hash }, this.c_type(ty));
+            let (callee, place) = (
+                this.function(&Scope::of(user), id),
+                if user.blames_caller[id.index()] { ", program_name" } else { "" },
+            );
+            this.add_function(&match function {
+                "same_key" => format!("static inline bool {name}({c_type} a, {c_type} b) {{\n    return {callee}(a, b{place});\n}}"),
+                _ => format!("static inline uint64_t {name}(uint64_t hash, {c_type} a) {{\n    return mix(hash, {callee}(a{place}));\n}}"),
+            });
+        };
+        self.once(format!("{function} {ty:?}"), |number| format!("{name}{number}"), define)
+    }
+
     /// A statement for each part of `a` that it has, made from that part's function and how to get from a value to it.
     fn for_parts(&mut self, ty: &Type, function: &str, statement: impl Fn(&str, &str) -> String) -> Vec<String> {
         let parts = match ty {
@@ -72,6 +91,7 @@ impl Emitter<'_> {
 
     fn retain(&mut self, ty: &Type) -> Vec<String> {
         match ty.is_reference() {
+            true if self.user.may_be_blank(ty) => vec!["if (a) a->count++;".into()],
             true => vec!["a->count++;".into()],
             false => self.for_parts(ty, "retain", |retain, part| format!("{retain}(a{part});")),
         }
@@ -85,7 +105,7 @@ impl Emitter<'_> {
     }
 
     fn drop_object(&mut self, ty: &Type, name: &str) -> Vec<String> {
-        let can_chain = types_inside(&self.user.program, ty).contains(ty);
+        let can_chain = types_inside(&self.user.program, ty).contains(&self.user.effects.in_heap(ty));
         let depth = if can_chain { "depth + 1" } else { "depth" };
         let mut lines = vec![format!("{} a = object;", self.c_type(ty))];
         lines.extend(

@@ -70,7 +70,8 @@ impl Emitter<'_> {
 
     pub(super) fn c_type(&mut self, ty: &Type) -> String {
         match ty {
-            Type::Class(_) | Type::Choice(_) | Type::Outside(_) | Type::Any => unreachable!("{}", crate::REFUSED),
+            Type::Outside(_) | Type::Any => unreachable!("{}", crate::REFUSED),
+            Type::Class(_) | Type::Choice(_) => "int32_t".into(),
             Type::None => "Unit".into(),
             Type::Bool => "bool".into(),
             Type::Int => "int64_t".into(),
@@ -85,9 +86,15 @@ impl Emitter<'_> {
         }
     }
 
-    /// What the type's struct and its functions are named after.
+    /// Whether an object says which class of its family it has.
+    pub(super) fn has_class_tag(&self, record: RecordId) -> bool {
+        let program = &self.user.program;
+        program.records.iter().filter(|other| other.family == program[record].family).count() > 1
+    }
+
+    /// What the type's struct and its functions are named after. A family of classes shares them.
     pub(super) fn type_name(&mut self, ty: &Type) -> String {
-        let next = self.type_numbers.len();
+        let (ty, next) = (&self.user.effects.in_heap(ty), self.type_numbers.len());
         let number = *self.type_numbers.entry(ty.clone()).or_insert(next);
         let name = format!("t{number}{}", suffix(&self.user.program.type_name(ty)));
         match ty {
@@ -115,7 +122,8 @@ impl Emitter<'_> {
     pub(super) fn define_object(&mut self, ty: &Type) {
         let (header, rest) = match ty {
             Type::Record(record) => {
-                (None, self.members(self.user.program[*record].fields.iter().map(|field| &field.ty)))
+                let members = self.members(self.user.program[*record].fields.iter().map(|field| &field.ty));
+                (None, if self.has_class_tag(*record) { format!(" int32_t class;{members}") } else { members })
             }
             _ if self.user.rings.types.contains(ty) => (Some("RawList"), " Size head; bool is_ring;".into()),
             Type::List(_) => (Some("RawList"), String::new()),

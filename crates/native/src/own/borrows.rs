@@ -107,7 +107,7 @@ impl Pass for Survey<'_> {
         // Only a call and a splice still use their operands once they have freed something.
         let uses_late = matches!(action, Action::Call(..) | Action::Effect(silu_ir::Effect::Splice));
         for local in survivors().chain(operands().filter(|_| uses_late)).filter(|_| !impact.frees.is_empty()) {
-            self.facts[local.index()].is_exposed |= impact.may_free(&self.locals[local.index()].ty);
+            self.facts[local.index()].is_exposed |= self.effects.may_free(&impact, &self.locals[local.index()].ty);
         }
         if let Some(dest) = dest.filter(counted) {
             survivors().for_each(|local| self.facts[local.index()].outlives.extend([dest]));

@@ -1,4 +1,5 @@
-//! What an action may free, resize or change, by type. Objects of different types are never one object.
+//! What an action may free, resize or change, by type. Objects of different types are never one object, once each
+//! class is taken for its family.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -25,6 +26,7 @@ pub enum Place {
 pub struct Effects {
     functions: Vec<Impact>,
     fields: Vec<Vec<Type>>,
+    families: Vec<RecordId>,
     /// The type of each global that can be overwritten.
     variables: Vec<Option<Type>>,
     /// The objects that a value of each record type, or a dynamic one, may keep alive.
@@ -33,10 +35,10 @@ pub struct Effects {
 
 pub fn is_counted(ty: &Type) -> bool {
     match ty {
-        Type::None | Type::Bool | Type::Int | Type::Float => false,
+        Type::None | Type::Bool | Type::Int | Type::Float | Type::Class(_) | Type::Choice(_) => false,
         Type::Str | Type::Bytes | Type::List(_) | Type::Dict(..) | Type::Set(_) | Type::Record(_) => true,
         Type::Dynamic => true,
-        Type::Class(_) | Type::Choice(_) | Type::Outside(_) | Type::Any => unreachable!("{}", crate::REFUSED),
+        Type::Outside(_) | Type::Any => unreachable!("{}", crate::REFUSED),
         Type::Tuple(parts) | Type::Union(parts) => parts.iter().any(is_counted),
     }
 }
@@ -53,9 +55,12 @@ pub fn types_inside(program: &Program, ty: &Type) -> BTreeSet<Type> {
             Type::Record(record) => program[*record].fields.iter().map(|field| &field.ty).collect(),
             Type::Dynamic => program.dynamic_members.iter().chain([&boxed_tuple]).collect(),
             Type::None | Type::Bool | Type::Int | Type::Float | Type::Str | Type::Bytes => Vec::new(),
-            Type::Class(_) | Type::Choice(_) | Type::Outside(_) | Type::Any => unreachable!("{}", crate::REFUSED),
+            Type::Class(_) | Type::Choice(_) => Vec::new(),
+            Type::Outside(_) | Type::Any => unreachable!("{}", crate::REFUSED),
         };
-        pending.extend(parts.into_iter().filter(|part| is_counted(part) && found.insert((*part).clone())));
+        let in_heap =
+            |ty: &Type| if let Type::Record(id) = ty { Type::Record(program[*id].family) } else { ty.clone() };
+        pending.extend(parts.into_iter().filter(|part| is_counted(part) && found.insert(in_heap(part))));
     }
     found
 }
@@ -66,6 +71,7 @@ impl Effects {
         let mut effects = Self {
             functions: vec![Impact::default(); program.functions.len()],
             fields: program.records.iter().map(|it| it.fields.iter().map(|field| field.ty.clone()).collect()).collect(),
+            families: program.records.iter().map(|it| it.family).collect(),
             variables: program.globals.iter().map(|it| it.initializer.is_none().then(|| it.ty.clone())).collect(),
             held_by: records.chain([Type::Dynamic]).map(|ty| (ty.clone(), types_inside(program, &ty))).collect(),
         };
@@ -93,6 +99,24 @@ impl Effects {
         std::borrow::Cow::Owned(impact)
     }
 
+    /// The one type by which such an object is known here.
+    pub fn in_heap(&self, ty: &Type) -> Type {
+        if let Type::Record(record) = ty { Type::Record(self.families[record.index()]) } else { ty.clone() }
+    }
+
+    pub fn field(&self, record: RecordId, field: usize) -> Place {
+        Place::Field(self.families[record.index()], field)
+    }
+
+    /// Whether a value of this type may refer to an object that is freed.
+    pub fn may_free(&self, impact: &Impact, ty: &Type) -> bool {
+        match ty {
+            Type::Tuple(parts) | Type::Union(parts) => parts.iter().any(|part| self.may_free(impact, part)),
+            Type::Dynamic => !impact.frees.is_empty(),
+            _ => impact.frees.contains(&self.in_heap(ty)),
+        }
+    }
+
     /// Whether the action reads a cell that keeps its value to the end of the program.
     pub fn reads_constant(&self, action: &Action) -> bool {
         matches!(action, Action::Op(Op::Global(global)) if self.variables[global.index()].is_none())
@@ -107,7 +131,7 @@ impl Effects {
                 (Place::Global(*global), self.variables[global.index()].iter().collect())
             }
             (Effect::SetField(field), Type::Record(record)) => {
-                (Place::Field(*record, *field), vec![&self.fields[record.index()][*field]])
+                (self.field(*record, *field), vec![&self.fields[record.index()][*field]])
             }
             (Effect::Put, Type::Set(_)) => (contents, Vec::new()),
             (Effect::Put, Type::Dict(_, item)) | (_, Type::List(item) | Type::Set(item)) => (contents, vec![item]),
@@ -120,7 +144,7 @@ impl Effects {
     }
 
     fn add_freed(&self, ty: &Type, freed: &mut BTreeSet<Type>) {
-        if !is_counted(ty) || !freed.insert(ty.clone()) {
+        if !is_counted(ty) || !freed.insert(self.in_heap(ty)) {
             return;
         }
         match ty {
@@ -137,14 +161,5 @@ impl Impact {
         self.frees.extend(other.frees.iter().cloned());
         self.resizes.extend(other.resizes.iter().cloned());
         self.changes.extend(other.changes.iter().cloned());
-    }
-
-    /// Whether a value of this type may refer to an object that is freed.
-    pub fn may_free(&self, ty: &Type) -> bool {
-        match ty {
-            Type::Tuple(parts) | Type::Union(parts) => parts.iter().any(|part| self.may_free(part)),
-            Type::Dynamic => !self.frees.is_empty(),
-            _ => self.frees.contains(ty),
-        }
     }
 }

@@ -202,9 +202,10 @@ impl Action {
         match op {
             Op::Wrap if matches!(ends(), (Type::Tuple(_), Type::Dynamic)) => Source::Boxed,
             Op::Unwrap if matches!(ends(), (Type::Dynamic, Type::Tuple(_))) => Source::Part,
+            Op::Cast if matches!(ends().0, Type::Record(_)) => Source::Repackaged,
             Op::Copy | Op::Wrap | Op::Unwrap | Op::NewTuple => Source::Repackaged,
             Op::TupleItem(_) => Source::Part,
-            Op::Chr => Source::Immediate,
+            Op::Chr | Op::Blank => Source::Immediate,
             Op::Item if type_of(locals, &args[0].operand) == Type::Str => Source::Immediate,
             Op::Item | Op::Lookup | Op::KeyAt | Op::Field(_) | Op::Global(_) | Op::Arguments => Source::Stored,
             _ => Source::New,

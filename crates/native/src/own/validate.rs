@@ -159,7 +159,7 @@ impl Validator<'_> {
         let impact = self.effects.of(action, args, locals);
         for (local, holding) in state.iter_mut().filter(|_| !impact.frees.is_empty() || !impact.resizes.is_empty()) {
             let ty = &locals[local.index()].ty;
-            holding.loan.take_if(|loan| loan.is_through_cell && impact.may_free(ty));
+            holding.loan.take_if(|loan| loan.is_through_cell && self.effects.may_free(&impact, ty));
             holding.has_fresh_header &= !impact.resizes.contains(ty);
         }
         // These go on using what they borrow after they have freed or grown something.

@@ -73,7 +73,10 @@ fn values(program: &Program, graph: &CallGraph) -> BTreeMap<GlobalId, Constant> 
                 Stmt::Assign { op: Op::Global(read) | Op::GlobalIsSet(read), .. } => {
                     is_closed &= values.contains_key(read)
                 }
-                Stmt::Assign { op: Op::ReadLine | Op::ReadAll | Op::Arguments, .. }
+                Stmt::Assign {
+                    op: Op::ReadLine | Op::ReadAll | Op::Arguments | Op::System(_) | Op::Hash | Op::IsSoleHolder,
+                    ..
+                }
                 | Stmt::Effect { effect: Effect::SetGlobal(_) | Effect::UnsetGlobal(_), .. } => is_closed = false,
                 _ => {}
             });

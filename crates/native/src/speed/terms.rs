@@ -155,6 +155,7 @@ impl Term {
 #[derive(Clone)]
 pub struct Values<'a> {
     routine: &'a Routine,
+    effects: &'a Effects,
     /// Of the whole loop.
     impact: Impact,
     assigned: BTreeSet<LocalId>,
@@ -165,7 +166,7 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     /// At the start of a turn, with no counters yet.
-    pub fn new(body: &[Step], routine: &'a Routine, effects: &Effects) -> Self {
+    pub fn new(body: &[Step], routine: &'a Routine, effects: &'a Effects) -> Self {
         let mut impact = Impact::default();
         for step in body {
             step.walk(&mut |step| {
@@ -174,7 +175,7 @@ impl<'a> Values<'a> {
                 }
             });
         }
-        Self { routine, impact, assigned: assigned_in(body), known: BTreeMap::new(), items: BTreeMap::new() }
+        Self { routine, effects, impact, assigned: assigned_in(body), known: BTreeMap::new(), items: BTreeMap::new() }
     }
 
     pub fn of(&self, operand: &Operand) -> Option<Term> {
@@ -247,7 +248,7 @@ impl<'a> Values<'a> {
             (Op::Holds(_) | Op::Unwrap, Type::Union(_)) | (Op::Len, Type::Str | Type::Bytes) => true,
             (Op::Len, Type::List(_)) => !resizes.contains(&first),
             (Op::Item, Type::List(_)) => !changes.contains(&Place::Contents(first.clone())),
-            (Op::Field(field), Type::Record(record)) => !changes.contains(&Place::Field(*record, *field)),
+            (Op::Field(field), Type::Record(record)) => !changes.contains(&self.effects.field(*record, *field)),
             (Op::Global(global) | Op::GlobalIsSet(global), _) => !changes.contains(&Place::Global(*global)),
             _ => false,
         };

@@ -61,8 +61,8 @@ impl Model {
             }
         }
 
-        let (is_dynamic, mut roots) = (reaches_dynamic_values(source, &graph), Vec::new());
-        for original in users_functions(source).into_iter().filter(|id| !is_dynamic[id.index()]) {
+        let (is_unmodelled, mut roots) = (reaches_unmodelled_values(source, &graph), Vec::new());
+        for original in users_functions(source).into_iter().filter(|id| !is_unmodelled[id.index()]) {
             let (function, claims) = numbered_copy(source, original);
             if !claims.is_empty() {
                 roots.push(Root { original, copy: FunctionId(program.functions.len() as u32), claims });
@@ -79,9 +79,10 @@ pub fn users_functions(program: &Program) -> Vec<FunctionId> {
     reached.into_iter().filter(|id| !program[*id].is_library()).collect()
 }
 
-fn reaches_dynamic_values(program: &Program, graph: &CallGraph) -> Vec<bool> {
+/// Dynamic values, and tables that compare their keys by functions.
+fn reaches_unmodelled_values(program: &Program, graph: &CallGraph) -> Vec<bool> {
     let mut reaches = vec![false; program.functions.len()];
-    for group in graph.groups.iter().filter(|_| !program.dynamic_members.is_empty()) {
+    for group in graph.groups.iter().filter(|_| !program.dynamic_members.is_empty() || !program.keyings.is_empty()) {
         let mut types = BTreeSet::new();
         for function in group.iter().map(|id| &program[*id]) {
             types.extend(function.locals.iter().map(|local| &local.ty));
@@ -92,7 +93,10 @@ fn reaches_dynamic_values(program: &Program, graph: &CallGraph) -> Vec<bool> {
             });
         }
         let found = group.iter().flat_map(|id| graph.callees(*id)).any(|callee| reaches[callee.index()])
-            || types_within(program, types).contains(&Type::Dynamic);
+            || types_within(program, types).iter().any(|ty| match ty {
+                Type::Dict(key, _) | Type::Set(key) => program.keying(key).is_some(),
+                _ => *ty == Type::Dynamic,
+            });
         group.iter().for_each(|id| reaches[id.index()] = found);
     }
     reaches

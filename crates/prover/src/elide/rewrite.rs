@@ -86,7 +86,10 @@ fn count(block: &[Stmt]) -> u32 {
 /// Whether the preconditions do nothing but check, and leave no value for the rest.
 fn has_separable_requires(program: &Program, graph: &CallGraph, function: &Function) -> bool {
     let acts = |stmt: &Stmt| {
-        matches!(stmt, Stmt::Effect { .. } | Stmt::Halt(_) | Stmt::Assign { op: Op::ReadLine | Op::ReadAll, .. })
+        matches!(
+            stmt,
+            Stmt::Effect { .. } | Stmt::Halt(_) | Stmt::Assign { op: Op::ReadLine | Op::ReadAll | Op::System(_), .. }
+        )
     };
     let (mut is_separable, mut assigned, mut called) = (true, BTreeSet::new(), Vec::new());
     walk(&function.requires, &mut |stmt| {

@@ -128,6 +128,9 @@ impl Executor<'_, '_> {
             Op::GlobalIsSet(global) => {
                 *self.read_all(&state.heap, &Store::Global(*global), &[]).last().expect("it has that part")
             }
+            Op::System(_) | Op::Blank | Op::Hash | Op::Keep | Op::IsSoleHolder => {
+                return self.arbitrary(result, "what only a run can tell");
+            }
             Op::Arguments => self.command_line(),
             Op::ReadLine | Op::ReadAll => {
                 let text = self.arbitrary(

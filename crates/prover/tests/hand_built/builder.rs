@@ -56,6 +56,7 @@ impl Module {
                 access: Default::default(),
                 integers,
                 dynamic_members,
+                keyings: Vec::new(),
             },
             Invocation::Function("f".into()),
             Vec::new(),

@@ -24,6 +24,9 @@ pub fn is_flat(member: &Type) -> bool {
 
 impl<'a> Body<'_, 'a> {
     pub(in crate::body) fn wrap(&mut self, value: Value) -> Lowering<Value> {
+        if self.world.slots.any_part(&value.ty, |it| matches!(it, Ty::Tracked(..) | Ty::Generator(..))) {
+            return self.unsupported("a function, a generator or an exception in a place that has no single type");
+        }
         match &value.ty {
             Ty::Dynamic => Ok(value),
             Ty::Union(_) => self.dispatch(&value, Self::wrap),
@@ -35,7 +38,6 @@ impl<'a> Body<'_, 'a> {
                 let items = self.contents(&value);
                 self.merged(Container::List, &[&items]).and_then(|items| self.library("tuple_from", &[items]))
             }
-            Ty::Generator(..) => self.unsupported("a generator as a dynamic value"),
             ty => {
                 self.wrapped.extend((ty.is_reference() || ty.is_wrapper()).then(|| ty.clone()));
                 Ok(self.op(Op::Wrap, &[&value], Ty::Dynamic))

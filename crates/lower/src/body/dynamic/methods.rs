@@ -118,6 +118,12 @@ impl<'a> Body<'_, 'a> {
             Index::Slice(bounds) if self.world.stands_for(&record.ty).is_some() => {
                 self.special(record, &format!("__{verb}slice__"), bounds)
             }
+            Index::Slice(bounds) if self.world.is_closed() && self.has_special(record, &method) => {
+                match self.library("builtin__slice", bounds) {
+                    Ok(slice) => self.special_item(verb, record, &Index::Item(slice), stored),
+                    Err(fault) => Some(Err(fault)),
+                }
+            }
             Index::Slice(_) => self.has_special(record, &method).then(|| self.unsupported("a slice of an object")),
         }
     }

@@ -259,7 +259,13 @@ impl<'a> Body<'_, 'a> {
 
     /// `type(value).__name__`
     pub(super) fn class_name_of(&mut self, value: &Value) -> Lowering<Value> {
-        let name = |body: &mut Body, held: &[Value]| Ok(Value::text(body.world.class_name(&held[0].ty)));
-        self.outlined(Outline::on_first("type", Ty::Str), &[value], name)
+        self.by_member("type", value, Ty::Str, |body, member| match member.ty {
+            Ty::Object(..) => body.by_class(
+                &member,
+                |_, class| class,
+                |body, class, _| Ok(Value::text(body.world.class_name(&Ty::object(*class)))),
+            ),
+            _ => Ok(Value::text(body.world.class_name(&member.ty))),
+        })
     }
 }

@@ -131,11 +131,16 @@ impl<'a> Body<'_, 'a> {
         right: &Value,
         op: Option<Operator>,
     ) -> Option<Lowering<[Value; 2]>> {
-        let is_view = |it: &Value| matches!(self.view_of(&it.ty), Some(View::Keys | View::Items));
+        let view_of = |ty: &Ty| match self.world.tracked(ty) {
+            Some(crate::tracked::Tracked::View(view)) if self.world.is_closed() => Some(view),
+            _ => self.view_of(ty),
+        };
+        let is_view = |it: &Value| matches!(view_of(&it.ty), Some(View::Keys | View::Items));
         let applies = [left, right].iter().all(|it| op.is_some() || is_view(it) || matches!(it.ty, Ty::Set(_)))
             && (is_view(left) || is_view(right));
         applies.then(|| {
             let [left, right] = [(left, right), (right, left)].map(|(it, other)| match (op, &other.ty) {
+                (_, _) if self.world.is_closed() => self.library("set_of", std::slice::from_ref(it)),
                 (Some(Operator::BitAnd), Ty::Set(_)) if !self.world.is_open() => {
                     self.library("dynamic_set_within", &[it.clone(), other.clone()])
                 }
