@@ -122,6 +122,8 @@ impl Machine<'_> {
             },
             (Op::ClassOf, [Value::Record(instance)]) => Value::Class(instance.record),
             (Op::IsClass(classes), [Value::Class(class)]) => Bool(classes.binary_search(class).is_ok()),
+            (Op::Cast, [Value::Choice(_, position)]) if *ty == Type::Int => Int((*position).into()),
+            (Op::Cast, [Int(position)]) if let Type::Choice(choice) = ty => Value::Choice(*choice, *position as u32),
             (Op::Cast, [value]) => self.cast(value, ty)?,
             (Op::IsInstance(class), [value]) => Bool(self.is_instance(value, class)?),
             (Op::Outside(outside), _) => self.outside(outside, args, ty)?,

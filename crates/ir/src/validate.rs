@@ -135,6 +135,8 @@ impl Validator<'_> {
             }
             (List(_), List(_)) | (Dict(..), Dict(..)) | (Set(_), Set(_)) => true,
             (Type::Str, Type::Bytes) | (Type::Bytes, Type::Str) => true,
+            // A member's position.
+            (Type::Choice(_), Type::Int) | (Type::Int, Type::Choice(_)) => true,
             _ => from.is_opaque() || to.is_opaque(),
         }
     }

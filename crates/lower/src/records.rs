@@ -45,6 +45,9 @@ impl<'a> World<'a> {
         {
             return None;
         }
+        if self.project.is_flag(class) {
+            return self.flag_values(class);
+        }
         for (name, written) in self.project.enum_members(class) {
             let value = match written {
                 Expr::Call(call) if self.project.known(info.file, &call.func) == Some(Known::Auto) => match info.kind {
@@ -354,7 +357,7 @@ impl<'a> World<'a> {
                     (self.enum_values(*class).unwrap_or_default(), self.spell_class(namespace, *class));
                 Choice {
                     name: self.project[*class].name.clone(),
-                    members: members.iter().map(|it| format!("{spelling}.{}", it.0[0])).collect(),
+                    members: members.iter().map(|it| format!("{spelling}.{}", it.0.first().unwrap_or(&"_"))).collect(),
                 }
             }
             ChoiceKind::Literal(values) => {
@@ -421,7 +424,7 @@ fn stores_in(stmt: &ruff_python_ast::Stmt) -> Option<Vec<(&Expr, &Expr)>> {
 }
 
 /// Such as `1 << 3` or `24 * 60`.
-fn folded_int(expr: &Expr) -> Option<i64> {
+pub fn folded_int(expr: &Expr) -> Option<i64> {
     let Expr::BinOp(binary) = expr else { return small_int(expr) };
     let (left, right) = (folded_int(&binary.left)?, folded_int(&binary.right)?);
     match binary.op {

@@ -16,6 +16,7 @@ use crate::{Binding, DataField, Known, Project};
 
 /// No real hierarchy is deeper, and one that refers to itself would have no end.
 const MAX_DEPTH: usize = 60;
+const FLAG: &str = "enum.Flag";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClassId(pub u32);
@@ -225,6 +226,12 @@ impl<'a> Project<'a> {
         }
     }
 
+    /// Only a program that is run has such classes.
+    pub fn is_flag(&self, class: ClassId) -> bool {
+        let is_it = |base: &Expr| self.in_header(class, base) == Some(Binding::Outside(FLAG.into()));
+        self.sources.is_script && self[class].def.bases().iter().any(is_it)
+    }
+
     fn link(&mut self, id: ClassId, depth: usize) {
         if !self[id].mro.is_empty() {
             return;
@@ -243,6 +250,9 @@ impl<'a> Project<'a> {
                     kind = ClassKind::NamedTuple
                 }
                 (Some(Known::TypedDict), _) => kind = ClassKind::TypedDict,
+                (_, Some(Binding::Outside(name))) if name == FLAG && self.sources.is_script => {
+                    kind = ClassKind::Enum(None)
+                }
                 (Some(Known::IntEnum), _) => kind = ClassKind::Enum(Some(Known::Int)),
                 (Some(Known::StrEnum), _) => kind = ClassKind::Enum(Some(Known::StrEnum)),
                 (Some(Known::Enum), _) => match &bases[..] {

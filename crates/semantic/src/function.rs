@@ -142,7 +142,7 @@ impl<'a> Project<'a> {
                 (_, Some(Known::CachedProperty)) if def.class.is_some() => traits.kind = MethodKind::CachedGetter,
                 (_, Some(Known::AbstractMethod)) => traits.is_abstract = true,
                 (_, Some(Known::Cache | Known::LruCache))
-                    if has_plain_options
+                    if (has_plain_options || self.sources.is_script)
                         && !def.syntax.is_async
                         && !silu_syntax::names::bound_in(def.body()).yields
                         && !def.syntax.returns.as_deref().is_some_and(names_iterator) =>

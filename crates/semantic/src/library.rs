@@ -54,6 +54,7 @@ pub static FILES: LazyLock<Vec<ParsedFile>> = LazyLock::new(|| {
         "running/objects",
         "running/ordering",
         "running/random",
+        "running/seeds",
         "running/sequences",
         "running/streams",
         "running/templates",

@@ -47,6 +47,8 @@ pub struct Module {
 #[derive(Default)]
 pub struct Sources {
     modules: Vec<Module>,
+    /// They are a program that is to be run.
+    pub(crate) is_script: bool,
     /// For each file that was named.
     pub entries: Vec<Result<ModuleId, ReadError>>,
 }
@@ -119,6 +121,7 @@ impl Sources {
     pub fn load(texts: Vec<(PathBuf, Result<String, ReadError>)>, loader: &dyn Loader, extent: Extent) -> Self {
         let mut search =
             Search { loader, extent, sources: Self::default(), found: Default::default(), packages: Vec::new() };
+        search.sources.is_script = extent == Extent::Script;
         for (path, text) in texts {
             let entry = search.add_entry(&path, text);
             search.sources.entries.push(entry);

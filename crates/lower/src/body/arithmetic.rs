@@ -28,6 +28,9 @@ impl Body<'_, '_> {
             if let Some(result) = body.special(&operand, method, &[]) {
                 return result;
             }
+            if let Some(class) = body.flag_class(&operand).filter(|_| op == UnaryOp::Invert) {
+                return body.invert_flag(class, &operand);
+            }
             let operand = body.promote(operand);
             match (op, &operand.ty) {
                 (UnaryOp::UAdd, Ty::Int | Ty::Float) => Ok(operand),
@@ -57,6 +60,9 @@ impl Body<'_, '_> {
     }
 
     fn binary_members(&mut self, left: Value, op: Operator, right: Value) -> Lowering<Value> {
+        if let Some(flag) = self.combine_flags(&left, op, &right) {
+            return Ok(flag);
+        }
         let is_bitwise = matches!(op, Operator::BitAnd | Operator::BitOr | Operator::BitXor);
         let is_integral = |ty: &Ty| matches!(ty, Ty::Bool | Ty::Int);
         if left.ty.is_opaque()

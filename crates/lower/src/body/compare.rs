@@ -375,6 +375,9 @@ impl<'a> Body<'_, 'a> {
                 _ if let Some(answer) = body.special(&container, "__contains__", std::slice::from_ref(item)) => {
                     body.truth(&answer?)
                 }
+                _ if let Some(shared) = body.combine_flags(&container, ruff_python_ast::Operator::BitAnd, item) => {
+                    body.identical(&shared, item)
+                }
                 Ty::Any | Ty::Outside(..) => body.opaque_special(&[&container, item], "__contains__", "`in`", Ty::Bool),
                 ty if body.typed_dict_class(ty).is_some() => body.has_entry(&container, item),
                 Ty::Tracked(..) => body.open_member(&container).and_then(|source| body.is_among(item, source)),

@@ -416,6 +416,7 @@ impl Body<'_, '_> {
                     body.test(&length, Comparison::Equal, &Value::int(0))
                 }
                 Ty::Bool => return Ok(value),
+                _ if body.flag_class(&value).is_some() => body.flag_is_empty(&value),
                 Ty::None => Value::bool(true),
                 Ty::Int => body.test(&value, Comparison::Equal, &Value::int(0)),
                 Ty::Float => body.test(&value, Comparison::Equal, &Value::float(0.0)),

@@ -24,8 +24,13 @@ impl<'a> Body<'_, 'a> {
         Ok((self.world.slots.catalog.choice(ChoiceKind::Enum(class)), members))
     }
 
-    /// In order, without aliases.
+    /// In order, without aliases, and of flags without combinations.
     pub(super) fn enum_members(&mut self, class: ClassId) -> Lowering<Vec<Value>> {
+        let (is_flag, all) = (self.world.project.is_flag(class), self.all_members(class)?);
+        Ok((0u32..).zip(all).filter(|it| !is_flag || it.0.is_power_of_two()).map(|it| it.1).collect())
+    }
+
+    pub(super) fn all_members(&mut self, class: ClassId) -> Lowering<Vec<Value>> {
         let (choice, members) = self.enum_table(class)?;
         let member =
             |position| Value { operand: Operand::Constant(Constant::Member(choice, position)), ty: Ty::Enum(class) };
@@ -34,7 +39,7 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn enum_member(&mut self, class: ClassId, name: &str) -> Lowering<Value> {
         match self.enum_table(class)?.1.iter().position(|member| member.0.contains(&name)) {
-            Some(position) => Ok(self.enum_members(class)?.swap_remove(position)),
+            Some(position) => Ok(self.all_members(class)?.swap_remove(position)),
             None => self.unsupported(format!("`{}.{name}`", self.world.project[class].name)),
         }
     }
@@ -76,6 +81,9 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn enum_value(&mut self, class: ClassId, member: &Value) -> Lowering<Value> {
         let ((choice, members), file) = (self.enum_table(class)?, self.world.project[class].file);
+        if self.world.project.is_flag(class) {
+            return Ok(self.flag_bits(member));
+        }
         self.by_position(member, choice, members.len(), |body, position| match members[position].1 {
             EnumValue::Int(number) => Ok(Value::int(number)),
             EnumValue::Unique => body.outside_value(&silu_semantic::Hint::unknown_object()),
@@ -86,6 +94,9 @@ impl<'a> Body<'_, 'a> {
 
     fn enum_name(&mut self, class: ClassId, member: &Value) -> Lowering<Value> {
         let (choice, members) = self.enum_table(class)?;
+        if self.world.project.is_flag(class) {
+            return self.flag_name(class, member);
+        }
         self.by_position(member, choice, members.len(), |_, position| Ok(Value::text(members[position].0[0])))
     }
 
@@ -111,6 +122,10 @@ impl<'a> Body<'_, 'a> {
     /// `str`, or with `is_repr` the `repr`, of a member whose class has no method for that.
     pub(super) fn enum_text(&mut self, class: ClassId, member: &Value, is_repr: bool) -> Lowering<Value> {
         let (info, value) = (&self.world.project[class], self.enum_value(class, member)?);
+        if self.world.project.is_flag(class) {
+            let name = self.flag_name(class, member)?;
+            return self.library("flag_text", &[Value::text(&info.def.name), name, value, Value::bool(is_repr)]);
+        }
         let is_value = info.kind == ClassKind::Enum(Some(Known::StrEnum)) || self.world.project.is_int_enum(class);
         if is_value && !is_repr {
             return self.str(&value);
@@ -128,7 +143,7 @@ impl<'a> Body<'_, 'a> {
     /// `Colour(value)`
     pub(super) fn enum_by_value(&mut self, class: ClassId, call: &Call<'a>) -> Lowering<Value> {
         let ([wanted], []) = self.arguments(call, &self.world.project[class].def.name, ["value"], [])?;
-        let (wanted, members) = (self.argument(&wanted)?, self.enum_members(class)?);
+        let (wanted, members) = (self.argument(&wanted)?, self.all_members(class)?);
         let failure = |body: &mut Self| {
             let detail = body.detail(|body| {
                 let parts = vec![
@@ -152,7 +167,7 @@ impl<'a> Body<'_, 'a> {
 
     /// `Colour[name]`
     pub(super) fn enum_by_name(&mut self, class: ClassId, wanted: &Value) -> Lowering<Value> {
-        let members = self.enum_table(class)?.1.into_iter().zip(self.enum_members(class)?);
+        let members = self.enum_table(class)?.1.into_iter().zip(self.all_members(class)?);
         let named = members
             .flat_map(|((names, _), member)| names.into_iter().map(move |name| (Value::text(name), member.clone())));
         let failure = |body: &mut Self| Ok(Failure::detailed(CheckKind::Key, body.detail(|body| body.repr(wanted))?));

@@ -465,6 +465,9 @@ impl<'w, 'a> Body<'w, 'a> {
         if self.is_iterator_value(&value.ty) {
             return Ok(Iteration::Iterator(self.snapshot(value.clone())));
         }
+        if let Some(class) = self.flag_class(value) {
+            return self.flag_parts(class, value).and_then(|parts| self.open_member(&parts));
+        }
         if value.ty.is_tracked() {
             return self.open_tracked(value);
         }

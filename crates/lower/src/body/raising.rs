@@ -68,6 +68,10 @@ impl<'a> Body<'_, 'a> {
             [] => Value::text(""),
             [key] if stubs::is_subclass(base, "KeyError") => self.repr(key)?,
             [message] => self.str(message)?,
+            [number, text] if base != "OSError" && stubs::is_subclass(base, "OSError") => {
+                let parts = vec![Value::text("[Errno "), self.str(number)?, Value::text("] "), self.str(text)?];
+                self.concatenate(parts)
+            }
             [_, _, ..] if stubs::is_subclass(base, "OSError") => return self.unsupported("an `OSError` with a number"),
             several => {
                 let tuple = self.new_tuple(several);

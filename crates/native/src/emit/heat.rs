@@ -18,8 +18,8 @@ const BRIEF: [&str; 8] = [
     "repr__float",
 ];
 
-/// The files and functions of the library whose time goes to the operating system, or to wording a failure.
-const WAITING: [&str; 4] = ["exceptions.si", "folders.si", "opened", "as_text_file"];
+/// The files and functions of the library whose time goes to the operating system, or that run once or on a failure.
+const WAITING: [&str; 5] = ["exceptions.si", "folders.si", "seeds.si", "opened", "as_text_file"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Call {

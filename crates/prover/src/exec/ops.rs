@@ -120,6 +120,9 @@ impl Executor<'_, '_> {
                 let class = self.declared_class(&types[0], arg(0), state);
                 self.is_among(class, classes)
             }
+            Op::Cast if matches!((&types[0], result), (Type::Choice(_), Type::Int) | (Type::Int, Type::Choice(_))) => {
+                return self.arbitrary(result, "the bits of a flag");
+            }
             Op::Cast => return self.cast(&args[0], &types[0], result, state),
             Op::IsInstance(class) => self.is_instance(&args[0], class),
             Op::Outside(outside) => return self.outside(outside, args, result, state),
