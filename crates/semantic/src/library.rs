@@ -49,6 +49,7 @@ pub static FILES: LazyLock<Vec<ParsedFile>> = LazyLock::new(|| {
         "running/exceptions",
         "running/files",
         "running/folders",
+        "running/interfaces",
         "running/itertools",
         "running/managers",
         "running/objects",

@@ -51,9 +51,9 @@ impl Body<'_, '_> {
             return self.dynamic_binary(left, op, right);
         }
         self.dispatch_on(left, &[op.dunder()], |body, left| {
-            body.dispatch_on(right, &[op.reflected_dunder()], |body, right| {
+            body.dispatch_beside((&left, op.dunder()), (right, op.reflected_dunder()), |body, given, right| {
                 let neither = &mut |body: &mut Self| body.binary_members(left.clone(), op, right.clone());
-                body.special_of_either(&left, [op.dunder(), op.reflected_dunder()], &right, neither)
+                body.special_of_either(&left, [op.dunder(), op.reflected_dunder()], &given, neither)
                     .unwrap_or_else(|| neither(body))
             })
         })

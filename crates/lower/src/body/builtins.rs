@@ -241,6 +241,9 @@ impl<'a> Body<'_, 'a> {
                 if name == "pow" {
                     return self.binary(&left, Operator::Pow, &right);
                 }
+                if !self.world.is_open() && self.has_special(&left, "__divmod__") {
+                    return self.call_attribute(&left, "__divmod__", &Call::of(&[right]));
+                }
                 let parts =
                     [self.binary(&left, Operator::FloorDiv, &right)?, self.binary(&left, Operator::Mod, &right)?];
                 Ok(self.new_tuple(&parts))

@@ -61,9 +61,9 @@ impl<'a> Body<'_, 'a> {
         plain: impl Fn(&mut Self, &Value, &Value) -> Lowering<Value>,
     ) -> Lowering<Value> {
         self.dispatch_on(left, &methods[..1], |body, left| {
-            body.dispatch_on(right, &methods[1..], |body, right| {
+            body.dispatch_beside((&left, methods[0]), (right, methods[1]), |body, given, right| {
                 let neither = &mut |body: &mut Self| plain(body, &left, &right);
-                match body.special_of_either(&left, methods, &right, neither) {
+                match body.special_of_either(&left, methods, &given, neither) {
                     Some(answer) => body.truth(&answer?),
                     None => neither(body),
                 }

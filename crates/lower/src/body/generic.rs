@@ -62,7 +62,7 @@ impl<'a> Body<'_, 'a> {
             values[index] = Some(match items {
                 Some(items) => self.items_of(&argument, is_name(&items.slice, "str").then_some(&Ty::Str))?,
                 None if annotation_of(index).as_subscript_expr().is_some_and(|it| is_name(&it.value, "Source")) => {
-                    self.source(&argument)?
+                    self.source(&argument).and_then(|source| self.boxed_if_nesting(def, source))?
                 }
                 None => self
                     .argument(&argument)
@@ -104,6 +104,13 @@ impl<'a> Body<'_, 'a> {
         let result = annotated(self, result)?;
         let (result, instance) = (self.known(&result, "this result")?, self.instance((file, def), &bound)?);
         Ok(self.emit_call(instance, &arguments, result))
+    }
+
+    /// A builtin that is given its own result again and again would have no end of instances.
+    fn boxed_if_nesting(&mut self, def: &StmtFunctionDef, source: Value) -> Lowering<Value> {
+        let is_own = |ty: &Ty| matches!(self.world.tracked(ty), Some(crate::tracked::Tracked::Suspended(id)) if self.world.routine(id).name == def.name.as_str());
+        let is_nesting = self.world.is_closed() && source.ty.members().iter().filter(|it| is_own(it)).count() > 1;
+        if is_nesting { self.hand_over(source, &Ty::boxed()) } else { Ok(source) }
     }
 
     /// The call with a list in place of its positional arguments from this one on.

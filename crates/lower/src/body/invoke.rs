@@ -110,6 +110,9 @@ impl<'a> Body<'_, 'a> {
     ) -> Lowering<Value> {
         match member {
             Member::Method(def) => self.call_on(receiver, *def, call),
+            Member::Outside(_) if let Some(function) = self.generic_method(receiver, name) => {
+                self.call_generic(function, &call.on(receiver))
+            }
             Member::Derived(owner) if name == "__init__" => self.call_derived_init(*owner, &call.on(receiver)),
             Member::Outside(base)
                 if silu_semantic::library::is_running(self.world.project[self.classes_of(receiver)[0]].file) =>

@@ -344,6 +344,7 @@ impl<'a> Body<'_, 'a> {
                     Ok(copy)
                 },
             ),
+            _ if body.world.is_closed() => body.inapplicable("replace() should be called on dataclass instances"),
             _ => body.unsupported("`replace` on such a value"),
         })
     }

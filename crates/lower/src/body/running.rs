@@ -64,11 +64,17 @@ impl<'a> Body<'_, 'a> {
             || name.strip_prefix(RANDOM.0).is_some_and(|it| library::running(&format!("Random__{it}")).is_some())
     }
 
-    /// A generic method of one of the library's classes, which is written as a function.
+    /// A generic method of one of the library's classes, or of an interface. It is written as a function.
     pub(super) fn generic_method(&self, receiver: &Value, name: &str) -> Option<LibraryFunction> {
         let Ty::Object(class, _) = receiver.ty else { return None };
-        let class = Some(&self.world.project[class]).filter(|it| library::is_running(it.file))?;
-        library::running(&format!("{}__{name}", class.def.name))
+        let (project, info) = (self.world.project, &self.world.project[class]);
+        if library::is_running(info.file) {
+            return library::running(&format!("{}__{name}", info.def.name));
+        }
+        let base = info.outside_bases().find_map(|it| it.strip_prefix("typing.")).filter(|_| self.world.is_closed())?;
+        let inherits = |it: &_| matches!(project.member(*it, name), None | Some(silu_semantic::Member::Outside(_)));
+        let function = library::running(&format!("{}__{name}", base.trim_start_matches("Mutable")));
+        function.filter(|_| self.classes_of(receiver).iter().all(inherits))
     }
 
     /// A subscript that is a `slice` object, as the slice that it stands for.

@@ -96,6 +96,24 @@ impl<'a> Body<'_, 'a> {
         })
     }
 
+    /// As `dispatch_on`, for the right operand. A method of the left one gets a named tuple or a member of an enum as it is.
+    pub(super) fn dispatch_beside(
+        &mut self,
+        (left, method): (&Value, &str),
+        (right, reflected): (&Value, &str),
+        mut operation: impl FnMut(&mut Self, Value, Value) -> Lowering<Value>,
+    ) -> Lowering<Value> {
+        if !self.world.is_closed() || !self.has_special(left, method) {
+            return self.dispatch_on(right, &[reflected], |body, right| operation(body, right.clone(), right));
+        }
+        self.dispatch(right, |body, given| {
+            body.dispatch_on(&given, &[reflected], |body, plain| {
+                let is_converted = plain.ty.shape() != given.ty.shape();
+                operation(body, if is_converted { given.clone() } else { plain.clone() }, plain)
+            })
+        })
+    }
+
     /// The classes that an object or a class value may have here.
     pub(super) fn classes_of(&self, value: &Value) -> Rc<[ClassId]> {
         let narrowed = value.operand.local().and_then(|local| self.narrowed.get(&local)).cloned();

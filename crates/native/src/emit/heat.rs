@@ -21,6 +21,9 @@ const BRIEF: [&str; 8] = [
 /// The files and functions of the library whose time goes to the operating system, or that run once or on a failure.
 const WAITING: [&str; 5] = ["exceptions.si", "folders.si", "seeds.si", "opened", "as_text_file"];
 
+/// In bytes. Optimising straight code that runs once gains nothing, and from this length on takes time.
+const LONG: usize = 1000;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Call {
     Plain,
@@ -73,9 +76,10 @@ impl Functions {
         let (mut prototypes, mut definitions) = (String::new(), String::new());
         for (name, text) in &self.texts {
             let linkage = ["static inline ", "static ", "INLINE ", "OUTLINE ", "PURE ", "RARE ", "CLONED "];
-            // Optimising straight code that runs once gains nothing.
-            let is_straight =
-                heat.get(name.as_str()) == Some(&Heat::Once) && !text.starts_with("INLINE ") && !self.loops(name);
+            let is_straight = heat.get(name.as_str()) == Some(&Heat::Once)
+                && text.len() > LONG
+                && !text.starts_with("INLINE ")
+                && !self.loops(name);
             let text = match linkage.iter().find_map(|linkage| text.strip_prefix(linkage)) {
                 Some(rest) if !heat.contains_key(name.as_str()) || is_straight => format!("RARE {rest}"),
                 _ => text.clone(),
