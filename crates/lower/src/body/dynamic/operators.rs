@@ -140,6 +140,9 @@ impl<'a> Body<'_, 'a> {
             && (is_view(left) || is_view(right));
         applies.then(|| {
             let [left, right] = [(left, right), (right, left)].map(|(it, other)| match (op, &other.ty) {
+                (Some(Operator::BitAnd), Ty::Set(_)) if self.world.is_closed() => {
+                    self.library("set_of_some", &[it.clone(), other.clone()])
+                }
                 (_, _) if self.world.is_closed() => self.library("set_of", std::slice::from_ref(it)),
                 (Some(Operator::BitAnd), Ty::Set(_)) if !self.world.is_open() => {
                     self.library("dynamic_set_within", &[it.clone(), other.clone()])
