@@ -9,6 +9,7 @@ prints each result or the class of the exception. Exits 1 on any difference, and
 
 import argparse
 import ast
+import re
 import subprocess
 import sys
 import tempfile
@@ -93,7 +94,7 @@ def difference(command: list[str], script: Path, tally: Counter[str]) -> str | N
         subprocess.run([*runner, script], capture_output=True, text=True, timeout=SECONDS, check=False)
         for runner in ([sys.executable], command)
     )
-    wanted, lines = expected.stdout.splitlines(), got.stdout.splitlines()
+    wanted, lines = (re.sub(r" at 0x\w+>", ">", run.stdout).splitlines() for run in (expected, got))
     # No handler sees the limits of a compiled program.
     meets_limit = got.returncode == 1 and ("integer overflow" in got.stderr or "RecursionError" in got.stderr)
     # A module may also read an enum's member as an attribute of another, which is refused.
