@@ -103,7 +103,7 @@ impl<'a> Body<'_, 'a> {
         (right, reflected): (&Value, &str),
         mut operation: impl FnMut(&mut Self, Value, Value) -> Lowering<Value>,
     ) -> Lowering<Value> {
-        if !self.world.is_closed() || !self.has_special(left, method) {
+        if !self.world.has_unions() || !self.has_special(left, method) {
             return self.dispatch_on(right, &[reflected], |body, right| operation(body, right.clone(), right));
         }
         self.dispatch(right, |body, given| {
