@@ -36,15 +36,18 @@ pub struct Closure {
 impl<'a> World<'a> {
     /// Nothing for a hint that is a type as it stands.
     pub fn inferred_ty(&mut self, hint: &Hint, site: Site) -> Option<Lowering<Ty>> {
+        if !self.is_closed() {
+            return None;
+        }
         let is_python = self.is_python(site.span.file);
         let is_any = library::is_running(site.span.file) && (*hint == Hint::Any || *hint == Hint::unknown_object());
-        if self.is_closed() && (is_any || is_python && self.options.passes_over_annotations) {
+        if is_any || is_python && self.options.passes_over_annotations {
             return Some(Ok(self.slots.fresh()));
         }
         let (vague, exact): (Vec<&Hint>, Vec<&Hint>) =
             hint.members().iter().partition(|it| self.leaves_open(it, is_python));
         let admits_ints = is_python && exact.contains(&&Hint::named("float"));
-        if !self.is_closed() || library::contains(site.span.file) || vague.is_empty() && !admits_ints {
+        if library::contains(site.span.file) || vague.is_empty() && !admits_ints {
             return None;
         }
         let seed = |world: &mut Self, hint: &Hint| {

@@ -60,7 +60,7 @@ impl Fields {
 
 impl<'a> World<'a> {
     pub fn built(&mut self, class: ClassId) -> Rc<Built> {
-        let is_careful = !self.is_open() && !self.is_static();
+        let is_careful = self.is_beyond_static();
         let built = || match self.project.built(class) {
             Built { early_use: Some(_), .. } if is_careful => Built { sure: Default::default(), early_use: None },
             built => built,
@@ -71,8 +71,7 @@ impl<'a> World<'a> {
     /// In a program that is run, the index of the hidden field of an exception, and its builtin base.
     pub fn exception_field(&mut self, class: ClassId) -> Option<(usize, &'a str)> {
         let is_exception = |base: &&str| stubs::is_subclass(base, "BaseException");
-        let base =
-            self.project[class].outside_bases().find(is_exception).filter(|_| !self.is_open() && !self.is_static())?;
+        let base = self.project[class].outside_bases().find(is_exception).filter(|_| self.is_beyond_static())?;
         Some((self.hidden_field(class, "<exception>", false, Self::raised_ty).index, base))
     }
 

@@ -50,8 +50,7 @@ pub struct Helpers {
     pub caches: FxHashMap<FunctionId, Ty>,
     /// The type of the dict of each function that has attributes.
     pub attributes: FxHashMap<FunctionId, Ty>,
-    /// Slots that are empty for as long as nothing needs the variable.
-    pub flags: FxHashMap<Hidden, Ty>,
+    flags: FxHashMap<Hidden, Ty>,
     /// The types of keys that are compared by functions.
     pub keys: BTreeSet<Type>,
 }
@@ -67,10 +66,6 @@ impl Helpers {
             .iter()
             .filter(|it| matches!(it.0, Helper::Uncaught | Helper::CloseAbandoned) || self.keys.contains(&it.1))
             .map(|it| it.2)
-    }
-
-    pub fn has_attributes(&mut self, function: FunctionId, slots: &mut crate::slots::Slots) -> Ty {
-        self.flags.entry(Hidden::Attributes(function)).or_insert_with(|| slots.fresh_flag()).clone()
     }
 
     pub fn keying(&self, key: &Type) -> Option<Keying> {
@@ -99,6 +94,11 @@ impl World<'_> {
         self.routine_mut(id).signature = Ok(Signature::of(vec![Parameter::plain("value", subject); count], result));
         self.helpers.all.push((helper, ty.clone(), id));
         self.demand(id)
+    }
+
+    /// A slot that is empty for as long as no code needs the variable.
+    pub fn flag(&mut self, hidden: &Hidden) -> Ty {
+        self.helpers.flags.entry(hidden.clone()).or_insert_with(|| self.slots.fresh_flag()).clone()
     }
 
     /// It starts unset.

@@ -415,6 +415,11 @@ impl<'a> World<'a> {
         self.mode == Mode::Open
     }
 
+    /// Whether the program is run, and has more than static types.
+    pub fn is_beyond_static(&self) -> bool {
+        matches!(self.mode, Mode::Closed | Mode::Dynamic)
+    }
+
     pub fn is_closed(&self) -> bool {
         self.mode == Mode::Closed
     }

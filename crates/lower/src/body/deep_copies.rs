@@ -131,14 +131,12 @@ impl<'a> Body<'_, 'a> {
 
     /// The body of [`Helper::ForgetCopies`].
     pub(super) fn forget_copies(&mut self) -> Lowering<Value> {
-        for (_, global) in
-            Vec::from_iter(self.world.helpers.globals.iter().filter(|it| matches!(it.0, Hidden::Copies(_))).cloned())
-        {
-            let is_set = self.op(Op::GlobalIsSet(global), &[], Ty::Bool);
-            self.when(&is_set, |body| {
-                body.load_global(global).map(|copies| body.effect(Effect::ClearTable, &[&copies]))
-            })?;
-        }
-        Ok(Value::none())
+        self.with_each_hidden(
+            |it| matches!(it, Hidden::Copies(_)),
+            |body, copies| {
+                body.effect(Effect::ClearTable, &[&copies]);
+                Ok(())
+            },
+        )
     }
 }

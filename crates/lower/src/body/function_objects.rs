@@ -38,7 +38,7 @@ impl<'a> Body<'_, 'a> {
             let ty = Ty::Dict(Ty::Str.into(), self.world.slots.fresh().into());
             self.world.helpers.attributes.insert(function, ty);
             self.world.slots.stale.extend(place.map(|it| it.0));
-            let has_attributes = self.world.helpers.has_attributes(function, &mut self.world.slots);
+            let has_attributes = self.world.flag(&Hidden::Attributes(function));
             self.world.slots.widen(&has_attributes, &Ty::None);
         }
         let ty = self.world.helpers.attributes[&function].clone();
@@ -69,7 +69,7 @@ impl<'a> Body<'_, 'a> {
         name: &str,
         otherwise: impl FnOnce(&mut Self) -> Lowering<Value>,
     ) -> Lowering<Value> {
-        let has_attributes = self.world.helpers.has_attributes(function, &mut self.world.slots);
+        let has_attributes = self.world.flag(&Hidden::Attributes(function));
         if self.world.slots.read(&has_attributes).is_none() {
             return otherwise(self);
         }

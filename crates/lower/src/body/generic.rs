@@ -212,7 +212,7 @@ impl<'a> Body<'_, 'a> {
         let kind = CheckKind::from_name(kind).expect("the library names a kind of check");
         // CPython's ints do not overflow, so no handler may see that.
         let is_narrow = matches!(message, Arg::Expr(Expr::StringLiteral(text)) if text.value == *"integer overflow");
-        let silu_only = silu_only || is_narrow && !self.world.is_open() && !self.world.is_static();
+        let silu_only = silu_only || is_narrow && self.world.is_beyond_static();
         let condition = self.condition(condition)?;
         let mut failure =
             Failure::detailed(kind, self.detail(|body| body.argument(message))?).class(class.unwrap_or(kind.class()));

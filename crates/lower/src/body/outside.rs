@@ -327,7 +327,7 @@ impl<'a> Body<'_, 'a> {
 
     /// A function or a class of another package, or one of the standard library that has no model.
     pub(super) fn call_outside(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {
-        if !self.world.is_open() && !self.world.is_static() && super::raising::is_exception_class(name) {
+        if self.world.is_beyond_static() && super::raising::is_exception_class(name) {
             return self.new_exception(name, call);
         }
         if !self.world.is_open() {

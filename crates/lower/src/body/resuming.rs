@@ -16,7 +16,7 @@ use crate::ty::Ty;
 impl<'a> Body<'_, 'a> {
     /// A `yield` or a `yield from` whose value is used.
     pub(super) fn yield_expr(&mut self, expr: &'a Expr) -> Lowering<Value> {
-        if self.world.is_open() || self.world.is_static() || self.generator_end.is_none() {
+        if !self.world.is_beyond_static() || self.generator_end.is_none() {
             return self.unsupported("`yield`");
         }
         let channel = if expr.is_yield_expr() { Hidden::Sent } else { Hidden::Returned };
@@ -26,22 +26,16 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn passed_along(&mut self, channel: Hidden) -> Lowering<Value> {
-        let slot = self.channel_ty(&channel);
+        let slot = self.world.flag(&channel);
         self.world.slots.widen(&slot, &Ty::None);
         self.hidden_value(channel, slot.clone(), |body| body.hand_over(Value::none(), &slot))
     }
 
-    /// It is empty for as long as no code picks such a value up.
-    fn channel_ty(&mut self, channel: &Hidden) -> Ty {
-        let (helpers, slots) = (&mut self.world.helpers, &mut self.world.slots);
-        helpers.flags.entry(channel.clone()).or_insert_with(|| slots.fresh_flag()).clone()
-    }
-
     pub(super) fn pass_along(&mut self, channel: Hidden, value: Value) -> Lowering<()> {
-        if self.world.is_open() || self.world.is_static() || self.in_library() || !self.flow.is_reachable() {
+        if !self.world.is_beyond_static() || self.in_library() || !self.flow.is_reachable() {
             return Ok(());
         }
-        let slot = self.channel_ty(&channel);
+        let slot = self.world.flag(&channel);
         if self.world.slots.read(&slot).is_none() {
             return Ok(());
         }
@@ -57,7 +51,7 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn throw_into(&mut self, generator: &Value, call: &Call<'a>) -> Lowering<Value> {
         let ([exception], []) = self.arguments(call, "throw", [""], [])?;
-        let (exception, slot) = (self.argument(&exception)?, self.channel_ty(&Hidden::Thrown));
+        let (exception, slot) = (self.argument(&exception)?, self.world.flag(&Hidden::Thrown));
         // Nothing in it can catch the exception unless it stands at a `yield`.
         let state = self.op(Op::Field(crate::suspend::STATE), &[generator], Ty::Int);
         let is_idle = self.test(&state, silu_ir::Comparison::LessOrEqual, &Value::int(0));
@@ -75,7 +69,7 @@ impl<'a> Body<'_, 'a> {
         if !self.world.is_closed() {
             return Ok(());
         }
-        let slot = self.channel_ty(&Hidden::Thrown);
+        let slot = self.world.flag(&Hidden::Thrown);
         if self.world.slots.read(&slot).is_none_or(|it| it == Ty::None) {
             return Ok(());
         }
@@ -114,16 +108,9 @@ impl<'a> Body<'_, 'a> {
 
     /// The body of [`Helper::CloseAbandoned`].
     pub(super) fn close_abandoned(&mut self, is_the_end: &Value) -> Lowering<Value> {
-        for (_, global) in
-            Vec::from_iter(self.world.helpers.globals.iter().filter(|it| matches!(it.0, Hidden::Frames(_))).cloned())
-        {
-            let is_set = self.op(Op::GlobalIsSet(global), &[], Ty::Bool);
-            self.when(&is_set, |body| {
-                body.load_global(global)
-                    .and_then(|it| body.library("close_abandoned", &[it, is_the_end.clone()]))
-                    .map(drop)
-            })?;
-        }
-        Ok(Value::none())
+        self.with_each_hidden(
+            |it| matches!(it, Hidden::Frames(_)),
+            |body, frames| body.library("close_abandoned", &[frames, is_the_end.clone()]).map(drop),
+        )
     }
 }

@@ -24,6 +24,11 @@ pub fn running_value(name: &str) -> Option<LibraryFunction> {
     library::running(&format!("value__{}", name.replace('.', "__")))
 }
 
+/// What the library calls a builtin or a module's function.
+fn spelled(name: &str) -> String {
+    if name.contains('.') { name.replace('.', "__") } else { format!("builtin__{name}") }
+}
+
 impl<'a> Body<'_, 'a> {
     /// Nothing for the prover, or if the library has no such function.
     pub(super) fn call_running(&mut self, name: &str, call: &Call<'a>) -> Option<Lowering<Value>> {
@@ -44,9 +49,9 @@ impl<'a> Body<'_, 'a> {
         if name == "iter" && call.positional.len() == 2 {
             return library::running("builtin__iter__2").map(|function| self.call_generic(function, call));
         }
-        let name = if name.contains('.') { name.replace('.', "__") } else { format!("builtin__{name}") };
+        let name = spelled(name);
         let counted = format!("{name}__{}", call.positional.len());
-        let exact = library::running(&counted).or_else(|| library::function(&counted).filter(|_| !call.is_spread()));
+        let exact = library::running(&counted).or_else(|| library::function(&counted));
         let function = library::running(&name)?;
         let function =
             match library::running(&format!("{name}__binary")).map(|binary| (binary, is_binary(function, call))) {
@@ -59,8 +64,7 @@ impl<'a> Body<'_, 'a> {
 
     /// Whether a program that is run can call the name.
     pub(super) fn is_runnable(&self, name: &str) -> bool {
-        let stem = if name.contains('.') { name.replace('.', "__") } else { format!("builtin__{name}") };
-        library::running(&stem).is_some()
+        library::running(&spelled(name)).is_some()
             || name.strip_prefix(RANDOM.0).is_some_and(|it| library::running(&format!("Random__{it}")).is_some())
     }
 
@@ -110,6 +114,19 @@ impl<'a> Body<'_, 'a> {
         let is_first = self.not(&is_set);
         self.when(&is_first, |body| start(body).map(|value| body.effect(Effect::SetGlobal(global), &[&value])))?;
         self.load_global(global)
+    }
+
+    /// Visits what each hidden global of this kind holds, if it is set.
+    pub(super) fn with_each_hidden(
+        &mut self,
+        is_wanted: fn(&Hidden) -> bool,
+        visit: impl Fn(&mut Self, Value) -> Lowering<()>,
+    ) -> Lowering<Value> {
+        for global in Vec::from_iter(self.world.helpers.globals.iter().filter(|it| is_wanted(&it.0)).map(|it| it.1)) {
+            let is_set = self.op(Op::GlobalIsSet(global), &[], Ty::Bool);
+            self.when(&is_set, |body| body.load_global(global).and_then(|held| visit(body, held)))?;
+        }
+        Ok(Value::none())
     }
 
     pub(super) fn call_helper(&mut self, helper: Helper, value: &Value, result: Ty) -> Lowering<Value> {
