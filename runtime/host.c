@@ -1,9 +1,15 @@
 /* What Silu cannot say: memory, the operating system and the stack. Every executable starts with this.
  * It needs the builtins that GCC and Clang share. */
 
+/* The parts of the program that are being compiled, as bits. */
+#ifndef SILU_PART
+#define SILU_PART 7
+#endif
+#define COLD_PART 4
+
 /* Vectorise a loop whose length is not known, unroll one with a few turns, and take tests out of loops.
  * Before version 12 this dropped other flags. */
-#if !defined(__clang__) && __GNUC__ >= 12
+#if !defined(__clang__) && __GNUC__ >= 12 && SILU_PART != COLD_PART
 #pragma GCC optimize("vect-cost-model=dynamic", "peel-loops", "unswitch-loops", "split-loops")
 #endif
 
@@ -30,19 +36,20 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && sizeof(void *) == 8,
 #define INLINE static inline __attribute__((always_inline, unused))
 #define OUTLINE static __attribute__((noinline, unused))
 #define PURE OUTLINE __attribute__((pure))
-#ifdef __clang__
-#define RARE OUTLINE __attribute__((optnone))
-#else
-#define RARE OUTLINE __attribute__((optimize("O0")))
-#endif
+#define RARE OUTLINE
 #define FATAL RARE __attribute__((cold, noreturn))
 #define IGNORE(...) ((void)0)
 /* A second copy of the function, for processors that have AVX2. The loader chooses between them. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(SILU_BASELINE)
-#define CLONED static __attribute__((target_clones("avx2", "default"), unused))
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(SILU_BASELINE) && SILU_PART != COLD_PART
+#define CLONES __attribute__((target_clones("avx2", "default")))
 #else
-#define CLONED static inline
+#define CLONES
 #endif
+#define CLONED static CLONES __attribute__((unused))
+
+/* A function that another part calls, and a variable that each part defines and the linker makes one. */
+#define SHARED __attribute__((visibility("hidden")))
+#define STATE SHARED __attribute__((weak))
 
 /* Sizes in the runtime's headers. No item has this type, so the optimiser knows that storing one leaves them alone. */
 typedef long long Size;
@@ -52,13 +59,13 @@ typedef struct {} Unit;
 
 /* Output and failure */
 
-static char output[1 << 16];
-static size_t output_used;
-static bool output_is_terminal;
-static int argument_count;
-static char **arguments;
+STATE char output[1 << 16];
+STATE size_t output_used;
+STATE bool output_is_terminal;
+STATE int argument_count;
+STATE char **arguments;
 /* The entry file's name. Places are relative to its folder, so that builds do not depend on where it lies. */
-static const char *program_name;
+STATE const char *program_name;
 
 FATAL void fail_os(void);
 
@@ -72,7 +79,7 @@ RARE bool write_all(int file, const char *bytes, size_t count) {
 }
 
 /* Set once the program has opened a file. */
-static void (*flush_files)(void);
+STATE void (*flush_files)(void);
 
 RARE void flush(void) {
     if (flush_files) flush_files();
@@ -126,8 +133,8 @@ FATAL void raw_exhausted(void) { fail(program_name, "MemoryError"); }
 
 /* Input */
 
-static uint8_t input[1 << 16];
-static size_t input_start, input_end;
+STATE uint8_t input[1 << 16];
+STATE size_t input_start, input_end;
 
 /* Makes sure that some input is buffered, unless there is no more. */
 RARE bool await_input(void) {
@@ -156,9 +163,9 @@ RARE bool await_input(void) {
 #define HUGE_PAGE ((size_t)2 << 20)
 
 typedef struct FreeBlock { struct FreeBlock *next; } __attribute__((may_alias)) FreeBlock;
-static FreeBlock *free_blocks[SMALL_BLOCK / 8 + 1];
-static char *chunk;
-static size_t chunk_left, chunk_bytes = 1 << 15;
+STATE FreeBlock *free_blocks[SMALL_BLOCK / 8 + 1];
+STATE char *chunk;
+STATE size_t chunk_left, chunk_bytes = 1 << 15;
 
 /* Takes what `malloc` or `realloc` gave. Huge pages spare a large block most of its page faults and address lookups. */
 OUTLINE void *accepted(void *block, size_t bytes) {
@@ -260,8 +267,9 @@ INLINE void raw_copy_bytes(uint8_t *target, int64_t at, const uint8_t *source, i
 /* Objects that lie deeper than this inside one that is being freed wait their turn, so that the stack stays small. */
 #define DEEPEST_DROP 200
 
-static struct Postponed { void *object; void (*drop)(void *, int); } *postponed;
-static size_t postponed_count, postponed_room;
+struct Postponed { void *object; void (*drop)(void *, int); };
+STATE struct Postponed *postponed;
+STATE size_t postponed_count, postponed_room;
 
 RARE void postpone(void *object, void (*drop)(void *, int)) {
     if (postponed_count == postponed_room) {
@@ -280,9 +288,9 @@ RARE void drop_postponed(void) {
 
 /* Starting and ending */
 
-static void (*program)(void);
-static size_t stack_bytes = (size_t)256 << 20;
-static uintptr_t stack_limit;
+STATE void (*program)(void);
+STATE size_t stack_bytes = (size_t)256 << 20;
+STATE uintptr_t stack_limit;
 
 /* Comes before each recursive call. An eighth of the stack is kept back for the calls that are not. */
 INLINE void check_stack(const char *place) {

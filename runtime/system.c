@@ -16,8 +16,8 @@ typedef struct {
 
 #define SYSTEM(name) RARE int64_t system_##name(Data data, Data other, int64_t first, int64_t second)
 
-static char *received;
-static size_t received_size, received_room;
+STATE char *received;
+STATE size_t received_size, received_room;
 
 RARE char *room_to_receive(size_t count) {
     if (received_size + count >= received_room) {
@@ -34,9 +34,9 @@ RARE int64_t receive(const char *text, size_t count) {
 }
 
 /* Writes to one file wait here until any other call could notice. */
-static char unwritten[1 << 16];
-static size_t unwritten_size;
-static int unwritten_file;
+STATE char unwritten[1 << 16];
+STATE size_t unwritten_size;
+STATE int unwritten_file;
 
 RARE bool write_behind(void) {
     size_t count = unwritten_size;

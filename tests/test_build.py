@@ -64,9 +64,10 @@ def execute(path, *arguments, **options):
 
 
 def counting_compiler(silu):
-    """Makes CC a compiler that logs its runs, and returns a function that counts them."""
+    """Makes CC a compiler that logs each link, and returns a function that counts them."""
     log = silu.write("cc.log", "")
-    script = f"import os, sys\nopen({str(log)!r}, 'a').write('.')\nos.execvp('cc', ['cc', *sys.argv[1:]])\n"
+    script = f"import os, sys\nopen({str(log)!r}, 'a').write('.' * ('-c' not in sys.argv))\n"
+    script += "os.execvp('cc', ['cc', *sys.argv[1:]])\n"
     silu.env["CC"] = str(silu.script("logged cc", script))
     return lambda: len(log.read_text())
 

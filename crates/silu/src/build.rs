@@ -5,11 +5,13 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use silu_ir::Program;
+use silu_native::Source;
 use silu_prover::{Fate, Site};
 use silu_smt::Solver;
 
+use crate::cc::Compiler;
 use crate::files::{self, Access, cache_folder, write_whole};
-use crate::{Check, Error, Event, cc, program, with_large_stack, z3};
+use crate::{Check, Error, Event, program, with_large_stack, z3};
 
 /// The cache keeps the executables that were run most recently.
 const CACHED_EXECUTABLES: usize = 200;
@@ -56,13 +58,13 @@ pub fn build(file: &Path, output: &Path, options: &BuildOptions) -> Result<Build
         }
     })?;
     match options.emit_c {
-        true => write_whole(output, c.as_bytes(), Access::Data),
-        false => write_whole(output, &cc::compile(&c)?, Access::Executable),
+        true => write_whole(output, c.text.as_bytes(), Access::Data),
+        false => write_whole(output, &Compiler::from_environment().compile(&c)?, Access::Executable),
     }?;
     Ok(report)
 }
 
-fn translate(mut program: Program, options: &BuildOptions) -> Result<(String, BuildReport), Error> {
+fn translate(mut program: Program, options: &BuildOptions) -> Result<(Source, BuildReport), Error> {
     let mut report = BuildReport::default();
     if options.prove {
         let mut solver = Solver::new(z3::find(&options.notify)?);
@@ -106,7 +108,7 @@ pub fn cached_executable(file: &Path, options: &BuildOptions) -> Result<Executab
             return Ok(Executable { path, report: None, _unnamed: None });
         }
         let (c, report) = translate(program, options)?;
-        let bytes = files::sealed(cc::compile(&c)?);
+        let bytes = files::sealed(Compiler::from_environment().compile(&c)?);
         if let Some((folder, path)) = folder.zip(path)
             && fs::create_dir_all(&folder).is_ok()
             && write_whole(&path, &bytes, Access::Executable).is_ok()
@@ -126,7 +128,7 @@ fn load(file: &Path) -> Result<Program, Error> {
 fn cache_key(program: &Program, options: &BuildOptions) -> String {
     let silu = std::env::current_exe().ok().and_then(|it| files::identity(&it));
     let sources = Vec::from_iter(program.files.iter().map(|source| (&source.path, &source.text)));
-    format!("{:032x}", silu_ir::digest((silu, cc::command_line(), options.prove, checks_runtime(), sources)))
+    format!("{:032x}", silu_ir::digest((silu, Compiler::from_environment(), options.prove, checks_runtime(), sources)))
 }
 
 fn is_intact(path: &Path) -> bool {

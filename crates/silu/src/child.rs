@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::atomic::{AtomicI32, Ordering};
 
 /// The process group of the running helper, or 0.
@@ -17,9 +17,21 @@ pub fn stop_child() -> bool {
 
 /// Keeps only its standard error.
 pub fn run(command: &mut Command) -> io::Result<Output> {
-    let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).process_group(0).spawn()?;
-    RUNNING.store(child.id() as i32, Ordering::SeqCst);
-    let output = child.wait_with_output();
+    run_together(std::slice::from_mut(command)).map(|mut outputs| outputs.remove(0))
+}
+
+/// Runs the commands side by side, in one process group.
+pub fn run_together(commands: &mut [Command]) -> io::Result<Vec<Output>> {
+    let mut group = 0;
+    let children = Vec::from_iter(commands.iter_mut().map(|command| {
+        let child = command.stdout(Stdio::null()).stderr(Stdio::piped()).process_group(group).spawn()?;
+        if group == 0 {
+            group = child.id() as i32;
+            RUNNING.store(group, Ordering::SeqCst);
+        }
+        Ok(child)
+    }));
+    let outputs = Vec::from_iter(children.into_iter().map(|child: io::Result<Child>| child?.wait_with_output()));
     RUNNING.store(0, Ordering::SeqCst);
-    output
+    outputs.into_iter().collect()
 }

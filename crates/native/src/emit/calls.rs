@@ -8,7 +8,6 @@ use silu_ir::proof::Dialect;
 use silu_ir::{Constant, FunctionId, Operand, Span, Type};
 
 use super::function::Writer;
-use super::heat::Call;
 use super::literal::c_string;
 use super::shortcuts::Shortcut;
 use crate::own::{Arg, Failure};
@@ -48,12 +47,12 @@ impl Writer<'_, '_> {
         if self.recurses(callee) {
             self.line(&format!("check_stack({place});"));
         }
-        let outer = self.emitter.writing.1;
-        let repeats = outer == Call::Plain && unit.graph.is_recursive(callee);
-        self.emitter.writing.1 =
-            if repeats { Call::InLoop } else { outer.to(&function.name, &unit.program[function.span.file].path) };
+        let outer = self.emitter.writing.place;
+        let starts_recursion = unit.graph.is_recursive(callee) && !self.recurses(callee);
+        let place = if starts_recursion { outer.in_loop(unit.is_users(callee)).in_loop(false) } else { outer };
+        self.emitter.writing.place = place.of_call(&function.name, &unit.program[function.span.file].path);
         let callee = self.emitter.function(self.scope, callee);
-        self.emitter.writing.1 = outer;
+        self.emitter.writing.place = outer;
         format!("{callee}({})", operands.join(", "))
     }
 

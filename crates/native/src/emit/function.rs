@@ -6,7 +6,7 @@ use silu_ir::{Constant, FunctionId, GlobalId, IntOp, Label, LocalId, Op, Operand
 
 use super::Emitter;
 use super::fold::{foldable, reads};
-use super::heat::Call;
+use super::heat::Frequency;
 use super::literal::suffix;
 use super::ops::{overflow_test, wrapping};
 use super::select::branch_of;
@@ -63,7 +63,8 @@ impl Emitter<'_> {
                 folded,
             };
             let text = writer.write(name);
-            emitter.add_function(&text);
+            emitter.writing.is_users = unit.is_users(id);
+            emitter.functions.add(&emitter.writing, &text);
         })
     }
 }
@@ -93,12 +94,14 @@ impl Writer<'_, '_> {
         }
         let function = &unit.program[self.id];
         let result = if function.result == Type::None { "void".into() } else { self.c_type(&function.result) };
+        let is_entry = unit.is_users(self.id) && self.id == unit.program.main;
         let linkage = match unit.sizes[self.id.index()] {
             _ if unit.is_raw && self.emitter.checks_runtime => "static",
-            _ if unit.is_inlined(self.id) => "INLINE",
+            _ if unit.is_inlined(self.id) && !is_entry => "INLINE",
             _ if unit.is_users(self.id) && has_vector_loop(routine, unit) => "CLONED",
             // Its loops get better registers in a function of their own, and a call is nothing beside them.
             _ if unit.is_users(self.id) && has_long_loop(routine) => "OUTLINE",
+            _ if is_entry => "OUTLINE",
             // This has the C compiler unroll a recursion, which pays only where a call is most of the work.
             size if unit.graph.is_recursive(self.id) && size > LARGEST_UNROLLED => "static",
             _ => "static inline",
@@ -146,6 +149,7 @@ impl Writer<'_, '_> {
     }
 
     pub fn line(&mut self, line: &str) {
+        self.emitter.writing.note_line();
         self.text += &format!("{:1$}{line}\n", "", 4 * self.depth.min(DEEPEST_INDENT));
     }
 
@@ -156,11 +160,11 @@ impl Writer<'_, '_> {
             }
             step => matches!(step, Step::Do { action: Action::Fail(_), .. }),
         };
-        let (outer, is_failure) = (self.emitter.writing.1, steps.iter().any(fails));
-        self.emitter.writing.1 = match outer {
-            _ if is_failure => Call::Rare,
-            Call::Plain if head == LOOP => Call::InLoop,
-            _ => outer,
+        let outer = self.emitter.writing.place;
+        self.emitter.writing.place = match head {
+            _ if steps.iter().any(fails) => Frequency::RARE,
+            LOOP => outer.in_loop(self.scope.unit.is_users(self.id)),
+            _ => outer.in_branch(),
         };
         self.folded.clear();
         self.line(&format!("{head} {{"));
@@ -168,7 +172,7 @@ impl Writer<'_, '_> {
         self.steps(steps);
         self.depth -= 1;
         self.line("}");
-        self.emitter.writing.1 = outer;
+        self.emitter.writing.place = outer;
     }
 
     fn steps(&mut self, mut steps: &[Step]) {
@@ -252,6 +256,9 @@ impl Writer<'_, '_> {
             }
             Step::Do { action, args, dest } => self.action(action, args, *dest),
             Step::If { condition: Operand::Constant(Constant::Bool(true)), then, .. } => return self.steps(then),
+            Step::If { condition: Operand::Constant(Constant::Bool(false)), otherwise, .. } if !step.is_check() => {
+                return self.steps(otherwise);
+            }
             Step::If { condition, then, otherwise } => {
                 let condition = self.operand(condition);
                 if step.is_check() || otherwise[..] == [Step::Exit(GUARDED)] {

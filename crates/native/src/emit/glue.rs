@@ -8,6 +8,7 @@ use silu_ir::unicode::Case;
 use silu_ir::{RecordId, Type};
 
 use super::Emitter;
+use super::heat::Frequency;
 use super::types::Scope;
 use crate::prepare::twin_name;
 
@@ -52,6 +53,7 @@ impl Emitter<'_> {
         for piece in pieces {
             let (word, rest) =
                 piece.split_at(piece.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(piece.len()));
+            self.writing.place = Frequency::of_glue_call(word);
             text += &self.placeholder(ty, word);
             text += rest;
         }

@@ -1,6 +1,7 @@
 //! Writes the C. Each type, function and table is written when something first needs it, so unused ones cost nothing.
 
 mod calls;
+mod definitions;
 mod dynamic;
 mod fold;
 mod function;
@@ -9,6 +10,7 @@ mod heat;
 mod literal;
 mod ops;
 mod ordering;
+mod parts;
 mod select;
 mod shortcuts;
 mod support;
@@ -19,11 +21,12 @@ mod unroll;
 use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
-use silu_ir::{GlobalId, SystemCall, Type};
+use silu_ir::{GlobalId, Program, SystemCall, Type};
 
-use self::heat::{Call, Functions};
+use self::definitions::{Functions, Writing};
 use self::literal::c_string;
 use self::types::Scope;
+use crate::Source;
 use crate::unit::Unit;
 
 const PRELUDE: &str = concat!(
@@ -48,11 +51,10 @@ struct Emitter<'a> {
     structs: String,
     data: String,
     functions: Functions,
-    /// What is being written, and how often the place that it has come to may run.
-    writing: (String, Call),
+    writing: Writing,
 }
 
-pub fn emit(user: &Unit, checks_runtime: bool) -> String {
+pub fn emit(user: &Unit, checks_runtime: bool) -> Source {
     let mut emitter = Emitter {
         user,
         checks_runtime,
@@ -64,7 +66,7 @@ pub fn emit(user: &Unit, checks_runtime: bool) -> String {
         structs: String::new(),
         data: String::new(),
         functions: Functions::default(),
-        writing: (String::new(), Call::Plain),
+        writing: Writing::of(""),
     };
     let program = &user.program;
     let top_level = emitter.function(&Scope::of(user), program.main);
@@ -78,12 +80,17 @@ pub fn emit(user: &Unit, checks_runtime: bool) -> String {
     };
     let start = format!("start({}, count, given)", c_string(entry.as_encoded_bytes()));
     let Emitter { structs, data, functions, calls_system, .. } = emitter;
-    let functions = functions.write(&top_level);
+    let main =
+        format!("int main(int count, char **given) {{\n    {start};\n    {run};\n    flush();\n    return 0;\n}}\n");
+    let (functions, parts) = parts::lay_out(&functions, &top_level, &main, source_lines(program));
     let more = [if calls_system { SYSTEM } else { "" }, if checks_runtime { CHECKED_PRELUDE } else { "" }].concat();
-    format!(
-        "{PRELUDE}{more}\n/* The program */\n\n{structs}\n{data}\n{functions}\n\
-         int main(int count, char **given) {{\n    {start};\n    {run};\n    flush();\n    return 0;\n}}\n"
-    )
+    Source { text: format!("{PRELUDE}{more}\n/* The program */\n\n{structs}\n{data}{functions}"), parts }
+}
+
+fn source_lines(program: &Program) -> usize {
+    let functions = program.functions.iter().filter(|function| !function.is_library());
+    let files = BTreeSet::from_iter(functions.map(|function| function.span.file));
+    files.into_iter().map(|file| program[file].text.lines().count()).sum()
 }
 
 impl Emitter<'_> {
@@ -97,9 +104,9 @@ impl Emitter<'_> {
         let is_new = !self.names.contains_key(&key);
         let number = self.names.len();
         let name = self.names.entry(key).or_insert_with(|| name(number)).clone();
-        self.functions.note(&self.writing.0, &name, self.writing.1);
+        self.functions.note_use(&self.writing.name, &name, self.writing.place);
         if is_new {
-            let outer = std::mem::replace(&mut self.writing, (name.clone(), Call::Plain));
+            let outer = std::mem::replace(&mut self.writing, Writing::of(&name));
             define(self, &name);
             self.writing = outer;
         }
@@ -114,8 +121,9 @@ impl Emitter<'_> {
         }
     }
 
-    /// Adds the text of the function that is being written.
+    /// Adds the function that is being written, if it was not written line by line.
     fn add_function(&mut self, text: &str) {
-        self.functions.add(&self.writing.0, text);
+        self.writing.note_whole(text);
+        self.functions.add(&self.writing, text);
     }
 }

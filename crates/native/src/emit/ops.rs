@@ -7,7 +7,6 @@ use silu_ir::{
 };
 
 use super::function::Writer;
-use super::heat::Call;
 use super::literal::suffix;
 use super::types::nullable;
 use crate::own::{Action, Arg, Step, has_step, is_counted};
@@ -165,7 +164,7 @@ impl Writer<'_, '_> {
                 _ => return self.on_header("rawdict_item_at", args),
             },
             Op::Slice => (&ty, "self_slice"),
-            Op::Concat if args[0].is_moved && self.emitter.writing.1 == Call::InLoop => (&ty, "text_append"),
+            Op::Concat if args[0].is_moved && self.emitter.writing.place.repeats() => (&ty, "text_append"),
             Op::Concat if args[0].is_moved => (&ty, "text_any_append"),
             Op::Concat => (&ty, "self_concat"),
             Op::Repeat => (&ty, "self_repeat"),
@@ -375,7 +374,7 @@ impl Writer<'_, '_> {
             |_| name,
             |emitter, name| {
                 let ty = emitter.c_type(&declared.ty);
-                emitter.data += &format!("static {ty} {name};\nstatic bool {name}_is_set;\n");
+                emitter.functions.add_global(name, &ty);
             },
         )
     }
