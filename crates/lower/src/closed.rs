@@ -6,31 +6,47 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use silu_ir::{FunctionId, Origin, Passing};
+use silu_ir::{FunctionId, Origin, Passing, Span};
 use silu_semantic::{ClassKind, Hint, Known, library};
 
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::hints::Site;
 use crate::signature::Signature;
+use crate::tracked::Tracked;
 use crate::ty::Ty;
 use crate::world::{Source, World};
 
 /// A function with this many variants takes all further arguments itself. One that wraps its argument and is given the
 /// result again would otherwise have no end of them.
 const MAX_VARIANTS: usize = 12;
+/// So many variants may be for arguments that differ only in which variant made them. A generator that is given another of
+/// its own kind would otherwise use up all the variants, and each would have a case for every other.
+const MAX_ALIKE: usize = 2;
 /// How far into an argument's type its variant is chosen by.
 const DEPTH: usize = 3;
 
 /// What sets an argument apart from those that need another variant. Empty for `None`, which goes with any.
 type Outline = Vec<(u8, usize)>;
 
+struct Variant {
+    id: FunctionId,
+    outlines: Vec<Outline>,
+    /// Where the generators and closures among its arguments are written.
+    sources: BTreeSet<Span>,
+}
+
 #[derive(Default)]
 pub struct Closure {
-    variants: rustc_hash::FxHashMap<FunctionId, Vec<(Vec<Outline>, FunctionId)>>,
+    variants: rustc_hash::FxHashMap<FunctionId, Vec<Variant>>,
     /// Nothing else is left to learn, so a container that is still empty is passed as it is.
     passes_unfilled: bool,
     /// The functions that others wait for, and that are refused.
     causes: Vec<FunctionId>,
+}
+
+/// The shapes in an outline, but for those of tracked values.
+fn plain_parts(outline: &Outline) -> BTreeSet<(u8, usize)> {
+    outline.iter().copied().filter(|shape| shape.0 != Ty::TRACKED_SHAPE).collect()
 }
 
 impl<'a> World<'a> {
@@ -107,11 +123,12 @@ impl<'a> World<'a> {
         arguments: &[&Ty],
     ) -> Lowering<FunctionId> {
         let (span, Source::Def(def)) = (self.routine(id).span, self.routine(id).source) else { return Ok(id) };
-        let mut outlines = Vec::new();
+        let (mut outlines, mut sources) = (Vec::new(), BTreeSet::new());
         for (parameter, argument) in signature.parameters.iter().zip(arguments) {
             let mut outline = Vec::new();
             if self.is_spelled_out(parameter.passing, argument) || self.slots.has_open_part(&parameter.ty) {
-                self.outline(argument, DEPTH, &mut outline).ok_or_else(|| Fault::undecided(span, "this argument"))?;
+                self.outline(argument, DEPTH, &mut outline, &mut sources)
+                    .ok_or_else(|| Fault::undecided(span, "this argument"))?;
             }
             outlines.push(outline);
         }
@@ -124,18 +141,26 @@ impl<'a> World<'a> {
         }
         let known = self.closure.variants.entry(id).or_default();
         let fits = |known: &[Outline]| known.iter().zip(&outlines).all(|(a, b)| a == b || a.is_empty() || b.is_empty());
-        if let Some((known, variant)) = known.iter_mut().find(|it| fits(&it.0)) {
-            known
+        if let Some(variant) = known.iter_mut().find(|it| fits(&it.outlines)) {
+            variant
+                .outlines
                 .iter_mut()
                 .zip(&outlines)
                 .filter(|it| it.0.is_empty())
                 .for_each(|(known, given)| known.clone_from(given));
-            return Ok(*variant);
+            return Ok(variant.id);
         }
         let is_exact =
             signature.parameters.iter().zip(arguments).any(|(it, argument)| self.is_spelled_out(it.passing, argument));
         if self.closure.variants[&id].len() >= MAX_VARIANTS && !is_exact {
             return Ok(id);
+        }
+        let is_alike = |known: &&Variant| {
+            known.sources == sources && known.outlines.iter().map(plain_parts).eq(outlines.iter().map(plain_parts))
+        };
+        let mut alike = self.closure.variants[&id].iter().filter(is_alike);
+        if let Some(last) = alike.nth(MAX_ALIKE - 1).filter(|_| !sources.is_empty() && !is_exact) {
+            return Ok(last.id);
         }
         let variant = self.add_variant(id, Origin::Nested);
         let mut parameters = signature.parameters.clone();
@@ -147,7 +172,7 @@ impl<'a> World<'a> {
         }
         self.routine_mut(variant).signature = self.with_result(variant, def, parameters).map(Rc::new);
         self.routine_mut(variant).may_be_dead = true;
-        self.closure.variants.entry(id).or_default().push((outlines, variant));
+        self.closure.variants.entry(id).or_default().push(Variant { id: variant, outlines, sources });
         Ok(variant)
     }
 
@@ -156,7 +181,7 @@ impl<'a> World<'a> {
     }
 
     /// Numbers are all alike, and so are objects. Nothing while a part of the type may still be filled in.
-    fn outline(&mut self, ty: &Ty, depth: usize, outline: &mut Outline) -> Option<()> {
+    fn outline(&mut self, ty: &Ty, depth: usize, outline: &mut Outline, sources: &mut BTreeSet<Span>) -> Option<()> {
         let Some(ty) = self.slots.read(ty) else {
             outline.push(ty.shape());
             return self.closure.passes_unfilled.then_some(());
@@ -167,12 +192,17 @@ impl<'a> World<'a> {
                 Ty::Object(..) => (member.shape().0, 0),
                 _ => member.shape(),
             };
+            if let (Ty::Generator(function, _), _)
+            | (_, Some(Tracked::Suspended(function) | Tracked::Closure(function))) = (member, &self.tracked(member))
+            {
+                sources.insert(self.routine(*function).span);
+            }
             outline.extend((outline.last() != Some(&shape) || !member.parts().is_empty()).then_some(shape));
             member
                 .parts()
                 .into_iter()
                 .filter(|_| depth > 1)
-                .try_for_each(|part| self.outline(part, depth - 1, outline))?;
+                .try_for_each(|part| self.outline(part, depth - 1, outline, sources))?;
         }
         Some(())
     }

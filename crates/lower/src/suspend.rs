@@ -1,12 +1,12 @@
 //! Turns a generator's code into a function that runs it up to its next `yield`, for a generator that is kept as a value.
 //!
-//! The frame is a record: the arguments, a state, and the locals that are live at some `yield`. Each state has its own
-//! copy of the code that follows its `yield`, so the result is ordinary structured IR.
+//! The frame is a record: the arguments, a state, and the locals that are live at some `yield`. The IR cannot jump
+//! into a block, so the function branches on the state to a copy of the code that follows its `yield`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use silu_ir::{Block, Effect, Field, Function, Label, LocalId, Op, Operand, RecordId, Stmt, Type};
+use silu_ir::{Block, Comparison, Effect, Field, Function, Label, LocalId, Op, Operand, RecordId, Stmt, Type};
 
 use crate::build::{self, int, truth, when};
 use crate::fuse::replace_yields;
@@ -47,14 +47,16 @@ pub fn resumable(
             *stmt = Mark::Yield.stmt(vec![operands[0].clone(), int(count)], Vec::new());
         }
     });
+    let blank = |local: LocalId| Stmt::Assign { dest: local, op: Op::Blank, args: Vec::new() };
     let opening = if is_run { exit_if_closing(host, frame) } else { Vec::new() };
-    let rests = Vec::from_iter(
-        (1..=count).map(|state| after_yield(&code, state, &opening).expect("each state has its `yield`")),
-    );
-    code.splice(..0, opening);
     let variables = (0..).map(LocalId).zip(&host.locals).skip(host.parameter_count).filter(|it| it.1.name.is_some());
     let held = BTreeSet::from_iter(variables.map(|it| it.0).filter(|_| purpose == Resuming::Watched));
-    let live = Vec::from_iter(rests.iter().map(|rest| &read_before_assigned(rest, host.parameter_count) | &held));
+    let mut resumed = Vec::from_iter(is_run.then(|| blank(no_item)));
+    let state = build::op(host, &mut resumed, Op::Field(STATE), vec![frame.clone()], Type::Int);
+    let live = Vec::from_iter((1..=count).map(|only| {
+        let rest = Entrances { host, state: &state, openings: [(only, opening.clone())].into() }.rest(&code);
+        &read_before_assigned(&rest, host.parameter_count) | &held
+    }));
     let saved: BTreeMap<LocalId, usize> = BTreeSet::from_iter(live.iter().flatten().copied())
         .into_iter()
         .zip(if is_run { IS_CLOSING } else { STATE } + 1..)
@@ -70,22 +72,8 @@ pub fn resumable(
         let result = build::op(host, code, Op::NewTuple, pair, host.result.clone());
         code.push(Stmt::Return(result));
     };
-    let blank = |local: LocalId| Stmt::Assign { dest: local, op: Op::Blank, args: Vec::new() };
-    let mut resumed = Vec::from_iter(is_run.then(|| blank(no_item)));
-    let state = build::op(host, &mut resumed, Op::Field(STATE), vec![frame.clone()], Type::Int);
-    // So it stays if the code ends or raises.
-    resumed.push(set(STATE, int(FINISHED)));
-    for (number, mut part) in (0..).zip(std::iter::once(code).chain(rests)) {
-        let mut states = states_in(&part).into_iter();
-        replace_yields(&mut part, &mut |item| {
-            let next = states.next().expect("each `yield` was listed");
-            let stores = live[next as usize - 1].iter().map(|local| set(saved[local], Operand::Local(*local)));
-            let mut pause =
-                Vec::from_iter(stores.chain([set(STATE, int(next)), Mark::Suspend.stmt(Vec::new(), Vec::new())]));
-            give(host, &mut pause, vec![truth(true), item.clone()]);
-            pause
-        });
-        let restored = (number as usize).checked_sub(1).into_iter().flat_map(|index| &live[index]);
+    let mut openings = BTreeMap::new();
+    for (number, restored) in (1..).zip(&live) {
         let mut loads = Vec::new();
         for local in restored {
             loads.push(Stmt::Assign { dest: *local, op: Op::Field(saved[local]), args: vec![frame.clone()] });
@@ -94,11 +82,26 @@ pub fn resumable(
                 loads.push(set(saved[local], nothing));
             }
         }
-        // A variable may be saved before it has a value.
-        let loads = loads.into_iter().chain(saved.keys().copied().filter(|_| is_run && number == 0).map(blank));
-        let is_there = build::equals(host, &mut resumed, &state, number);
-        resumed.push(when(is_there, loads.chain(part).collect()));
+        openings.insert(number, [loads, opening.clone()].concat());
     }
+    let rest = Entrances { host, state: &state, openings }.rest(&code);
+    // A variable may be saved before it has a value.
+    let start = saved.keys().copied().filter(|_| is_run).map(blank).chain(opening).chain(code).collect();
+    // So it stays if the code ends or raises.
+    resumed.push(set(STATE, int(FINISHED)));
+    let is_new = build::equals(host, &mut resumed, &state, 0);
+    resumed.push(when(is_new, start));
+    let is_paused = build::op(host, &mut resumed, Op::Compare(Comparison::Less), vec![int(0), state], Type::Bool);
+    resumed.push(when(is_paused, rest));
+    let mut states = states_in(&resumed).into_iter();
+    replace_yields(&mut resumed, &mut |item| {
+        let next = states.next().expect("each `yield` was listed");
+        let stores = live[next as usize - 1].iter().map(|local| set(saved[local], Operand::Local(*local)));
+        let mut pause =
+            Vec::from_iter(stores.chain([set(STATE, int(next)), Mark::Suspend.stmt(Vec::new(), Vec::new())]));
+        give(host, &mut pause, vec![truth(true), item.clone()]);
+        pause
+    });
     give(host, &mut resumed, vec![truth(false), Operand::Local(no_item)]);
     resumed
 }
@@ -124,26 +127,66 @@ fn states_in(code: &[Stmt]) -> Vec<i64> {
     states
 }
 
-/// What runs once the generator goes on from this state, starting with `opening`. Nothing if its `yield` is not in the code.
-fn after_yield(code: &[Stmt], state: i64, opening: &[Stmt]) -> Option<Block> {
-    code.iter().enumerate().find_map(|(position, stmt)| {
-        let inside = match stmt {
-            _ if state_of(stmt) == Some(state) => opening.into(),
-            Stmt::If { then, otherwise, .. } => {
-                after_yield(then, state, opening).or_else(|| after_yield(otherwise, state, opening))?
+/// Writes the code that goes on from any of several `yield`s. They share what follows the statements that they are in, so a
+/// statement is repeated for each loop or branch around it, and not for each `yield`.
+struct Entrances<'e> {
+    host: &'e mut Function,
+    state: &'e Operand,
+    /// By state: what runs first. States rise in the order of the code.
+    openings: BTreeMap<i64, Block>,
+}
+
+impl Entrances<'_> {
+    /// For a state whose `yield` is in the code.
+    fn rest(&mut self, code: &[Stmt]) -> Block {
+        let mut rest: Option<Block> = None;
+        for stmt in code {
+            let first = self.first_state(std::slice::from_ref(stmt));
+            match (first, &mut rest) {
+                (None, None) => {}
+                (None, Some(rest)) => rest.push(stmt.clone()),
+                (Some(_), None) => rest = Some(self.rest_of(stmt)),
+                (Some(first), Some(earlier)) => {
+                    let (earlier, inside) =
+                        ([std::mem::take(earlier), vec![stmt.clone()]].concat(), self.rest_of(stmt));
+                    rest = Some(self.either(first, earlier, inside));
+                }
             }
-            Stmt::Loop { body, .. } => [after_yield(body, state, opening)?, vec![stmt.clone()]].concat(),
+        }
+        rest.unwrap_or_default()
+    }
+
+    fn rest_of(&mut self, stmt: &Stmt) -> Block {
+        match stmt {
+            _ if let Some(state) = state_of(stmt) => self.openings[&state].clone(),
+            Stmt::If { then, otherwise, .. } => match (self.first_state(then), self.first_state(otherwise)) {
+                (Some(_), Some(first)) => {
+                    let (earlier, later) = (self.rest(then), self.rest(otherwise));
+                    self.either(first, earlier, later)
+                }
+                (Some(_), None) => self.rest(then),
+                (None, _) => self.rest(otherwise),
+            },
+            Stmt::Loop { body, .. } => [self.rest(body), vec![stmt.clone()]].concat(),
             Stmt::Block { label, body } => {
-                let head = Mark::of_label(*label).map_or(0, Mark::head);
-                vec![Stmt::Block {
-                    label: *label,
-                    body: [&body[..head], &after_yield(&body[head..], state, opening)?].concat(),
-                }]
+                let (head, code) = body.split_at(Mark::of_label(*label).map_or(0, Mark::head));
+                vec![Stmt::Block { label: *label, body: [head, &self.rest(code)].concat() }]
             }
-            _ => return None,
-        };
-        Some([&inside, &code[position + 1..]].concat())
-    })
+            _ => unreachable!("no other statement holds a `yield`"),
+        }
+    }
+
+    fn first_state(&self, code: &[Stmt]) -> Option<i64> {
+        states_in(code).into_iter().find(|state| self.openings.contains_key(state))
+    }
+
+    /// `later` is for the states from `first` on.
+    fn either(&mut self, first: i64, earlier: Block, later: Block) -> Block {
+        let (mut code, args) = (Vec::new(), vec![self.state.clone(), int(first)]);
+        let condition = build::op(self.host, &mut code, Op::Compare(Comparison::Less), args, Type::Bool);
+        code.push(Stmt::If { condition, then: earlier, otherwise: later, span: None });
+        code
+    }
 }
 
 /// Those that are assigned on every path to some point, or nothing when no path gets there.

@@ -45,6 +45,8 @@ pub enum Ty {
 }
 
 impl Ty {
+    pub const TRACKED_SHAPE: u8 = 11;
+
     pub fn list(item: Ty) -> Ty {
         Ty::List(Rc::new(item))
     }
@@ -131,8 +133,8 @@ impl Ty {
             Ty::Tuple(items) => (8, items.len()),
             Ty::Object(class, _) => (9, class.index()),
             Ty::Wrapper(wrapper, _) => (10, wrapper.ordinal()),
-            Ty::Generator(function, _) => (11, 2 * function.index()),
-            Ty::Tracked(id, _) => (11, 2 * id.0 + 1),
+            Ty::Generator(function, _) => (Self::TRACKED_SHAPE, 2 * function.index()),
+            Ty::Tracked(id, _) => (Self::TRACKED_SHAPE, 2 * id.0 + 1),
             Ty::Class(class) => (12, class.index()),
             Ty::Enum(class) => (13, class.index()),
             Ty::NotImplemented => (14, 0),
