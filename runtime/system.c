@@ -163,3 +163,5 @@ SYSTEM(ErrorText) {
 }
 
 SYSTEM(ProcessId) { return getpid(); }
+
+SYSTEM(IsTerminal) { return isatty((int)first); }

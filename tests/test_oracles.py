@@ -72,6 +72,7 @@ def test_programs_agree_with_cpython(silu, command, flags):
         ("lifetimes", "interpret", ""),
         ("lifetimes", "run", SANITIZED),
         ("scripts", "interpret", ""),
+        ("snippets", "interpret", ""),
     ],
 )
 def test_scripts_agree_with_cpython(silu, folder, command, flags):

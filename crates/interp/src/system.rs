@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, IsTerminal, Read, Seek, SeekFrom, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
@@ -78,6 +78,10 @@ impl System {
                 self.received = text.trim_end_matches(&format!(" (os error {first})")).into();
             }
             SystemCall::ProcessId => return Ok(std::process::id().into()),
+            SystemCall::IsTerminal => {
+                let streams = [io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()];
+                return Ok(streams[first as usize].into());
+            }
             SystemCall::Received => unreachable!("it gives no number"),
         }
         Ok(0)

@@ -2,7 +2,7 @@
 
 /// Each takes (data, other data, number, other number), and passes over what it does not need. It gives a number that is
 /// not negative, or else `-errno`. Paths hold no NUL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::EnumString)]
 pub enum SystemCall {
     /// (number: 0 for the time of day, 1 for a steady clock, 2 for processor time): nanoseconds.
     Clock,
@@ -45,41 +45,8 @@ pub enum SystemCall {
     /// (errno): receives its wording.
     ErrorText,
     ProcessId,
+    /// (0, 1 or 2): gives 1 if that standard stream is a terminal.
+    IsTerminal,
     /// Gives, in place of a number, the bytes that the latest call received.
     Received,
-}
-
-impl SystemCall {
-    const ALL: [SystemCall; 22] = {
-        use SystemCall::*;
-        [
-            Clock,
-            Sleep,
-            Open,
-            Close,
-            Read,
-            Write,
-            Seek,
-            Size,
-            Resize,
-            Status,
-            SetMode,
-            Remove,
-            Rename,
-            MakeFolder,
-            RemoveFolder,
-            List,
-            CurrentFolder,
-            ChangeFolder,
-            Variable,
-            ErrorText,
-            ProcessId,
-            Received,
-        ]
-    };
-
-    /// As the variant is spelled.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|call| format!("{call:?}") == name)
-    }
 }

@@ -88,7 +88,7 @@ impl<'a> World<'a> {
             Hint::Any | Hint::Receiver | Hint::Variable(..) => true,
             // A tuple is a value, whose items have no slots of their own.
             Hint::Tuple(items) => items.iter().any(is_slot),
-            Hint::Class(class, _) => self.project[*class].kind == ClassKind::Protocol,
+            Hint::Class(class, _) => matches!(self.project[*class].kind, ClassKind::Protocol | ClassKind::TypedDict),
             Hint::Type(instance) => {
                 !matches!(**instance, Hint::Class(class, _) if self.project[class].kind == ClassKind::Plain)
             }

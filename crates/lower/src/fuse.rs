@@ -126,7 +126,7 @@ impl Fuser<'_, '_> {
         let passed = (first_local..).zip(args).map(|(local, argument)| copy(LocalId(local), argument));
         let mut code = Vec::from_iter(passed.chain(code));
         if mark == Mark::Resume {
-            return suspend::resumable(host, &operands[0], *item, code, self.purpose, &mut self.frames);
+            return suspend::resumable(host, operands, *item, code, self.purpose, &mut self.frames);
         }
         let within =
             |around: Mark, code| if mark == Mark::Consume { vec![around.stmt(Vec::new(), code)] } else { code };

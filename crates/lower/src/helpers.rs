@@ -40,6 +40,9 @@ pub enum Hidden {
     Returned,
     /// The generators of this type that may have to be closed.
     Frames(Type),
+    /// Only flags, which are set once the program has a handler, or gives an object an attribute from outside its class.
+    Handlers,
+    AddedAttributes,
 }
 
 #[derive(Default)]

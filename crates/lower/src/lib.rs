@@ -13,6 +13,7 @@ mod build;
 mod caches;
 mod catalog;
 mod closed;
+mod constructors;
 mod dynamic;
 mod fault;
 mod fields;
@@ -38,6 +39,7 @@ mod tidy;
 mod tracked;
 mod ty;
 mod unwind;
+mod variants;
 mod world;
 mod wrappers;
 

@@ -13,7 +13,7 @@ pub enum Mark {
     Consume,
     /// The same for a context manager, which gets the exceptions of that code at its `yield`.
     Manage,
-    /// (frame): its code calls a generator, of which it runs the part up to the next `yield`.
+    /// (frame, whether it is the library's): its code calls a generator, of which it runs the part up to the next `yield`.
     Resume,
     /// Around the code of a generator that has been fused.
     Generator,

@@ -29,6 +29,17 @@ pub type EnumMember<'a> = (Vec<&'a str>, EnumValue<'a>);
 pub struct Namespace<'a>(Vec<(&'a str, Binding<'a>)>);
 
 impl<'a> World<'a> {
+    /// The literal that a name in the class's body stands for, in a program that is run.
+    fn constant_behind(&self, class: ClassId, written: &Expr) -> Option<&'a Expr> {
+        let (info, name) = (&self.project[class], written.as_name_expr().filter(|_| !self.is_open())?);
+        match self.project.lookup(info.file, &name.id) {
+            silu_semantic::Binding::Variable(variable) if self.project.own_member(class, &name.id).is_none() => {
+                self.project.bindings(&variable, false).only_value.map(|it| it.0).filter(|it| is_literal(it))
+            }
+            _ => None,
+        }
+    }
+
     /// Nothing unless the enum has members, and their values can be told apart without running any code.
     pub fn enum_values(&self, class: ClassId) -> Option<Vec<EnumMember<'a>>> {
         let (info, mut members, mut last) = (&self.project[class], Vec::<EnumMember>::new(), Some(0i64));
@@ -49,6 +60,7 @@ impl<'a> World<'a> {
             return self.flag_values(class);
         }
         for (name, written) in self.project.enum_members(class) {
+            let written = self.constant_behind(class, written).unwrap_or(written);
             let value = match written {
                 Expr::Call(call) if self.project.known(info.file, &call.func) == Some(Known::Auto) => match info.kind {
                     ClassKind::Enum(Some(Known::StrEnum)) => EnumValue::LowerName,

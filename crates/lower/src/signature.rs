@@ -4,28 +4,25 @@ use std::rc::Rc;
 
 use ruff_python_ast::{Expr, Stmt, StmtFunctionDef};
 use ruff_text_size::{Ranged, TextRange};
-use silu_ir::{FileId, FunctionId, GlobalId, Origin, Passing};
-use silu_semantic::{
-    Binding, ClassId, ClassKind, Context, Def, FieldDefault, Hint, Known, Member, MethodKind, library,
-};
+use silu_ir::{FileId, FunctionId, GlobalId, Passing};
+use silu_semantic::{Binding, ClassId, ClassKind, Context, Def, Hint, Known, MethodKind, library};
 use silu_syntax::names::{bound_in, mentioned_in};
-use silu_syntax::shapes::{count_statements, first_parameter, is_literal, is_placeholder, parameters_of};
+use silu_syntax::shapes::{first_parameter, is_literal, is_placeholder, parameters_of};
 use silu_syntax::span_in;
 
 use crate::fault::{Fault, Lowering};
 use crate::hints::{Site, is_vague};
-use crate::nesting::Nesting;
 use crate::slots::LOOSE;
 use crate::ty::Ty;
 use crate::world::{Derived, Routine, Source, World};
 use crate::wrappers::Wrapper;
 
 /// A function that takes `Any` is lowered again for the types of its arguments only if it has at most this many statements.
-const MAX_VARIANT_STATEMENTS: usize = 45;
+pub const MAX_VARIANT_STATEMENTS: usize = 45;
 /// And no function for a type with more parts than this, which recursion could otherwise build without end.
-const MAX_VARIANT_PARTS: usize = 12;
+pub const MAX_VARIANT_PARTS: usize = 12;
 /// A function that wraps its argument and calls itself makes a new type of closure each time.
-const MAX_VARIANTS: usize = 200;
+pub const MAX_VARIANTS: usize = 200;
 
 #[derive(Clone)]
 pub struct Signature<'a> {
@@ -112,7 +109,7 @@ impl<'a> World<'a> {
         self.routine_mut(id).signature = signature;
     }
 
-    fn signature(&mut self, id: FunctionId, def: Def<'a>) -> Lowering<Signature<'a>> {
+    pub fn signature(&mut self, id: FunctionId, def: Def<'a>) -> Lowering<Signature<'a>> {
         self.refuse_unusual(id, def)?;
         let (Def { file, syntax, class }, kind) = (def, self.project.traits(def).kind);
         let mut parameters = Vec::new();
@@ -154,7 +151,7 @@ impl<'a> World<'a> {
         }
     }
 
-    fn parameter(
+    pub fn parameter(
         &mut self,
         id: FunctionId,
         def: Def<'a>,
@@ -222,7 +219,7 @@ impl<'a> World<'a> {
     }
 
     /// The hint, widened by a default that lies outside it, as in `x: int = None`.
-    fn admitting(&self, hint: &Hint, file: FileId, default: &'a Expr) -> Hint {
+    pub fn admitting(&self, hint: &Hint, file: FileId, default: &'a Expr) -> Hint {
         let constant = match self.project.lookup_path(file, default) {
             Some(Binding::Variable(variable)) => {
                 self.project.bindings(&variable, false).only_value.map(|it| (variable.file, it.0))
@@ -336,155 +333,6 @@ impl<'a> World<'a> {
         }
     }
 
-    /// The same function, as one that returns its iterator where [`Self::delegate`] took it for a generator.
-    pub fn eager_variant(&mut self, id: FunctionId) -> Option<FunctionId> {
-        let Routine { ref name, span, source: source @ Source::Def(def), signature: Ok(ref signature), .. } =
-            *self.routine(id)
-        else {
-            return None;
-        };
-        if !self.eager_variants.contains_key(&id) && !bound_in(def.body()).yields {
-            let (name, parameters) = (name.clone(), signature.parameters.clone());
-            let variant = self.add_routine(name, Origin::Nested, span, source);
-            self.routine_mut(variant).is_eager = true;
-            self.routine_mut(variant).signature = self.with_result(variant, def, parameters).map(Rc::new);
-            self.eager_variants.insert(id, variant);
-        }
-        self.eager_variants.get(&id).copied()
-    }
-
-    /// Whether a call is best lowered for exactly the arguments that it gives `*args` and `**kwargs`.
-    pub fn forwards_extras(&self, id: FunctionId) -> bool {
-        let Routine { source: Source::Def(def), origin: Origin::TopLevel | Origin::Method(_), .. } = *self.routine(id)
-        else {
-            return false;
-        };
-        self.has_unions() && !self.project.traits(def).is_cached && silu_syntax::shapes::only_forwards(def.whole())
-    }
-
-    /// The function as CPython would run it on arguments of these types: it converts no number to fit an annotation,
-    /// and an argument stays what it is under a vague one.
-    pub fn variant(&mut self, id: FunctionId, signature: &Signature<'a>, arguments: &[&Ty]) -> Lowering<FunctionId> {
-        if self.is_closed() {
-            return self.variant_by_outline(id, signature, arguments);
-        }
-        let Routine { ref name, origin, span, source, nesting: Nesting { parent, .. }, .. } = *self.routine(id);
-        let Source::Def(def) = source else { return Ok(id) };
-        let is_model = library::contains(def.file) && def.class.is_some();
-        let is_named = matches!(origin, Origin::TopLevel | Origin::Method(_)) || is_model;
-        if !self.is_open() || !(is_named || parent.is_some()) || self.project.traits(def).is_cached {
-            return Ok(id);
-        }
-        let (name, mut parameters, mut differs) = (name.clone(), signature.parameters.clone(), false);
-        for (parameter, argument) in parameters.iter_mut().zip(arguments) {
-            let closer = match is_named {
-                _ if self.is_spelled_out(parameter.passing, argument) => Some((*argument).clone()),
-                false if !self.slots.any_part(argument, Ty::is_tracked) => None,
-                _ => self.closer_type(def, parameter, argument),
-            };
-            if let Some(ty) = closer {
-                (parameter.ty, differs) = (ty, true);
-            }
-        }
-        if !differs {
-            return Ok(id);
-        }
-        // An unannotated parameter of a nested function keeps its slot, which all variants share.
-        let is_inferred = Vec::from_iter(parameters.iter().map(|it| !is_named && self.slots.is_open(&it.ty)));
-        let types = parameters.iter().zip(&is_inferred).map(|(parameter, is_inferred)| {
-            if *is_inferred { Ok(silu_ir::Type::Dynamic) } else { self.resolve(&parameter.ty, span, "this parameter") }
-        });
-        let key = (id, types.collect::<Lowering<Vec<_>>>()?);
-        if !self.variants.contains_key(&key) {
-            if self.routines.iter().filter(|it| it.source == source).count() > MAX_VARIANTS {
-                return Err(Fault::unsupported(span, format!("calling '{name}' with so many types")));
-            }
-            parameters
-                .iter_mut()
-                .zip(&key.1)
-                .filter(|it| !it.0.ty.parts().is_empty())
-                .for_each(|(it, ty)| it.ty = self.restore(ty));
-            // Like a nested function, it is verified only through its callers.
-            let variant = self.add_variant(id, if is_model { origin } else { Origin::Nested });
-            self.routine_mut(variant).signature = self.with_result(variant, def, parameters).map(Rc::new);
-            self.variants.insert(key.clone(), variant);
-        }
-        Ok(self.variants[&key])
-    }
-
-    /// It still lacks its signature.
-    pub fn add_variant(&mut self, id: FunctionId, origin: Origin) -> FunctionId {
-        let Routine { ref name, span, source, class, nesting: Nesting { parent, .. }, .. } = *self.routine(id);
-        let variant = self.add_routine(name.clone(), origin, span, source);
-        let routine = self.routine_mut(variant);
-        (routine.class, routine.nesting.parent, routine.nesting.original) = (class, parent, parent.and(Some(id)));
-        self.routine_mut(id).nesting.callers.extend(parent.and(Some(variant)));
-        variant
-    }
-
-    fn closer_type(&mut self, def: Def<'a>, parameter: &Parameter<'a>, argument: &Ty) -> Option<Ty> {
-        let is_tracked = self.slots.any_part(argument, Ty::is_tracked);
-        let declared = self.slots.read(&parameter.ty).or(is_tracked.then_some(Ty::Any))?;
-        let numbers = || argument.members().iter().filter(|ty| ty.is_number());
-        let takes_numbers =
-            declared.members()[0].is_number() && declared.members().iter().all(|it| it.is_number() || *it == Ty::None);
-        if takes_numbers && self.is_python(def.file) && def.syntax.name.as_str() != "__init__" {
-            let absent = declared.members().iter().filter(|ty| **ty == Ty::None);
-            let is_closer = numbers().any(|number| !declared.members().contains(number))
-                && !argument.members().iter().any(Ty::is_opaque);
-            return is_closer.then(|| Ty::any_of(numbers().chain(absent).cloned().collect()));
-        }
-        let is_interface = |it: &Ty| matches!(it, Ty::Outside(_, hint) if matches!(**hint, Hint::Class(..)));
-        let is_stranger = |it: &Ty| {
-            let is_kin = |other: &Ty| self.slots.is_subclass(it, other) || self.slots.is_subclass(other, it);
-            matches!(it, Ty::Object(..))
-                && declared.members().iter().all(|other| matches!(other, Ty::Object(..) | Ty::None) && !is_kin(other))
-        };
-        // Such as a `defaultdict` for a `dict`, or a member of an `IntEnum` for an `int`.
-        let is_derived = |it: &Ty| {
-            let is_builtin =
-                |other: &Ty| matches!(other, Ty::Int | Ty::Float | Ty::Str | Ty::List(_) | Ty::Dict(..) | Ty::None);
-            let is_subclass = match it {
-                Ty::Wrapper(wrapper, _) => wrapper.is_dict(),
-                Ty::Object(class, _) => {
-                    self.project[*class].outside_bases().next().is_some()
-                        || self.project[*class].kind == ClassKind::TypedDict
-                }
-                Ty::Enum(class) => matches!(self.project[*class].kind, ClassKind::Enum(Some(_))),
-                _ => false,
-            };
-            is_subclass && declared.members().iter().all(is_builtin)
-        };
-        let is_wide = is_tracked
-            || self.is_python(def.file) && argument.members().iter().all(|it| is_stranger(it) || is_derived(it))
-            || is_vague(&parameter.hint)
-            || declared.members().iter().any(is_interface)
-            || crate::hints::is_unmodelled(&declared);
-        let is_costly = !is_tracked
-            && declared.members().iter().any(Ty::is_opaque)
-            && count_statements(def.body()) > MAX_VARIANT_STATEMENTS;
-        let is_no_closer = |it: &Ty| it.is_opaque() && !is_tracked && !library::contains(def.file);
-        // A container whose items are still being inferred takes the declared ones, which the callee may store.
-        let is_growing = |it: &Ty| {
-            !is_tracked
-                && declared.member_like(it).is_some()
-                && it.parts().into_iter().any(|part| self.slots.is_open(part))
-        };
-        if !is_wide
-            || is_costly
-            || matches!(parameter.passing, Passing::Rest | Passing::Keywords)
-            || argument.members().iter().any(|it| is_no_closer(it) || is_growing(it))
-        {
-            return None;
-        }
-        let admits_none = declared.members().iter().any(|it| matches!(it, Ty::None | Ty::Any));
-        let members = Vec::from_iter(argument.members().iter().filter(|it| admits_none || **it != Ty::None).cloned());
-        let closer = (!members.is_empty()).then(|| Ty::any_of(members))?;
-        ((closer != declared || self.slots.is_open(&parameter.ty) && is_tracked)
-            && self.slots.has_at_most(&closer, MAX_VARIANT_PARTS * if is_tracked { 4 } else { 1 }))
-        .then_some(closer)
-    }
-
     fn refuse_unusual(&self, id: FunctionId, def: Def<'a>) -> Lowering<()> {
         if library::contains(def.file) {
             return Ok(());
@@ -528,7 +376,7 @@ impl<'a> World<'a> {
         if self.is_open() { self.project.traits(def).wrappers } else { self.project.traits(def).applied }
     }
 
-    fn default_value(
+    pub fn default_value(
         &mut self,
         value: &'a Expr,
         ty: &Ty,
@@ -547,87 +395,6 @@ impl<'a> World<'a> {
             }
             DefaultValue::Stored(global)
         }
-    }
-
-    /// The routine that initializes an instance, unless outside code or nothing at all does.
-    pub fn initializer_of(&mut self, class: ClassId) -> Lowering<Option<FunctionId>> {
-        let (project, span) = (self.project, self.project[class].span());
-        if matches!(project.member(class, "__new__"), Some(Member::Method(_))) {
-            return Err(Fault::unsupported(span, format!("`{}.__new__`", project[class].name)));
-        }
-        Ok(match project.member(class, "__init__") {
-            Some(Member::Method(init)) => Some(self.declare(Source::Def(init))),
-            Some(Member::Derived(owner)) => Some(self.declare(Source::Derived(owner, Derived::Init))),
-            Some(Member::Unmodelled(what)) => return Err(Fault::unsupported(span, what)),
-            None if project[class].kind == ClassKind::NamedTuple => {
-                let tuple = project.ancestors(class).last().expect("a class is among its ancestors");
-                Some(self.declare(Source::Derived(tuple, Derived::Init)))
-            }
-            None | Some(Member::Outside(_)) => None,
-            Some(_) => return Err(Fault::unsupported(span, format!("the `__init__` of '{}'", project[class].name))),
-        })
-    }
-
-    fn constructor_parameters(&mut self, class: ClassId) -> Lowering<Vec<Parameter<'a>>> {
-        let Some(init) = self.initializer_of(class)? else { return Ok(Vec::new()) };
-        let parameters = self.routine(init).signature.clone()?.parameters.clone();
-        match parameters.split_first() {
-            Some((first, rest)) if matches!(first.ty, Ty::Object(..)) => Ok(rest.into()),
-            _ => Err(Fault::unsupported(self.routine(init).span, "an `__init__` without `self`")),
-        }
-    }
-
-    /// Those of the `__init__` that a dataclass gets.
-    fn data_parameters(&mut self, class: ClassId) -> Lowering<Vec<Parameter<'a>>> {
-        let (project, span, mut parameters) = (self.project, self.project[class].span(), Vec::<Parameter>::new());
-        for field in project.data_fields(class).into_iter().filter(|it| it.in_init) {
-            let (name, file) = (field.name, project[field.owner].file);
-            let hint = self
-                .with_receiver(&project.hint(field.annotation, Context::of_class(project, field.owner)), Some(class));
-            let widened = match field.default {
-                Some(FieldDefault::Value(value)) if self.ignores_annotations(file) && value.is_none_literal_expr() => {
-                    self.admitting(&hint, file, value)
-                }
-                _ => hint.clone(),
-            };
-            let what = format!("field '{name}'");
-            let ty = self.ty_of(&widened, Site { takes_functions: true, ..Site::of(file, field.annotation, &what) })?;
-            let ty = self.declared(ty, true, file, None);
-            let default = match field.default {
-                None => None,
-                Some(FieldDefault::Factory(factory)) => Some(DefaultValue::Factory(file, factory)),
-                Some(FieldDefault::Value(Expr::List(_) | Expr::Dict(_) | Expr::Set(_)))
-                    if project[class].dataclass.is_some() =>
-                {
-                    return Err(Fault::type_error(
-                        span,
-                        format!("the field '{name}' has a mutable default; use `field(default_factory=...)`"),
-                    ));
-                }
-                Some(FieldDefault::Value(value)) => Some(self.default_value(
-                    value,
-                    &ty,
-                    (file, Some(field.owner)),
-                    format!("{}.{name}", project[class].name),
-                )),
-                Some(FieldDefault::Unknown) => {
-                    return Err(Fault::unsupported(span, format!("an option of the field '{name}'")));
-                }
-            };
-            let passing = if field.is_keyword_only { Passing::Keyword } else { Passing::Either };
-            if passing == Passing::Either
-                && default.is_none()
-                && parameters.iter().any(|it| it.passing == passing && it.default.is_some())
-            {
-                return Err(Fault::type_error(
-                    span,
-                    format!("the field '{name}' has no default, but follows one that has"),
-                ));
-            }
-            parameters.push(Parameter { name, ty, default, passing, hint });
-        }
-        parameters.sort_by_key(|it| it.passing == Passing::Keyword);
-        Ok(parameters)
     }
 }
 

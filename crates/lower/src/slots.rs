@@ -221,7 +221,7 @@ impl<'a> Slots<'a> {
     }
 
     /// Whether the test holds for the type, or for any that is known inside it.
-    pub fn any_part(&mut self, ty: &Ty, test: fn(&Ty) -> bool) -> bool {
+    pub fn any_part(&mut self, ty: &Ty, test: impl Fn(&Ty) -> bool + Copy) -> bool {
         self.read(ty).is_some_and(|ty| test(&ty) || ty.parts().into_iter().any(|part| self.any_part(part, test)))
     }
 

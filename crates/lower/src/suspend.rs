@@ -16,6 +16,8 @@ use crate::marks::Mark;
 pub const STATE: usize = 1;
 /// In a program that is run, the field that has the generator raise `GeneratorExit` when it goes on.
 pub const IS_CLOSING: usize = 2;
+/// For the prover, that field says that the frame stands for a builtin iterator, which has gone where the model cannot follow.
+pub const IS_SPOILT: usize = IS_CLOSING;
 const FINISHED: i64 = -1;
 
 /// The fields that each frame has after its state.
@@ -32,12 +34,13 @@ pub enum Resuming {
 /// The code returns whether there was an item, and the item. `no_item` is a local of its type that is never assigned.
 pub fn resumable(
     host: &mut Function,
-    frame: &Operand,
+    operands: &[Operand],
     no_item: LocalId,
     mut code: Block,
     purpose: Resuming,
     frames: &mut Frames,
 ) -> Block {
+    let [frame, is_builtin] = operands else { unreachable!("the mark has two operands") };
     let Type::Record(record) = host.type_of(frame) else { unreachable!("a frame is a record") };
     let (mut count, is_run) = (0, purpose != Resuming::Proved);
     // Each `yield` is given its state, which its copies keep.
@@ -57,10 +60,8 @@ pub fn resumable(
         let rest = Entrances { host, state: &state, openings: [(only, opening.clone())].into() }.rest(&code);
         &read_before_assigned(&rest, host.parameter_count) | &held
     }));
-    let saved: BTreeMap<LocalId, usize> = BTreeSet::from_iter(live.iter().flatten().copied())
-        .into_iter()
-        .zip(if is_run { IS_CLOSING } else { STATE } + 1..)
-        .collect();
+    let saved: BTreeMap<LocalId, usize> =
+        BTreeSet::from_iter(live.iter().flatten().copied()).into_iter().zip(IS_CLOSING + 1..).collect();
     let field = |local: &LocalId| {
         let local = &host.locals[local.index()];
         Field::plain(local.name.as_deref().unwrap_or("_"), local.ty.clone())
@@ -87,8 +88,9 @@ pub fn resumable(
     let rest = Entrances { host, state: &state, openings }.rest(&code);
     // A variable may be saved before it has a value.
     let start = saved.keys().copied().filter(|_| is_run).map(blank).chain(opening).chain(code).collect();
-    // So it stays if the code ends or raises.
-    resumed.push(set(STATE, int(FINISHED)));
+    // An exception ends a generator. A builtin iterator outlives it, and goes on from its last item.
+    let outlives = is_run && *is_builtin == truth(true);
+    resumed.extend((!outlives).then(|| set(STATE, int(FINISHED))));
     let is_new = build::equals(host, &mut resumed, &state, 0);
     resumed.push(when(is_new, start));
     let is_paused = build::op(host, &mut resumed, Op::Compare(Comparison::Less), vec![int(0), state], Type::Bool);
@@ -102,6 +104,7 @@ pub fn resumable(
         give(host, &mut pause, vec![truth(true), item.clone()]);
         pause
     });
+    resumed.extend(outlives.then(|| set(STATE, int(FINISHED))));
     give(host, &mut resumed, vec![truth(false), Operand::Local(no_item)]);
     resumed
 }

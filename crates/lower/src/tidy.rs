@@ -1,7 +1,10 @@
-//! Folds `t = op(...); x = t` into `x = op(...)`, so that later stages see `s += c` and `i += 1` as one statement.
+//! Small simplifications of finished IR.
 
-use silu_ir::{Block, Function, Op, Operand, Stmt};
+use std::collections::BTreeSet;
 
+use silu_ir::{Block, Function, Label, Op, Operand, Stmt};
+
+/// Folds `t = op(...); x = t` into `x = op(...)`, so that later stages see `s += c` and `i += 1` as one statement.
 pub fn fuse_copies(function: &mut Function) {
     let mut mentions = vec![0; function.locals.len()];
     function.walk(&mut |stmt| {
@@ -33,4 +36,36 @@ fn fuse(block: &mut Block, disposable: &[bool]) {
         }
         block.push(stmt);
     }
+}
+
+/// Deletes what follows a statement that never comes to its end, such as a handler to which nothing jumps. It would count
+/// towards a loop's footprint, and towards the size of the C.
+pub fn drop_unreachable(function: &mut Function) {
+    cut_short(&mut function.body, &mut BTreeSet::new());
+}
+
+/// Whether the block may come to its end. Adds the labels that it jumps to.
+fn cut_short(block: &mut Block, exits: &mut BTreeSet<Label>) -> bool {
+    let last = block.iter_mut().position(|stmt| match stmt {
+        Stmt::If { then, otherwise, .. } => !(cut_short(then, exits) | cut_short(otherwise, exits)),
+        Stmt::Loop { body, .. } => {
+            cut_short(body, exits);
+            true
+        }
+        Stmt::Block { label, body } => {
+            // A copy of a block may stand inside that block.
+            let was_left = exits.remove(label);
+            let goes_on = cut_short(body, exits) | exits.remove(label);
+            exits.extend(was_left.then_some(*label));
+            !goes_on
+        }
+        Stmt::Exit(label) => {
+            exits.insert(*label);
+            true
+        }
+        Stmt::Return(_) | Stmt::Halt(_) => true,
+        Stmt::Assign { .. } | Stmt::Effect { .. } | Stmt::Call { .. } | Stmt::Check(_) => false,
+    });
+    block.truncate(last.map_or(block.len(), |at| at + 1));
+    last.is_none()
 }

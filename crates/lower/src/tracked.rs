@@ -52,7 +52,7 @@ pub enum Tracked<'a> {
     Match(std::sync::Arc<silu_pattern::Pattern>),
     /// The replacement of `re.sub`, while the library has it.
     Template(Vec<silu_pattern::Piece>),
-    /// `operator.itemgetter` of literals.
+    /// `operator.itemgetter` of literals, or of the keys that it holds.
     ItemGetter(Vec<silu_ir::Constant>),
     AttributeGetter(Vec<String>),
     Module(silu_semantic::ModuleId),
@@ -139,7 +139,7 @@ impl<'a> World<'a> {
             }
             Tracked::Raised => self.fields_of_raised(),
             Tracked::Suspended(_) if self.is_open() => {
-                vec![stable("arguments", held), Field::plain("state", Type::Int)]
+                vec![stable("arguments", held), Field::plain("state", Type::Int), Field::plain("is_spoilt", Type::Bool)]
             }
             Tracked::Suspended(id) => {
                 let arguments = self.frame_arguments(*id, &self.restore(&held));

@@ -103,6 +103,25 @@ impl<'a> Project<'a> {
                 None => fields.push(field),
             }
         }
+        // The default of a field without a value is whatever the class has under that name, and a `ClassVar` unmakes a field.
+        for field in fields.iter_mut().filter(|_| self[class].dataclass.is_some()) {
+            let overrides = |base: &ClassId| {
+                !self[*base].scope.definitions(field.name).is_empty()
+                    && self.own_data_fields(*base).iter().all(|it| it.name != field.name)
+            };
+            let is_bare =
+                self.own_data_fields(field.owner).iter().any(|it| it.name == field.name && it.default.is_none());
+            let is_unmade = |base: &ClassId| {
+                let mut declared = self[*base].def.body.iter().filter_map(Stmt::as_ann_assign_stmt);
+                self[*base].dataclass.is_some()
+                    && declared.any(|it| it.target.as_name_expr().is_some_and(|it| it.id == field.name))
+            };
+            let mut later = self.ancestors(class).take_while(|base| *base != field.owner);
+            if is_bare && self.ancestors(field.owner).any(|base| overrides(&base)) || later.any(|base| is_unmade(&base))
+            {
+                field.default = Some(FieldDefault::Unknown);
+            }
+        }
         fields
     }
 

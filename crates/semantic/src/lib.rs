@@ -12,6 +12,7 @@ mod decorators;
 mod docstrings;
 mod function;
 mod hint;
+mod imported;
 mod known;
 pub mod library;
 mod member;
@@ -23,6 +24,7 @@ mod scope;
 mod snapshot;
 mod sources;
 pub mod stubs;
+mod timing;
 mod uses;
 
 use ruff_python_ast::Stmt;

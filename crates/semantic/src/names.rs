@@ -1,18 +1,17 @@
 //! What each top-level name of a file means. A name with more than one possible meaning has none.
 
-use ruff_python_ast::{self as ast, Expr, Operator, Stmt};
+use ruff_python_ast::{self as ast, Expr, Operator};
 use ruff_text_size::{Ranged, TextRange};
 use silu_ir::FileId;
-use silu_syntax::names::imported_name;
 use silu_syntax::shapes::root_of;
 
 use crate::function::is_overload;
-use crate::scope::{Definition, Kind, Place, listed_in_all, surely_binds};
+use crate::scope::{Definition, Kind, Place, surely_binds};
 use crate::stubs::{self, Entity};
 use crate::{ClassId, Def, Known, ModuleId, Project, library};
 
 /// Imports and aliases can form a cycle.
-const MAX_STEPS: usize = 24;
+pub(crate) const MAX_STEPS: usize = 24;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Binding<'a> {
@@ -76,14 +75,14 @@ pub(crate) enum Phase {
 #[derive(Clone, Copy)]
 pub(crate) struct Query {
     pub phase: Phase,
-    steps: usize,
+    pub steps: usize,
 }
 
 impl Query {
     pub const RUNNING: Query = Query { phase: Phase::Running, steps: 0 };
     pub const TYPING: Query = Query { phase: Phase::Typing, steps: 0 };
 
-    fn further(self) -> Option<Query> {
+    pub(crate) fn further(self) -> Option<Query> {
         (self.steps < MAX_STEPS).then_some(Query { steps: self.steps + 1, ..self })
     }
 }
@@ -149,7 +148,7 @@ impl<'a> Project<'a> {
         }
     }
 
-    fn outside(&self, name: &str) -> Binding<'a> {
+    pub(crate) fn outside(&self, name: &str) -> Binding<'a> {
         let name = if Known::named(name).is_some() || name.starts_with("silu.") {
             name.into()
         } else {
@@ -162,7 +161,7 @@ impl<'a> Project<'a> {
         }
     }
 
-    fn module_member(&self, module: ModuleId, name: &str, query: Query) -> Binding<'a> {
+    pub(crate) fn module_member(&self, module: ModuleId, name: &str, query: Query) -> Binding<'a> {
         let child = self.module(module).child(name).map(Binding::Module);
         // `from . import name` in the package's own file asks for itself.
         let own = self.file_of(module).zip(query.further()).and_then(|(file, query)| self.own_name(file, name, query));
@@ -200,7 +199,7 @@ impl<'a> Project<'a> {
         live
     }
 
-    fn own_name(&self, file: FileId, name: &str, query: Query) -> Option<Binding<'a>> {
+    pub(crate) fn own_name(&self, file: FileId, name: &str, query: Query) -> Option<Binding<'a>> {
         let (scope, variable) =
             (self.scope(file), || Binding::Variable(Variable { file, class: None, name: name.into() }));
         let mut own = Self::live(scope.definitions(name), query.phase);
@@ -290,7 +289,13 @@ impl<'a> Project<'a> {
     }
 
     /// Nothing for a statement that just gives a variable a value.
-    fn meaning(&self, file: FileId, definition: &Definition<'a>, is_single: bool, query: Query) -> Option<Binding<'a>> {
+    pub(crate) fn meaning(
+        &self,
+        file: FileId,
+        definition: &Definition<'a>,
+        is_single: bool,
+        query: Query,
+    ) -> Option<Binding<'a>> {
         match definition.kind {
             Kind::Def(syntax) => Some(Binding::Function(Def { file, syntax, class: None })),
             Kind::Class(class) => Some(Binding::Class(class)),
@@ -305,7 +310,7 @@ impl<'a> Project<'a> {
     }
 
     /// What `name = value` makes of the name, if the value is no ordinary one.
-    fn alias(&self, file: FileId, value: &'a Expr, query: Query) -> Option<Binding<'a>> {
+    pub(crate) fn alias(&self, file: FileId, value: &'a Expr, query: Query) -> Option<Binding<'a>> {
         match value {
             Expr::Call(call) => match (self.path(file, &call.func, query)?.known()?, &*call.arguments.args) {
                 (Known::TypeVar, [_, ..]) => Some(Binding::TypeVariable(file, call)),
@@ -350,119 +355,6 @@ impl<'a> Project<'a> {
                 _ => false,
             },
         }
-    }
-
-    fn module_named(&self, file: FileId, name: &str) -> Binding<'a> {
-        let module = self.module_of(file).expect("the library imports nothing");
-        match (module.imported(name), module.imported(name.split('.').next().unwrap_or(name))) {
-            (Some(Ok(found)), _) => Binding::Module(*found),
-            (Some(Err(reason)), _) => Binding::Refused(reason.clone()),
-            // Perhaps it is compiled.
-            (None, Some(_)) => Binding::Outside(name.into()),
-            (None, None) => self.outside(name),
-        }
-    }
-
-    fn imported_module(&self, file: FileId, alias: &ast::Alias) -> Binding<'a> {
-        match self.module_named(file, &alias.name) {
-            whole @ Binding::Refused(_) => whole,
-            whole if alias.asname.is_some() => whole,
-            _ => self.module_named(file, imported_name(alias)),
-        }
-    }
-
-    fn source_module(&self, file: FileId, import: &ast::StmtImportFrom) -> Binding<'a> {
-        match self.module_of(file).and_then(|module| module.source_of(import)) {
-            Some(source) => self.module_named(file, &source),
-            None => Binding::Refused("a relative import must stay inside a package".into()),
-        }
-    }
-
-    fn imported_member(&self, file: FileId, import: &ast::StmtImportFrom, name: &str, query: Query) -> Binding<'a> {
-        match self.source_module(file, import) {
-            Binding::Module(own)
-                if self.file_of(own) == Some(file)
-                    && let Some(child) = self.module(own).child(name) =>
-            {
-                Binding::Module(child)
-            }
-            source => self.inside(&source, name, query).expect("it is a module"),
-        }
-    }
-
-    /// What `from module import *` may bind the name to.
-    fn by_star(&self, file: FileId, star: &ast::StmtImportFrom, name: &str, query: Query) -> Option<Binding<'a>> {
-        let spelled = || ".".repeat(star.level as usize) + star.module.as_deref().unwrap_or("");
-        let doubt = || Some(Binding::Refused(format!("'{name}' may come from `from {} import *`", spelled())));
-        match self.source_module(file, star) {
-            Binding::Outside(module) => match stubs::exports(&module) {
-                Some(names) => names.iter().any(|it| it == name).then(|| self.outside(&format!("{module}.{name}"))),
-                None => doubt(),
-            },
-            Binding::Module(module) => {
-                let source = self.file_of(module)?;
-                let is_program_only = |it: &Definition| it.place >= Place::InMain;
-                let definitions = self.scope(source).definitions(name);
-                match self.listed_exports(source) {
-                    Ok(Some(listed)) => listed.contains(&name).then(|| self.module_member(module, name, query)),
-                    _ if !definitions.is_empty() && definitions.iter().all(is_program_only) => None,
-                    Ok(None) => match self.own_name(source, name, query).filter(|_| !name.starts_with('_'))? {
-                        Binding::Variable(own) if own.file == source => Some(Binding::Variable(own)),
-                        meaning if query.phase == Phase::Typing || self.binds_on_import(source, name, query) => {
-                            Some(meaning)
-                        }
-                        _ => doubt(),
-                    },
-                    Err(()) => self.own_name(source, name, query).and_then(|_| doubt()),
-                }
-            }
-            _ => doubt(),
-        }
-    }
-
-    /// The names in the file's `__all__`, if it has one. An error when that is computed.
-    fn listed_exports(&self, file: FileId) -> Result<Option<Vec<&'a str>>, ()> {
-        match self.scope(file).definitions("__all__").iter().filter(|it| !matches!(it.kind, Kind::Annotate(_))).count()
-        {
-            0 => Ok(None),
-            1 if !self.is_changed_by_name(file, "__all__") => listed_in_all(self.body(file)).map(Some).ok_or(()),
-            _ => Err(()),
-        }
-    }
-
-    /// The names that an import statement binds, with what they get. Of those behind a `*`, only the project's own.
-    pub fn imported_by(&self, file: FileId, stmt: &Stmt) -> Vec<Imported<'a>> {
-        let named = |alias, source| Imported { name: imported_name(alias).into(), source, by_star: false };
-        match stmt {
-            Stmt::Import(import) => import.names.iter().map(|it| named(it, self.imported_module(file, it))).collect(),
-            Stmt::ImportFrom(star) if star.names[0].name.as_str() == "*" => {
-                let Binding::Module(module) = self.source_module(file, star) else { return Vec::new() };
-                let source = self.file_of(module);
-                let listed = source.and_then(|source| self.listed_exports(source).ok()?);
-                let candidates =
-                    listed.unwrap_or_else(|| source.map(|it| self.top_level_names(it)).unwrap_or_default());
-                let found = |name: &str| {
-                    let source = self.by_star(file, star, name, Query::RUNNING)?;
-                    Some(Imported { name: name.into(), source, by_star: true })
-                };
-                candidates.into_iter().filter_map(found).collect()
-            }
-            Stmt::ImportFrom(import) => Vec::from_iter(
-                import.names.iter().map(|it| named(it, self.imported_member(file, import, &it.name, Query::RUNNING))),
-            ),
-            _ => Vec::new(),
-        }
-    }
-
-    /// A function or a class that `from m import name` asks for, and that `m` may not have.
-    pub fn doubtful_import<'s>(&self, file: FileId, stmt: &'s Stmt) -> Option<&'s str> {
-        let import = stmt.as_import_from_stmt()?;
-        let Binding::Module(module) = self.source_module(file, import) else { return None };
-        let source = self.file_of(module)?;
-        let is_doubtful = |name: &&str| {
-            !self.is_surely_bound(source, name) && !matches!(self.lookup(source, name), Binding::Variable(_))
-        };
-        import.names.iter().map(|it| it.name.as_str()).find(is_doubtful)
     }
 
     /// In sorted order, with those that `*` may bring from the project's own files.
@@ -524,83 +416,6 @@ impl<'a> Project<'a> {
             stays_set: is_set && !is_deleted && !live.iter().any(|it| matches!(it.kind, Kind::Delete)),
             is_reflected,
         }
-    }
-
-    /// False when the statements that bind a function, a class or an import may not have run.
-    pub fn is_surely_bound(&self, file: FileId, name: &str) -> bool {
-        self.binds_on_import(file, name, Query { steps: MAX_STEPS - 4, ..Query::RUNNING })
-    }
-
-    fn binds_on_import(&self, file: FileId, name: &str, query: Query) -> bool {
-        let scope = self.scope(file);
-        let definitions = scope.definitions(name);
-        let stars = scope
-            .stars
-            .iter()
-            .filter(|it| query.further().and_then(|query| self.by_star(file, it.0, name, query)).is_some());
-        let first_star = || stars.map(|it| it.1).min();
-        definitions.iter().any(|it| it.place == Place::Always)
-            || first_star().map_or(definitions.is_empty(), |place| place == Place::Always)
-            || surely_binds(self.body(file), name)
-    }
-
-    /// As `is_surely_bound`, for code at this offset, which also knows what has run before it in the blocks around it.
-    pub fn is_bound_at(&self, file: FileId, name: &str, offset: u32) -> bool {
-        self.is_surely_bound(file, name) || self.is_bound_in_block(file, name, offset)
-    }
-
-    /// The same for top-level code, to which what is bound further down is of no use.
-    pub fn is_bound_before(&self, file: FileId, name: &str, offset: u32) -> bool {
-        let (scope, is_earlier) = (self.scope(file), |it: &Definition| u32::from(it.stmt.end()) <= offset);
-        let definitions = scope.definitions(name);
-        definitions.iter().any(|it| it.place == Place::Always && is_earlier(it))
-            || (!scope.stars.is_empty() || definitions.iter().all(is_earlier)) && self.is_surely_bound(file, name)
-            || self.is_bound_in_block(file, name, offset)
-    }
-
-    fn is_bound_in_block(&self, file: FileId, name: &str, offset: u32) -> bool {
-        let binds_before = |block: &&[Stmt]| {
-            let position = block.iter().position(|it| it.range().contains(offset.into()));
-            position.is_some_and(|position| surely_binds(&block[..position], name))
-        };
-        let mentions = silu_syntax::names::mentioned_in(self.body(file));
-        let is_inner = |block: &[Stmt]| {
-            mentions
-                .definitions
-                .iter()
-                .any(|it| it.range().contains_range(block[0].range()) && !std::ptr::eq(*it, &block[0]))
-        };
-        let attempts = mentions.blocks.iter().copied().flatten().filter_map(Stmt::as_try_stmt);
-        let mut succeeded = attempts
-            .filter(|it| it.orelse.iter().any(|it| it.range().contains(offset.into())) && surely_binds(&it.body, name));
-        mentions.blocks.iter().copied().filter(binds_before).any(|block| !is_inner(block))
-            || succeeded.any(|it| !is_inner(&it.body))
-    }
-
-    /// Whether the module is loaded once the file's imports have run. Until then its package does not have it.
-    pub fn is_loaded_by(&self, file: FileId, wanted: ModuleId) -> bool {
-        let (mut files, mut next) = (vec![file], 0);
-        while let Some(&importer) = files.get(next) {
-            let Some(module) = self.module_of(importer) else { return true };
-            let imports = match importer == file {
-                true => silu_syntax::names::mentioned_in(self.body(file)).imports,
-                false => self.body(importer).iter().collect(),
-            };
-            let names = imports.into_iter().flat_map(|stmt| module.names_loaded_by(stmt));
-            for loaded in names.filter_map(|name| module.imported(&name)?.clone().ok()) {
-                if loaded == wanted {
-                    return true;
-                }
-                files.extend(self.file_of(loaded).filter(|it| !files.contains(it)));
-            }
-            next += 1;
-        }
-        self.file_of(wanted) == Some(file)
-    }
-
-    /// Where the first statement that binds the name starts.
-    pub fn first_bound(&self, file: FileId, name: &str) -> Option<u32> {
-        self.scope(file).definitions(name).first().map(|it| it.stmt.start().into())
     }
 
     pub(crate) fn scope(&self, file: FileId) -> &crate::Scope<'a> {

@@ -128,7 +128,9 @@ fn load(file: &Path) -> Result<Program, Error> {
 fn cache_key(program: &Program, options: &BuildOptions) -> String {
     let silu = std::env::current_exe().ok().and_then(|it| files::identity(&it));
     let sources = Vec::from_iter(program.files.iter().map(|source| (&source.path, &source.text)));
-    format!("{:032x}", silu_ir::digest((silu, Compiler::from_environment(), options.prove, checks_runtime(), sources)))
+    // `__file__` is an absolute path.
+    let place = (std::env::current_dir().ok(), sources);
+    format!("{:032x}", silu_ir::digest((silu, Compiler::from_environment(), options.prove, checks_runtime(), place)))
 }
 
 fn is_intact(path: &Path) -> bool {

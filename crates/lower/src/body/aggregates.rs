@@ -4,7 +4,7 @@ use super::Body;
 use super::call::{Arg, Call};
 use super::emit::{Failure, Value};
 use super::iterate::Iteration;
-use crate::fault::Lowering;
+use crate::fault::{Fault, Lowering};
 use crate::slots::Role;
 use crate::ty::Ty;
 use ruff_python_ast::{CmpOp, Expr, Operator};
@@ -114,24 +114,38 @@ impl<'a> Body<'_, 'a> {
     /// The project's code sees a copy being sorted, and while a list sorts itself CPython shows it as empty.
     fn sorted_by(&mut self, list: &Value, key: Option<&Arg<'a>>, reverse: Value, in_place: bool) -> Lowering<Value> {
         let items = self.library("list__copy", std::slice::from_ref(list))?;
-        if in_place {
-            self.library("list__clear", std::slice::from_ref(list))?;
-        }
-        let sorted = match key {
-            None => self.library("sorted_items", &[items, reverse])?,
-            Some(key) => {
-                let (iteration, keys) = (self.open_value(&items)?, self.key_list(key));
-                self.for_each(&iteration, &mut |body, item| {
-                    body.apply_key(key, item).and_then(|key| body.add(&keys, key))
-                })?;
-                self.library("sorted_by", &[items, keys, reverse])?
-            }
+        let keys_of = |body: &mut Self, key: &Arg<'a>| {
+            let (iteration, keys) = (body.open_value(&items)?, body.key_list(key));
+            body.for_each(&iteration, &mut |body, item| {
+                body.apply_key(key, item).and_then(|key| body.add(&keys, key))
+            })?;
+            Ok(keys)
         };
-        if in_place {
-            let is_refilled = self.truth(list)?;
-            let (is_intact, message) = (self.not(&is_refilled), "list modified during sort");
-            self.check(&is_intact, Failure::new(CheckKind::Value, message).summary(message));
+        let in_order = |body: &mut Self, keys: Option<&Value>| match keys {
+            Some(keys) => body.library("sorted_by", &[items.clone(), keys.clone(), reverse.clone()]),
+            None => body.library("sorted_items", &[items.clone(), reverse.clone()]),
+        };
+        if !in_place {
+            let keys = key.map(|key| keys_of(self, key)).transpose()?;
+            return in_order(self, keys.as_ref());
         }
+        self.library("list__clear", std::slice::from_ref(list))?;
+        let put_back = |body: &mut Self| {
+            let length = body.len(list);
+            body.effect(Effect::Splice, &[list, &Value::int(0), &length, &items]);
+            Ok(())
+        };
+        let keys = key.map(|key| self.if_caught_later(|body| keys_of(body, key), put_back)).transpose()?;
+        let half_sorted = |body: &mut Self| {
+            if body.world.is_open() {
+                body.give_up(&Fault::unsupported(body.span, "a list whose sort has failed"));
+            }
+            put_back(body)
+        };
+        let sorted = self.if_caught_later(|body| in_order(body, keys.as_ref()), half_sorted)?;
+        let is_refilled = self.truth(list)?;
+        let (is_intact, message) = (self.not(&is_refilled), "list modified during sort");
+        self.check(&is_intact, Failure::new(CheckKind::Value, message).summary(message));
         Ok(sorted)
     }
 

@@ -9,6 +9,7 @@ use super::dynamic::Outline;
 use super::emit::{Failure, Value};
 use crate::fault::Lowering;
 use crate::ty::Ty;
+use crate::wrappers::Wrapper;
 
 impl Body<'_, '_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &Value) -> Lowering<Value> {
@@ -34,6 +35,11 @@ impl Body<'_, '_> {
             let operand = body.promote(operand);
             match (op, &operand.ty) {
                 (UnaryOp::UAdd, Ty::Int | Ty::Float) => Ok(operand),
+                (UnaryOp::UAdd | UnaryOp::USub, Ty::Wrapper(Wrapper::Counter, counts)) => {
+                    let none = body.op(Op::NewTable, &[], (**counts).clone());
+                    let none = body.enclose(Wrapper::Counter, &none);
+                    body.binary(&none, if op == UnaryOp::UAdd { Operator::Add } else { Operator::Sub }, &operand)
+                }
                 (UnaryOp::USub, Ty::Int) => Ok(body.checked(&Value::int(0), IntOp::Sub, &operand)),
                 (UnaryOp::USub, Ty::Float) => Ok(body.op(Op::Math(MathFunction::Negate), &[&operand], Ty::Float)),
                 (UnaryOp::Invert, Ty::Int) => Ok(body.op(Op::Int(IntOp::Sub), &[&Value::int(-1), &operand], Ty::Int)),
@@ -51,6 +57,12 @@ impl Body<'_, '_> {
             return self.dynamic_binary(left, op, right);
         }
         self.dispatch_on(left, &[op.dunder()], |body, left| {
+            // A member that is also a string or an int still has a text of its own.
+            if (&left.ty, op) == (&Ty::Str, Operator::Mod)
+                && right.ty.members().iter().any(|it| matches!(it, Ty::Enum(_)))
+            {
+                return body.percent_format(&left, right);
+            }
             body.dispatch_beside((&left, op.dunder()), (right, op.reflected_dunder()), |body, given, right| {
                 let neither = &mut |body: &mut Self| body.binary_members(left.clone(), op, right.clone());
                 body.special_of_either(&left, [op.dunder(), op.reflected_dunder()], &given, neither)
@@ -59,10 +71,38 @@ impl Body<'_, '_> {
         })
     }
 
+    pub(super) fn divmod(&mut self, left: &Value, right: &Value) -> Lowering<Value> {
+        const METHODS: [&str; 2] = ["__divmod__", "__rdivmod__"];
+        let by_operators = |body: &mut Self, left: &Value, right: &Value| {
+            let parts = [body.binary(left, Operator::FloorDiv, right)?, body.binary(left, Operator::Mod, right)?];
+            Ok(body.new_tuple(&parts))
+        };
+        let is_own =
+            |body: &Self, ty: &Ty| matches!(ty, Ty::Object(..) | Ty::Enum(_)) && body.world.modelled(ty).is_none();
+        if ![left, right].iter().flat_map(|it| it.ty.members()).any(|ty| is_own(self, ty)) {
+            return by_operators(self, left, right);
+        }
+        self.dispatch_on(left, &METHODS[..1], |body, left| {
+            body.dispatch_beside((&left, METHODS[0]), (right, METHODS[1]), |body, given, right| {
+                let neither = &mut |body: &mut Self| match is_own(body, &left.ty) || is_own(body, &right.ty) {
+                    true => {
+                        let [left, right] = [&left, &right].map(|it| body.world.class_name(&it.ty));
+                        body.inapplicable(format!("unsupported operand type(s) for divmod(): '{left}' and '{right}'"))
+                    }
+                    false => by_operators(body, &left, &right),
+                };
+                body.special_of_either(&left, METHODS, &given, neither).unwrap_or_else(|| neither(body))
+            })
+        })
+    }
+
     fn binary_members(&mut self, left: Value, op: Operator, right: Value) -> Lowering<Value> {
         if let Some(flag) = self.combine_flags(&left, op, &right) {
             return Ok(flag);
         }
+        // The builtin's own method takes an object of a subclass as the value that it is.
+        let base = silu_semantic::Hint::named(left.ty.builtin_name());
+        let right = self.builtin_within(&right, &base).unwrap_or(right);
         let is_bitwise = matches!(op, Operator::BitAnd | Operator::BitOr | Operator::BitXor);
         let is_integral = |ty: &Ty| matches!(ty, Ty::Bool | Ty::Int);
         if left.ty.is_opaque()

@@ -235,6 +235,12 @@ impl<'a> Body<'_, 'a> {
         }
         let may_extend =
             op == Operator::Add && matches!(container, Ty::List(_) | Ty::Dynamic) && self.is_iterator(right);
+        if may_extend && !left.is_dynamic() && !self.world.is_static() {
+            return self.dispatch(&left, |body, left| match left.ty {
+                Ty::List(_) => body.extend(&left, &Arg::Expr(right)).map(|()| left),
+                _ => body.expr(right).and_then(|right| body.in_place_with(&left, op, &right)),
+            });
+        }
         let right = if may_extend { self.gathered(right)? } else { self.expr_for(right, &container)? };
         let is_variable = left.operand.local().is_some_and(|local| self.is_variable(local));
         if is_variable && left.is_dynamic() && op == Operator::Add && matches!(right.ty, Ty::Str | Ty::Dynamic) {
@@ -261,6 +267,9 @@ impl<'a> Body<'_, 'a> {
                 (Ty::Wrapper(wrapper, _), Operator::BitOr) if body.world.is_closed() && wrapper.is_dict() => {
                     let entries = body.contents(&left);
                     body.extend(&entries, &Arg::Value(right.clone()))?
+                }
+                (Ty::Wrapper(Wrapper::Deque, _), Operator::Add) => {
+                    body.call_method(&left, "extend", &super::call::Call::of(std::slice::from_ref(right)))?;
                 }
                 (Ty::Wrapper(wrapper, _), _) if !matches!(wrapper, Wrapper::Tuple | Wrapper::FrozenSet) => {
                     return body.unsupported(format!("an in-place operator on a {}", wrapper.name()));
@@ -289,7 +298,7 @@ impl<'a> Body<'_, 'a> {
                     let (repeated, length) = (body.binary(&left, op, right)?, body.len(&left));
                     body.effect(Effect::Splice, &[&left, &Value::int(0), &length, &repeated]);
                 }
-                (Ty::Set(_), Operator::BitOr | Operator::BitAnd | Operator::Sub)
+                (Ty::Set(_), Operator::BitOr | Operator::BitAnd | Operator::BitXor | Operator::Sub)
                     if body.view_of(&right.ty).is_none() =>
                 {
                     let combined = body.binary(&left, op, right)?;

@@ -8,6 +8,7 @@ use super::Body;
 use super::call::Call;
 use super::dynamic::Outline;
 use super::emit::{Failure, Value};
+use super::introspection::docstring;
 use super::split::Objector;
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::fields::Field;
@@ -67,6 +68,7 @@ impl<'a> Body<'_, 'a> {
         }
         self.dispatch(owner, |body, owner| match owner.ty {
             Ty::Object(..) if name == "__class__" => body.class_of(&owner),
+            Ty::Object(..) if name == "__dict__" && body.world.is_closed() => body.fields_by_name(&owner),
             Ty::Object(..) => body.by_class(
                 &owner,
                 |world, class| world.find_attribute(class, name),
@@ -87,6 +89,10 @@ impl<'a> Body<'_, 'a> {
             Ty::Tracked(..) if body.is_regex_method(&owner, name) => body.bound_method(&owner, name),
             Ty::Tracked(..) if !body.world.is_open() => body.tracked_attribute(&owner, name),
             Ty::Tracked(..) => body.blurred(&owner).and_then(|it| body.opaque_attribute(&it, name)),
+            Ty::Generator(..) if body.world.is_closed() => {
+                body.keep(owner).and_then(|it| body.get_attribute(&it, name))
+            }
+            ref ty if name == "__next__" && body.is_iterator_value(ty) => body.bound_method(&owner, name),
             _ if !body.world.is_static() && body.has_builtin_method(&owner, name) => body.bound_method(&owner, name),
             Ty::Wrapper(..) => body.unsupported(format!("this use of a {}", body.world.class_name(&owner.ty))),
             _ => body.no_attribute(&owner.ty, name),
@@ -334,6 +340,16 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn read_on_class(&mut self, class: &Value, name: &str, member: Option<&Member<'a>>) -> Lowering<Value> {
         let (first, is_exact) = (self.classes_of(class)[0], self.classes_of(class).len() == 1);
         match member {
+            None if name == "__doc__"
+                && is_exact
+                && !self.world.is_open()
+                && self.world.project[first].dataclass.is_none() =>
+            {
+                Ok(docstring(&self.world.project[first].def.body))
+            }
+            _ if matches!(self.world.project[first].kind, ClassKind::Enum(_)) && name == "__members__" => {
+                self.members_by_name(first)
+            }
             _ if matches!(self.world.project[first].kind, ClassKind::Enum(_)) && name != "__name__" => {
                 self.enum_member(first, name)
             }
@@ -345,6 +361,7 @@ impl<'a> Body<'_, 'a> {
             }
             Some(Member::Method(def)) => self.function_value(*def),
             None if let Some(value) = self.named_tuple_attribute(first, name) => Ok(value),
+            None if name == "_make" && !self.world.is_open() => self.bound_method(class, name),
             None if name == "__name__" && is_exact => Ok(Value::text(&self.world.project[first].def.name)),
             None if matches!(name, "__name__" | "__qualname__" | "__module__") => {
                 self.outside_value(&Hint::named("str"))
@@ -358,6 +375,6 @@ impl<'a> Body<'_, 'a> {
 impl<'a> World<'a> {
     /// A class's own name sets it apart only where that is what is asked for.
     pub(super) fn class_key(&self, class: ClassId, name: &str) -> (Option<Member<'a>>, Option<ClassId>) {
-        (self.project.member(class, name), (name == "__name__" && !self.is_open()).then_some(class))
+        (self.project.member(class, name), (matches!(name, "__name__" | "__doc__") && !self.is_open()).then_some(class))
     }
 }

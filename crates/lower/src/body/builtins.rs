@@ -62,6 +62,11 @@ impl<'a> Body<'_, 'a> {
             _ if let Some(function) = super::running::running_value(name).filter(|_| !self.world.is_open()) => {
                 return self.call_generic(function, &Call::default());
             }
+            _ if !self.world.is_open()
+                && let Some(value) = self.module_value(name) =>
+            {
+                value
+            }
             Some(Known::MaxSize) => Value::int(i64::MAX),
             Some(Known::Argv) => self.op(Op::Arguments, &[], Ty::list(Ty::Str)),
             Some(Known::TypeChecking) => Value::bool(false),
@@ -238,15 +243,7 @@ impl<'a> Body<'_, 'a> {
             Known::Format => self.format_builtin(call),
             Known::DivMod | Known::Pow if call.positional.len() == 2 && call.keywords.is_empty() => {
                 let (left, right) = (self.argument(&call.positional[0])?, self.argument(&call.positional[1])?);
-                if name == "pow" {
-                    return self.binary(&left, Operator::Pow, &right);
-                }
-                if !self.world.is_open() && self.has_special(&left, "__divmod__") {
-                    return self.call_attribute(&left, "__divmod__", &Call::of(&[right]));
-                }
-                let parts =
-                    [self.binary(&left, Operator::FloorDiv, &right)?, self.binary(&left, Operator::Mod, &right)?];
-                Ok(self.new_tuple(&parts))
+                if name == "pow" { self.binary(&left, Operator::Pow, &right) } else { self.divmod(&left, &right) }
             }
             Known::Gcd if call.positional.len() > 2 && call.keywords.is_empty() => {
                 let values = call.positional.iter().map(|value| self.argument(value)).collect::<Lowering<Vec<_>>>()?;

@@ -181,7 +181,9 @@ impl<'a> Body<'_, 'a> {
             _ if let Some(function) = body.generic_method(&callee, "__call__") => {
                 body.call_generic(function, &call.on(&callee))
             }
-            Ty::Object(..) => body.call_attribute(&callee, "__call__", call),
+            Ty::Object(..) if !body.world.is_closed() || body.has_special(&callee, "__call__") => {
+                body.call_attribute(&callee, "__call__", call)
+            }
             _ if let Some(kind) = body.world.tracked(&callee.ty) => body.call_tracked(kind, &callee, call),
             Ty::Any if !is_given && body.world.slots.read(&body.world.hides_callables.clone()).is_some() => {
                 body.unsupported("calling a value")
@@ -337,12 +339,7 @@ impl<'a> Body<'_, 'a> {
             return Ok(dict);
         }
         let list = self.empty(Container::List, parameter.ty.parts().first().copied().unwrap_or(&crate::slots::LOOSE));
-        for argument in &extra.positional {
-            match argument {
-                Arg::Expr(Expr::Starred(starred)) => self.extend(&list, &Arg::Expr(&starred.value))?,
-                _ => self.argument_for(argument, list.ty.parts()[0]).and_then(|item| self.add(&list, item))?,
-            }
-        }
+        self.add_arguments(&list, &extra.positional, list.ty.parts()[0])?;
         if self.world.is_dynamic() {
             self.library("tuple_from", &[list])
         } else {

@@ -185,6 +185,7 @@ impl<'a> Body<'_, 'a> {
             Ty::Dict(..) => Ok(value),
             Ty::Wrapper(_, inner) if matches!(**inner, Ty::Dict(..)) => Ok(body.contents(&value)),
             ty if ty.is_opaque() || body.typed_dict_class(ty).is_some() => Ok(value),
+            _ if let Some(entries) = body.entries_within(&value) => Ok(entries),
             Ty::Object(..) => body.unsupported("`**` on an object"),
             ty => body.inapplicable(format!("'{}' object is not a mapping", body.world.class_name(ty))),
         })
@@ -240,6 +241,17 @@ impl<'a> Body<'_, 'a> {
                             .dispatch(&source, |body, source| body.fill_dict(container, source).map(|()| Value::none()))
                             .map(drop);
                     }
+                    // One of the cases may be the list itself, which a loop would never get to the end of.
+                    (Ty::Union(members), Ty::List(_))
+                        if self.needs_cases(&source) && members.iter().any(|it| self.may_be_list(it)) =>
+                    {
+                        let extend =
+                            |body: &mut Self, it| body.extend(container, &Arg::Value(it)).map(|()| Value::none());
+                        return self.dispatch(&source, extend).map(drop);
+                    }
+                    (Ty::Object(..), Ty::List(_)) if self.may_be_list(&source.ty) => {
+                        self.items_of(&Arg::Value(source), None)?
+                    }
                     (Ty::Object(..), Ty::List(_)) if self.world.has_unions() && self.asks_own_length(&source) => {
                         self.length_of(&source).and_then(|_| self.iterable(&source))?
                     }
@@ -287,11 +299,30 @@ impl<'a> Body<'_, 'a> {
         (to.is_some() && to == from).then_some(function)
     }
 
+    fn may_be_list(&self, ty: &Ty) -> bool {
+        match ty {
+            Ty::Object(class, _) => self
+                .world
+                .project
+                .instances(*class)
+                .iter()
+                .any(|it| self.world.project[*it].outside_bases().any(|base| base == "list")),
+            Ty::Wrapper(Wrapper::View(_), inner) => matches!(**inner, Ty::List(_)),
+            _ => matches!(ty, Ty::List(_)),
+        }
+    }
+
     /// A list that is filled from an object asks for its length first, to make room.
     fn asks_own_length(&self, source: &Value) -> bool {
         let project = self.world.project;
         let has_length = |class: &silu_semantic::ClassId| matches!(project.member(*class, "__len__"), Some(silu_semantic::Member::Method(def)) if !silu_semantic::library::contains(def.file));
         self.classes_of(source).iter().all(has_length)
+    }
+
+    /// The dict inside an object of a subclass, which CPython copies directly unless the class has an `__iter__`.
+    fn entries_within(&mut self, object: &Value) -> Option<Value> {
+        let base = self.outside_base_with(object, "__iter__")?;
+        self.builtin_within(object, &base).filter(|it| matches!(it.ty, Ty::Dict(..)))
     }
 
     /// From one member of a union.
@@ -304,6 +335,9 @@ impl<'a> Body<'_, 'a> {
         }
         if let Some(class) = self.typed_dict_class(&source.ty) {
             return self.put_entries(dict, class, &source);
+        }
+        if let Some(entries) = self.entries_within(&source) {
+            return self.extend(dict, &Arg::Value(entries));
         }
         if !source.ty.is_opaque() {
             return self.unsupported("a dict filled from such a value");
@@ -382,11 +416,12 @@ impl<'a> Body<'_, 'a> {
             return Ok(Ok(iteration));
         }
         let value = self.argument(source)?;
-        let is_generator = |ty: &Ty| {
-            matches!(ty, Ty::Generator(..))
-                || matches!(self.world.tracked(ty), Some(crate::tracked::Tracked::Suspended(_)))
-        };
-        Ok(if value.ty.members().iter().any(is_generator) { Ok(Iteration::Whole(value)) } else { Err(value) })
+        let is_lazy = |ty: &Ty| matches!(ty, Ty::Generator(..)) || self.is_iterator_value(ty);
+        Ok(if value.ty.members().iter().any(is_lazy) || self.has_special(&value, "__next__") {
+            Ok(Iteration::Whole(value))
+        } else {
+            Err(value)
+        })
     }
 
     pub(super) fn gathered_from(

@@ -1,42 +1,58 @@
-//! Equality, order, identity and membership.
+//! Equality, order and identity.
 
-use crate::wrappers::{Interface, Wrapper};
-use ruff_python_ast::{CmpOp, Expr};
+use std::cmp::Ordering;
+
+use ruff_python_ast::CmpOp;
 use silu_ir::{Comparison, Op};
+use silu_semantic::{ClassId, ClassKind, Member};
 
 use super::Body;
-use super::call::Arg;
 use super::dynamic::Outline;
 use super::emit::Value;
-use super::iterate::{Iteration, View};
 use crate::fault::{Fault, FaultKind, Lowering};
 use crate::ty::Ty;
 
 /// Every int up to this size is exactly a float.
 pub const EXACT_FLOAT_LIMIT: u64 = 1 << 53;
 
+/// The special method for an ordering, and its reflection.
+fn order_methods(op: CmpOp) -> [&'static str; 2] {
+    match op {
+        CmpOp::Lt => ["__lt__", "__gt__"],
+        CmpOp::LtE => ["__le__", "__ge__"],
+        CmpOp::Gt => ["__gt__", "__lt__"],
+        _ => ["__ge__", "__le__"],
+    }
+}
+
 impl<'a> Body<'_, 'a> {
     pub(super) fn compare(&mut self, left: &Value, op: CmpOp, right: &Value) -> Lowering<Value> {
+        self.answer_to(left, op, right).and_then(|answer| self.as_bool(answer))
+    }
+
+    fn as_bool(&mut self, answer: Value) -> Lowering<Value> {
+        if answer.ty == Ty::Bool { Ok(answer) } else { self.truth(&answer) }
+    }
+
+    /// What the comparison gives, which from the project's own methods need not be a bool.
+    pub(super) fn answer_to(&mut self, left: &Value, op: CmpOp, right: &Value) -> Lowering<Value> {
         let is_dynamic = left.is_dynamic() || right.is_dynamic();
         let holds = match op {
             CmpOp::Lt | CmpOp::LtE | CmpOp::Gt | CmpOp::GtE if is_dynamic => {
                 self.dynamic_comparison(left, op, right)?
             }
             CmpOp::NotEq if self.may_define("__ne__", [left, right]) => self.unequal(left, right)?,
-            CmpOp::Eq => self.equal(left, right)?,
+            CmpOp::NotEq if [left, right].iter().any(|it| self.keeps_builtin_inequality(it)) => {
+                return self.unsupported("`!=` on a subclass of a builtin that has `__eq__` and no `__ne__`");
+            }
+            CmpOp::Eq => self.answer_to_equal(left, right)?,
             CmpOp::Is => self.identical(left, right)?,
             CmpOp::In => self.contains(right, left)?,
             CmpOp::NotEq | CmpOp::IsNot | CmpOp::NotIn => {
                 return self.compare(left, op.negate(), right).map(|it| self.not(&it));
             }
             CmpOp::Lt | CmpOp::LtE | CmpOp::Gt | CmpOp::GtE => {
-                let methods = match op {
-                    CmpOp::Lt => ["__lt__", "__gt__"],
-                    CmpOp::LtE => ["__le__", "__ge__"],
-                    CmpOp::Gt => ["__gt__", "__lt__"],
-                    _ => ["__ge__", "__le__"],
-                };
-                self.by_special(left, methods, right, |body, left, right| body.ordered(left, op, right))?
+                self.by_special(left, order_methods(op), right, |body, left, right| body.ordered(left, op, right))?
             }
         };
         Ok(holds)
@@ -52,7 +68,22 @@ impl<'a> Body<'_, 'a> {
         operands.iter().flat_map(|it| it.ty.members()).any(has)
     }
 
-    /// The truth of what the operands' own methods answer, or else of what `plain` does for their members.
+    /// Whether the value may be of a class that overrides a builtin's `==`, and inherits its `!=`.
+    fn keeps_builtin_inequality(&self, value: &Value) -> bool {
+        let project = self.world.project;
+        let does = |class: &ClassId| {
+            let is_builtin = matches!(project[*class].kind, ClassKind::NamedTuple | ClassKind::Enum(Some(_)))
+                || project[*class].outside_bases().any(|base| ["list", "dict", "set", "str"].contains(&base));
+            is_builtin
+                && matches!(project.member(*class, "__eq__"), Some(Member::Method(_)))
+                && !matches!(project.member(*class, "__ne__"), Some(Member::Method(_)))
+        };
+        value.ty.members().iter().any(
+            |ty| matches!(ty, Ty::Object(class, _) | Ty::Enum(class) if project.instances(*class).iter().any(does)),
+        )
+    }
+
+    /// What the operands' own methods answer, or else what `plain` does for their members.
     fn by_special(
         &mut self,
         left: &Value,
@@ -63,8 +94,9 @@ impl<'a> Body<'_, 'a> {
         self.dispatch_on(left, &methods[..1], |body, left| {
             body.dispatch_beside((&left, methods[0]), (right, methods[1]), |body, given, right| {
                 let neither = &mut |body: &mut Self| plain(body, &left, &right);
-                match body.special_of_either(&left, methods, &given, neither) {
-                    Some(answer) => body.truth(&answer?),
+                match body.special_of_either(&left, methods, &given, neither).transpose()? {
+                    Some(answer) if answer.is_dynamic() || body.world.is_static() => body.truth(&answer),
+                    Some(answer) => Ok(answer),
                     None => neither(body),
                 }
             })
@@ -80,8 +112,21 @@ impl<'a> Body<'_, 'a> {
         self.dispatch(left, |body, left| {
             body.dispatch(right, |body, right| {
                 let has_own = |it: &Value| body.has_special(it, "__ne__");
-                if has_own(&left) || has_own(&right) {
-                    body.by_special(&left, ["__ne__"; 2], &right, differ)
+                let by_own = &mut |body: &mut Self| body.by_special(&left, ["__ne__"; 2], &right, differ);
+                let (is_left_own, is_right_own) = (has_own(&left), has_own(&right));
+                if !is_left_own && is_right_own && body.has_special(&left, "__eq__") {
+                    if body.classes_of(&right).iter().any(|class| body.is_below_any(*class, &left)) {
+                        return body.unsupported("`!=` where only a subclass has `__ne__`");
+                    }
+                    // The `__ne__` that the left operand has from `object` asks its `__eq__`.
+                    let same = body.special(&left, "__eq__", std::slice::from_ref(&right));
+                    let same = same.unwrap_or_else(|| Ok(body.not_implemented()))?;
+                    body.dispatch(&same, |body, same| match same.ty {
+                        Ty::NotImplemented => by_own(body),
+                        _ => body.truth(&same).map(|same| body.not(&same)),
+                    })
+                } else if is_left_own || is_right_own {
+                    by_own(body)
                 } else {
                     differ(body, &left, &right)
                 }
@@ -90,6 +135,10 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn equal(&mut self, left: &Value, right: &Value) -> Lowering<Value> {
+        self.answer_to_equal(left, right).and_then(|answer| self.as_bool(answer))
+    }
+
+    fn answer_to_equal(&mut self, left: &Value, right: &Value) -> Lowering<Value> {
         if left.is_dynamic() || right.is_dynamic() {
             return self.dynamic_comparison(left, CmpOp::Eq, right);
         }
@@ -157,7 +206,9 @@ impl<'a> Body<'_, 'a> {
             ty if ty.shape() != right.ty.shape() => Ok(Value::bool(false)),
             Ty::Str | Ty::Bytes => Ok(self.test(&left, Comparison::Equal, &right)),
             Ty::List(_) => self.library("list_equal", &[left, right]),
-            Ty::Dict(..) if self.differ_in_items(&left, &right) => self.library("entries_equal", &[left, right]),
+            Ty::Dict(..) if self.differ_in_items(&left, &right) || self.differ_in_keys(&left, &right) => {
+                self.library("entries_equal", &[left, right])
+            }
             Ty::Set(_) if self.differ_in_items(&left, &right) => self.library("keys_equal", &[left, right]),
             Ty::Dict(..) => self.library("dict_equal", &[left, right]),
             Ty::Set(_) => self.library("set_equal", &[left, right]),
@@ -171,6 +222,11 @@ impl<'a> Body<'_, 'a> {
 
             _ => Ok(Value::bool(true)),
         }
+    }
+
+    fn differ_in_keys(&mut self, left: &Value, right: &Value) -> bool {
+        let [left, right] = [left, right].map(|it| self.world.slots.resolve(it.ty.parts()[0]).ok());
+        self.world.is_open() && left.zip(right).is_some_and(|(left, right)| left != right)
     }
 
     pub(super) fn all_equal(&mut self, left: &[Value], right: &[Value]) -> Lowering<Value> {
@@ -212,18 +268,19 @@ impl<'a> Body<'_, 'a> {
         let or_equal = matches!(op, CmpOp::LtE | CmpOp::GtE);
         let comparison = if or_equal { Comparison::LessOrEqual } else { Comparison::Less };
         let operands = [low.clone(), high.clone(), Value::bool(or_equal)];
+        let relation = order_methods(op)[0].trim_matches('_');
         match (&low.ty, &high.ty) {
             (a, b) if a.is_number() && b.is_number() => Ok(self.compare_numbers(low.clone(), comparison, high.clone())),
             (Ty::Str, Ty::Str) | (Ty::Bytes, Ty::Bytes) => Ok(self.test(low, comparison, high)),
-            (Ty::List(_), Ty::List(_)) => self.library("list_less", &operands),
+            (Ty::List(_), Ty::List(_)) => self.library(&format!("list_{relation}"), &[left.clone(), right.clone()]),
             (Ty::Set(_), Ty::Set(_)) if self.differ_in_items(low, high) => self.library("keys_within", &operands),
             (Ty::Set(_), Ty::Set(_)) => self.library("set_within", &operands),
             (Ty::Tuple(_), Ty::Tuple(_)) if self.needs_own_function(low) || self.needs_own_function(high) => {
-                self.library("ordered_apart", &[low.clone(), high.clone(), Value::bool(or_equal)])
+                self.library(&format!("{relation}_apart"), &[left.clone(), right.clone()])
             }
             (Ty::Tuple(_), Ty::Tuple(_)) => {
-                let (low, high) = (self.tuple_items(low)?, self.tuple_items(high)?);
-                self.lexicographic(&low, &high, or_equal)
+                let (left, right) = (self.tuple_items(left)?, self.tuple_items(right)?);
+                self.lexicographic(&left, op, &right)
             }
             _ => {
                 let (a, b) = (self.world.class_name(&left.ty), self.world.class_name(&right.ty));
@@ -232,17 +289,21 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    fn lexicographic(&mut self, low: &[Value], high: &[Value], or_equal: bool) -> Lowering<Value> {
-        let (Some(a), Some(b)) = (low.first(), high.first()) else {
-            return Ok(Value::bool(low.len() < high.len() + usize::from(or_equal)));
+    fn lexicographic(&mut self, left: &[Value], op: CmpOp, right: &[Value]) -> Lowering<Value> {
+        let (Some(a), Some(b)) = (left.first(), right.first()) else {
+            return Ok(Value::bool(match left.len().cmp(&right.len()) {
+                Ordering::Less => matches!(op, CmpOp::Lt | CmpOp::LtE),
+                Ordering::Equal => matches!(op, CmpOp::LtE | CmpOp::GtE),
+                Ordering::Greater => matches!(op, CmpOp::Gt | CmpOp::GtE),
+            }));
         };
         let same = self.equal_items(a, b)?;
         let decide = |body: &mut Self| {
             // CPython only fails here if the items differ, so this is no certain failure of the whole comparison.
-            match body.arm(|body| body.compare(a, CmpOp::Lt, b)) {
+            match body.arm(|body| body.compare(a, op, b)) {
                 Ok(compared) => Ok(body.place(compared)),
                 Err(Fault { kind: FaultKind::Inapplicable(_), .. }) if body.world.is_dynamic() => {
-                    body.dynamic_comparison(a, CmpOp::Lt, b)
+                    body.dynamic_comparison(a, op, b)
                 }
                 Err(Fault { kind: FaultKind::Inapplicable(class), message, .. })
                     if body.world.is_closed()
@@ -255,13 +316,13 @@ impl<'a> Body<'_, 'a> {
                 Err(fault) => Err(Fault::outside(fault.span, fault.message)),
             }
         };
-        self.choose(&same, |body| body.lexicographic(&low[1..], &high[1..], or_equal), decide)
+        self.choose(&same, |body| body.lexicographic(&left[1..], op, &right[1..]), decide)
     }
 
     fn is_unordered(&self, value: &Value) -> bool {
         let project = self.world.project;
-        let has_no_order = |class: &silu_semantic::ClassId| {
-            project[*class].kind == silu_semantic::ClassKind::Plain
+        let has_no_order = |class: &ClassId| {
+            project[*class].kind == ClassKind::Plain
                 && ["__lt__", "__gt__", "__le__", "__ge__"].iter().all(|name| project.member(*class, name).is_none())
         };
         match value.ty {
@@ -337,98 +398,6 @@ impl<'a> Body<'_, 'a> {
                 }
                 ty => body.unsupported(format!("`is` on values of type {}", ty.builtin_name())),
             })
-        })
-    }
-
-    /// `item in container`, where the container may be a range, a view or a generator.
-    pub(super) fn membership(&mut self, item: &Value, container: &'a Expr) -> Lowering<Value> {
-        if self.is_environment(container) {
-            return self.has_variable(item.clone());
-        }
-        match self.open_lazy(&Arg::Expr(container))? {
-            None => self.expr(container).and_then(|container| self.contains(&container, item)),
-            Some(source) => self.is_among(item, source),
-        }
-    }
-
-    fn is_among(&mut self, item: &Value, source: Iteration<'a>) -> Lowering<Value> {
-        match source {
-            Iteration::Table { table, view: View::Keys, .. } => self.contains(&table, item),
-            Iteration::Range { counter, stop, step } if item.ty == Ty::Int => {
-                self.library("range_contains", &[counter, stop, step, item.clone()])
-            }
-            Iteration::Dynamic(cursor) if cursor.view == Some(View::Keys) => self.contains(&cursor.source, item),
-            Iteration::Range { counter, stop, step } if item.is_dynamic() => {
-                self.stand_in("range_", &[counter, stop, step]).and_then(|range| self.contains(&range, item))
-            }
-            source => self.search(&source, &mut |body, candidate| body.equal_items(&candidate, item)),
-        }
-    }
-
-    fn contains(&mut self, container: &Value, item: &Value) -> Lowering<Value> {
-        if container.is_dynamic() {
-            let outline = Outline::on_first("in", Ty::Bool).flat();
-            return self.outlined(outline, &[container, item], |body, held| body.contains(&held[0], &held[1]));
-        }
-        self.dispatch_on(container, &["__contains__", "__iter__", "__getitem__"], |body, container| {
-            match &container.ty {
-                _ if let Some(answer) = body.special(&container, "__contains__", std::slice::from_ref(item)) => {
-                    body.truth(&answer?)
-                }
-                _ if let Some(shared) = body.combine_flags(&container, ruff_python_ast::Operator::BitAnd, item) => {
-                    body.identical(&shared, item)
-                }
-                Ty::Any | Ty::Outside(..) => body.opaque_special(&[&container, item], "__contains__", "`in`", Ty::Bool),
-                ty if body.typed_dict_class(ty).is_some() => body.has_entry(&container, item),
-                Ty::Tracked(..) => body.open_member(&container).and_then(|source| body.is_among(item, source)),
-                Ty::Object(..)
-                | Ty::Generator(..)
-                | Ty::Wrapper(Wrapper::View(Interface::Iterable | Interface::Iterator), _)
-                    if body.world.stands_for(&container.ty).is_none() =>
-                {
-                    body.open_value(&container).and_then(|items| {
-                        body.search(&items, &mut |body, candidate| body.equal_items(&candidate, item))
-                    })
-                }
-                Ty::Wrapper(..) => {
-                    let container = body.contents(&container);
-                    body.contains(&container, item)
-                }
-                Ty::List(_) => body.library("list_contains", &[container, item.clone()]),
-                Ty::Str => {
-                    let item = body.operand_or(
-                        item.clone(),
-                        &Ty::Str,
-                        "'in <string>' requires string as left operand, not {}",
-                    )?;
-                    body.library("str_contains", &[container, item])
-                }
-                Ty::Bytes => body.in_bytes(item, &container),
-                Ty::Dict(..) | Ty::Set(_) => body.with_key(
-                    &container,
-                    item,
-                    |body, key| Ok(body.has_key(&container, &key)),
-                    |_| Ok(Value::bool(false)),
-                ),
-                Ty::Tuple(_) => {
-                    body.tuple_items(&container)?.iter().try_fold(Value::bool(false), |so_far, candidate| {
-                        body.or(&so_far, |body| body.equal_items(candidate, item))
-                    })
-                }
-                ty => body.inapplicable(format!("argument of type '{}' is not iterable", body.world.class_name(ty))),
-            }
-        })
-    }
-
-    fn in_bytes(&mut self, item: &Value, data: &Value) -> Lowering<Value> {
-        if item.is_dynamic() {
-            let outline = Outline::on_first("in bytes", Ty::Bool);
-            return self.outlined(outline, &[item, data], |body, held| body.in_bytes(&held[0], &held[1]));
-        }
-        self.dispatch(item, |body, item| match &item.ty {
-            Ty::Bool | Ty::Int => body.library("bytes_contains", &[data.clone(), item]),
-            Ty::Bytes => body.library("bytes_includes", &[data.clone(), item]),
-            ty => body.inapplicable(format!("a bytes-like object is required, not '{}'", body.world.class_name(ty))),
         })
     }
 }

@@ -191,6 +191,8 @@ impl Body<'_, '_> {
         {
             return self.unsupported("a member of an enum in a place that is declared to hold its value");
         }
+        self.world.trusts_annotations |=
+            objector == Objector::Annotation && !self.world.is_open() && self.world.is_python(self.span.file);
         self.convert_member(plain, target, objector)
     }
 
@@ -402,6 +404,16 @@ impl Body<'_, '_> {
         self.test(&floor, Comparison::Equal, value)
     }
 
+    fn may_be_falsy_exception(&self, ty: &Ty) -> bool {
+        let project = self.world.project;
+        let defines_truth = |class: silu_semantic::ClassId| {
+            project[class].outside_bases().any(super::raising::is_exception_class)
+                && ["__bool__", "__len__"].iter().any(|name| project.member(class, name).is_some())
+        };
+        matches!(self.world.tracked(ty), Some(Tracked::Exception(_)))
+            && project.classes().iter().map(|it| it.id).any(defines_truth)
+    }
+
     pub(super) fn truth(&mut self, value: &Value) -> Lowering<Value> {
         if value.is_dynamic() {
             return self.outlined(Outline::on_first("bool", Ty::Bool).flat(), &[value], |body, it| body.truth(&it[0]));
@@ -428,6 +440,9 @@ impl Body<'_, '_> {
                 Ty::Tracked(..) if matches!(body.world.tracked(&value.ty), Some(Tracked::Range | Tracked::View(_))) => {
                     let length = body.length_of(&value)?;
                     body.test(&length, Comparison::Equal, &Value::int(0))
+                }
+                Ty::Tracked(..) if body.may_be_falsy_exception(&value.ty) => {
+                    return body.unsupported("the truth of an exception whose class may define it");
                 }
                 Ty::Object(..)
                 | Ty::Enum(_)

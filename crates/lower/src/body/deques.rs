@@ -24,8 +24,16 @@ impl<'a> Body<'_, 'a> {
             return self.unsupported("this call of `deque`");
         }
         let items = self.empty(Container::List, hint);
+        // The source is not walked before the limit is known, and that could change it.
+        let limit = limit.unwrap_or(Arg::Value(Value::none()));
+        let source = match source {
+            Some(source) if matches!(limit, Arg::Expr(expr) if super::call::may_act(expr)) => {
+                Some(Arg::Value(self.argument(&source)?))
+            }
+            source => source,
+        };
+        let limit = self.argument(&limit)?;
         source.iter().try_for_each(|source| self.extend(&items, source))?;
-        let limit = self.argument(&limit.unwrap_or(Arg::Value(Value::none())))?;
         let bound = self.library("deque_bound", &[limit])?;
         self.library("deque_trim", &[items.clone(), bound.clone(), Value::bool(true)])?;
         Ok(self.op(Op::NewRecord, &[&items, &Value::int(0), &bound], Wrapper::Deque.of(items.ty.clone())))
@@ -106,12 +114,13 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn extend_deque(&mut self, deque: &Value, items: &Value, source: &Arg<'a>, at_left: bool) -> Lowering<()> {
-        let iteration = match self.open_lazy(source)? {
-            Some(iteration) => iteration,
+        let iteration = match self.lazy_or_value(source)? {
+            Ok(iteration) => iteration,
+            Err(object @ Value { ty: Ty::Object(..), .. }) => self.open_value(&object)?,
             // The source may be the deque itself.
-            None => {
-                let added = self.items_of(source, None).and_then(|added| self.library("list__copy", &[added]))?;
-                self.open_value(&added)?
+            Err(source) => {
+                let added = self.items_of(&Arg::Value(source), None)?;
+                self.library("list__copy", &[added]).and_then(|added| self.open_value(&added))?
             }
         };
         let method = if at_left { "appendleft" } else { "append" };

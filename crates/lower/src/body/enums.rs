@@ -10,6 +10,7 @@ use crate::catalog::ChoiceKind;
 use crate::fault::{Fault, Lowering};
 use crate::records::{EnumMember, EnumValue};
 use crate::ty::Ty;
+use crate::wrappers::{Interface, Wrapper};
 
 impl<'a> Body<'_, 'a> {
     /// The choice that stands for the enum, and its members.
@@ -163,6 +164,18 @@ impl<'a> Body<'_, 'a> {
             body.or(&is_member, |body| body.enum_value(class, member).and_then(|value| body.equal(&value, &wanted)))
         };
         self.first_match(class, members.into_iter().map(|it| (it.clone(), it)).collect(), matches, failure)
+    }
+
+    /// `Colour.__members__`
+    pub(super) fn members_by_name(&mut self, class: ClassId) -> Lowering<Value> {
+        if !self.world.is_closed() || self.world.project.is_flag(class) {
+            return self.unsupported("`__members__`");
+        }
+        let dict = self.op(Op::NewTable, &[], Ty::Dict(Ty::Str.into(), Ty::Enum(class).into()));
+        for (name, _) in self.world.project.enum_members(class) {
+            self.enum_member(class, name).and_then(|member| self.put(&dict, Value::text(name), Some(member)))?;
+        }
+        Ok(self.enclose(Wrapper::View(Interface::Mapping), &dict))
     }
 
     /// `Colour[name]`

@@ -262,6 +262,29 @@ impl<'w, 'a> Body<'w, 'a> {
         }
     }
 
+    /// In a program that is run.
+    pub(super) fn has_handlers(&mut self) -> bool {
+        let flag = self.world.flag(&crate::helpers::Hidden::Handlers);
+        self.world.slots.read(&flag).is_some()
+    }
+
+    /// Runs the code, and `on_the_way` before an exception from it gets to a handler.
+    pub(super) fn if_caught_later(
+        &mut self,
+        mut run: impl FnMut(&mut Self) -> Lowering<Value>,
+        on_the_way: impl FnOnce(&mut Self) -> Lowering<()>,
+    ) -> Lowering<Value> {
+        if !self.world.is_open() && !self.has_handlers() {
+            return run(self);
+        }
+        let mut result = Value::none();
+        let run = &mut |body: &mut Self| run(body).map(|value| result = value);
+        self.attempt(Catching::Onward, &named("BaseException"), run, |body, exception| {
+            on_the_way(body).map(|()| body.reraise(exception, Passing::Others, &[]))
+        })?;
+        Ok(result)
+    }
+
     /// Runs the code, and `otherwise` in place of its rest if it raises one of the classes.
     pub(super) fn unless_raised(
         &mut self,

@@ -76,6 +76,13 @@ impl<'a> Body<'_, 'a> {
             Expr::BinOp(binary) => {
                 let left = body.expr_for(&binary.left, hint)?;
                 let right = body.expr_for(&binary.right, if binary.op == Operator::Mult { hint } else { &left.ty })?;
+                // A result that may be an int or a float is slow, so a run has one only where that is likely to be meant.
+                let is_negated = binary.right.as_unary_op_expr().is_some_and(|it| it.op == ast::UnaryOp::USub);
+                let are_ints = left.ty == Ty::Int && right.ty == Ty::Int && right.as_int().is_none();
+                let is_run_python = !body.world.is_open() && body.world.is_python(body.span.file);
+                if binary.op == Operator::Pow && is_negated && are_ints && is_run_python {
+                    return body.library("signed_power", &[left, right]);
+                }
                 body.binary(&left, binary.op, &right)
             }
             Expr::BoolOp(chain) => body.first_decisive(chain.op, &chain.values, hint),
@@ -265,13 +272,14 @@ impl<'a> Body<'_, 'a> {
             {
                 Value::bool(a == b)
             }
-            _ => self.compare(&left, ops[0], &right)?,
+            _ => self.answer_to(&left, ops[0], &right)?,
         };
         if ops.len() == 1 {
-            Ok(holds)
-        } else {
-            self.and(&holds, |body| body.comparisons(right, &ops[1..], &operands[1..]))
+            return Ok(holds);
         }
+        let rest = |body: &mut Self| body.comparisons(right, &ops[1..], &operands[1..]);
+        let goes_on = if holds.ty == Ty::Bool { holds.clone() } else { self.truth(&holds)? };
+        self.choose(&goes_on, rest, |_| Ok(if holds.ty == Ty::Bool { Value::bool(false) } else { holds }))
     }
 
     pub(super) fn new_tuple(&mut self, items: &[Value]) -> Value {

@@ -93,6 +93,9 @@ impl<'a> Body<'_, 'a> {
         self.dispatch(value, |body, value| match &value.ty {
             Ty::None => Ok(Value::text("None")),
             Ty::Wrapper(wrapper, _) => body.repr_of_wrapper(*wrapper, &value),
+            ty if body.typed_dict_class(ty).is_some() && !body.world.is_open() => {
+                body.unsupported("the text of a typed dict")
+            }
             Ty::Object(..) | Ty::Enum(_) => body.repr_of_object(&value),
             _ if body.is_exception_value(&value) => body.exception_text(&value, true),
             Ty::Class(_) | Ty::Tracked(..) if !body.world.is_open() => body.text_of_tracked(&value),

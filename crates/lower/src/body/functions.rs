@@ -89,6 +89,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn partial(&mut self, call: &Call<'a>) -> Lowering<Value> {
+        let call = &self.spelled_out(call).map(|call| self.with_tuples_spread(&call))?;
         if call.is_spread() || call.positional.is_empty() {
             return self.unsupported("`partial` with these arguments");
         }
@@ -113,7 +114,7 @@ impl<'a> Body<'_, 'a> {
             }
             Tracked::Outside(name) => self.call_builtin(&name, call, &Ty::None),
             Tracked::Method(name) => self.call_on_value(&held, &name, call),
-            Tracked::ItemGetter(_) | Tracked::AttributeGetter(_) => self.call_getter(&kind, call),
+            Tracked::ItemGetter(_) | Tracked::AttributeGetter(_) => self.call_getter(&kind, &held, call),
             Tracked::Partial(names) => {
                 let mut values = self.tuple_items(&held)?;
                 let named =

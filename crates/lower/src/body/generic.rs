@@ -62,7 +62,7 @@ impl<'a> Body<'_, 'a> {
             values[index] = Some(match items {
                 Some(items) => self.items_of(&argument, is_name(&items.slice, "str").then_some(&Ty::Str))?,
                 None if annotation_of(index).as_subscript_expr().is_some_and(|it| is_name(&it.value, "Source")) => {
-                    self.source(&argument).and_then(|source| self.boxed_if_nesting(def, source))?
+                    self.lasting_source(&argument).and_then(|source| self.boxed_if_nesting(def, source))?
                 }
                 None => self
                     .argument(&argument)
@@ -124,13 +124,14 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn gathered_arguments(&mut self, arguments: &[Arg<'a>]) -> Lowering<Value> {
         let item = self.site(crate::slots::Role::Rest);
         let list = self.op(Op::NewList, &[], Ty::list(item));
-        for argument in arguments {
-            match argument {
-                Arg::Expr(Expr::Starred(starred)) => self.extend(&list, &Arg::Expr(&starred.value))?,
-                _ => self.argument(argument).and_then(|item| self.add(&list, item))?,
-            }
-        }
-        Ok(list)
+        self.add_arguments(&list, arguments, &Ty::None).map(|()| list)
+    }
+
+    pub(super) fn add_arguments(&mut self, list: &Value, arguments: &[Arg<'a>], hint: &Ty) -> Lowering<()> {
+        arguments.iter().try_for_each(|argument| match argument {
+            Arg::Expr(Expr::Starred(starred)) => self.extend(list, &Arg::Expr(&starred.value)),
+            _ => self.argument_for(argument, hint).and_then(|item| self.add(list, item)),
+        })
     }
 
     fn instance(&mut self, (file, def): LibraryFunction, bound: &[(&'static str, Ty)]) -> Lowering<FunctionId> {
@@ -189,6 +190,12 @@ impl<'a> Body<'_, 'a> {
         if matches!(name, "check" | "limit") {
             return Some(self.library_check(call, name == "limit"));
         }
+        if let ("fits", [Arg::Expr(condition)]) = (name, &call.positional[..]) {
+            return Some(self.condition(condition).map(|fits| {
+                self.check_fits(&fits);
+                Value::none()
+            }));
+        }
         let values = call.positional.iter().map(|value| self.argument(value)).collect::<Lowering<Vec<_>>>();
         Some(values.and_then(|values| self.primitive(name, &values)))
     }
@@ -210,9 +217,6 @@ impl<'a> Body<'_, 'a> {
             .split_once(' ')
             .map_or((kind.value.to_str(), None), |(kind, class)| (kind, Some(class)));
         let kind = CheckKind::from_name(kind).expect("the library names a kind of check");
-        // CPython's ints do not overflow, so no handler may see that.
-        let is_narrow = matches!(message, Arg::Expr(Expr::StringLiteral(text)) if text.value == *"integer overflow");
-        let silu_only = silu_only || is_narrow && self.world.is_beyond_static();
         let condition = self.condition(condition)?;
         let mut failure =
             Failure::detailed(kind, self.detail(|body| body.argument(message))?).class(class.unwrap_or(kind.class()));
@@ -221,6 +225,12 @@ impl<'a> Body<'_, 'a> {
         }
         self.check(&condition, if silu_only { failure.silu_only() } else { failure });
         Ok(Value::none())
+    }
+
+    /// `_fits(condition)`: that an int stays within 64 bits. CPython's do not overflow, so no handler may see that.
+    fn check_fits(&mut self, fits: &Value) {
+        let failure = Failure::new(CheckKind::Overflow, "integer overflow");
+        self.check(fits, if self.world.is_beyond_static() { failure.silu_only() } else { failure });
     }
 
     /// Whether comparing the value may run the project's code.

@@ -1,16 +1,26 @@
 //! Hashes in a program that is run, and the keys that its tables compare by calling functions.
 
 use silu_ir::{CheckKind, Op};
-use silu_semantic::{ClassId, ClassKind, Member};
+use silu_semantic::{ClassId, ClassKind, Member, Project};
 
 use super::Body;
 use super::call::{Arg, Call};
 use super::emit::{Failure, Value};
 use crate::fault::Lowering;
 use crate::helpers::Helper;
+use crate::tracked::Tracked;
 use crate::ty::Ty;
 use crate::world::World;
 use crate::wrappers::Wrapper;
+
+/// Whether the class has an `__eq__` and no `__hash__` to go with it.
+fn is_unhashable(project: &Project, class: ClassId) -> bool {
+    let defines = |it: &ClassId| ["__hash__", "__eq__"].iter().any(|name| project.own_member(*it, name).is_some());
+    project.ancestors(class).find(defines).is_some_and(|owner| {
+        project.own_member(owner, "__hash__").is_none()
+            && !project[owner].dataclass.is_some_and(|it| it.frozen || it.unsafe_hash)
+    })
+}
 
 impl World<'_> {
     /// Whether two keys of the type can be equal, and yet not have the same bits.
@@ -23,7 +33,8 @@ impl World<'_> {
         match &key {
             Ty::Float | Ty::Wrapper(..) => true,
             Ty::List(_) | Ty::Dict(..) | Ty::Set(_) => true,
-            ty if ty.is_box() => true,
+            // Each mention of a function or a builtin class makes a new record.
+            Ty::Tracked(..) => true,
             Ty::Object(class, _) | Ty::Enum(class) => !self.is_hashed_by_identity(*class),
             Ty::Tuple(parts) => parts.iter().any(|part| self.needs_keying(part)),
             Ty::Union(members) => may_equal_another > 1 || members.iter().any(|it| self.needs_keying(it)),
@@ -45,12 +56,16 @@ impl World<'_> {
 impl<'a> Body<'_, 'a> {
     /// A key that is about to be stored, without the members that cannot be one.
     pub(super) fn hashable(&mut self, key: Value) -> Lowering<Value> {
-        let is_container = |ty: &Ty| matches!(ty, Ty::List(_) | Ty::Dict(..) | Ty::Set(_));
-        if !self.world.is_closed() || !key.ty.members().iter().any(is_container) {
+        let project = self.world.project;
+        let is_refused = |ty: &Ty| match ty {
+            Ty::Object(class, _) => project.instances(*class).into_iter().all(|it| is_unhashable(project, it)),
+            _ => matches!(ty, Ty::List(_) | Ty::Dict(..) | Ty::Set(_)),
+        };
+        if !self.world.is_closed() || !key.ty.members().iter().any(is_refused) {
             return Ok(key);
         }
-        self.dispatch(&key, |body, key| match is_container(&key.ty) {
-            true => body.inapplicable(format!("unhashable type: '{}'", key.ty.builtin_name())),
+        self.dispatch(&key, |body, key| match is_refused(&key.ty) {
+            true => body.inapplicable(format!("unhashable type: '{}'", body.world.class_name(&key.ty))),
             false => Ok(key),
         })
     }
@@ -86,7 +101,12 @@ impl<'a> Body<'_, 'a> {
             Ty::Object(..) | Ty::Enum(_) => {
                 body.by_class(&value, |_, class| class, |body, class, object| body.hash_of_object(*class, object))
             }
-            Ty::Tracked(..) => body.unsupported("`hash` of a function or a generator"),
+            Ty::Tracked(..) => match body.world.tracked(&value.ty) {
+                Some(Tracked::Range | Tracked::View(_)) => body.unsupported("`hash` of a range or a view"),
+                Some(Tracked::Suspended(_)) => Ok(body.op(Op::Hash, &[&value], Ty::Int)),
+                // A table has few functions or classes as keys.
+                _ => Ok(Value::int(0)),
+            },
             _ => Ok(body.op(Op::Hash, &[&value], Ty::Int)),
         })
     }
@@ -100,14 +120,13 @@ impl<'a> Body<'_, 'a> {
     fn hash_of_object(&mut self, class: ClassId, object: Value) -> Lowering<Value> {
         let project = self.world.project;
         let defines = |it: &ClassId| ["__hash__", "__eq__"].iter().any(|name| project.own_member(*it, name).is_some());
-        let is_frozen = |it: ClassId| project[it].dataclass.is_some_and(|it| it.frozen || it.unsafe_hash);
         match project.ancestors(class).find(defines).map(|it| (it, project.own_member(it, "__hash__"))) {
             Some((_, Some(Member::Method(def)))) => {
                 let hash =
                     self.call_on(&object, def, &Call::default()).and_then(|it| self.operand_of_type(it, &Ty::Int))?;
                 self.library("hash_returned", &[hash])
             }
-            Some((owner, None)) if is_frozen(owner) => {
+            Some((owner, None)) if !is_unhashable(project, class) => {
                 self.compared_fields(owner, &object).and_then(|it| self.hash_of_all(&it))
             }
             Some(_) => Ok(self.unhashable(&object)),

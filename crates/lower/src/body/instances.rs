@@ -161,6 +161,7 @@ impl<'a> Body<'_, 'a> {
                 };
                 self.or(&inherits, Self::undecided_test)
             }
+            (_, Class::Outside(name)) if let Some(is) = self.has_protocol(value, name) => is,
             (Ty::Tracked(..), _) => self.tracked_is(value, class),
             (Ty::Object(..) | Ty::Enum(_), Class::Project(class)) => {
                 Ok(self.has_class(value, |it| project.is_subclass(it, *class)))
@@ -228,6 +229,28 @@ impl<'a> Body<'_, 'a> {
                     .map_or_else(|| self.undecided_test(), |it| Ok(Value::bool(it)))
             }
         }
+    }
+
+    /// In a program that is run, for the abstract classes that go by an object's methods. Nothing for any other.
+    fn has_protocol(&mut self, value: &Value, class: &str) -> Option<Lowering<Value>> {
+        let methods: &[&str] = match class.strip_prefix("typing.").filter(|_| self.world.is_closed())? {
+            "Callable" => {
+                return Some(
+                    self.call_reflection(Known::Callable, &super::call::Call::of(std::slice::from_ref(value))),
+                );
+            }
+            "Iterable" => &["__iter__"],
+            "Iterator" => &["__iter__", "__next__"],
+            "Sized" => &["__len__"],
+            "Container" => &["__contains__"],
+            "Collection" => &["__len__", "__iter__", "__contains__"],
+            _ => return None,
+        };
+        Some(
+            methods
+                .iter()
+                .try_fold(Value::bool(true), |so_far, name| self.and(&so_far, |body| body.has_method(value, name))),
+        )
     }
 
     pub(super) fn undecided_test(&mut self) -> Lowering<Value> {
@@ -303,6 +326,12 @@ impl<'a> Body<'_, 'a> {
                     }
                     _ => self.classes_in(side, found, depth + 1),
                 });
+            }
+            (Expr::Call(call), _)
+                if self.names_builtin(&call.func, Known::Type)
+                    && matches!(call.arguments.args[..], [Expr::NoneLiteral(_)]) =>
+            {
+                Class::Outside("NoneType".into())
             }
             (_, Some(Binding::Alias(file, aliased, _))) if depth < MAX_DEPTH => {
                 return self.classes_elsewhere(file, aliased, found, depth);

@@ -223,6 +223,12 @@ impl<'a> Body<'_, 'a> {
                 {
                     Ok(Value::none())
                 }
+                (None, Some(call)) if name == "__init__" && body.world.is_closed() && call.is_spread() => {
+                    let call = body.spelled_out(call)?;
+                    let rest = [body.gathered_arguments(&call.positional)?, body.gathered_keywords(&call.keywords)?];
+                    let [arguments, keywords] = rest.map(|it| body.len(&it));
+                    body.library("check_nothing_left", &[arguments, keywords])
+                }
                 (None, _) if name.starts_with("__") && name != "__post_init__" => {
                     body.unsupported(format!("`object.{name}` with these arguments"))
                 }

@@ -10,9 +10,9 @@ use super::emit::{Failure, Flow, Value};
 use super::exceptions::named;
 use super::iterate::Iteration;
 use super::split::Objector;
-use crate::fault::Lowering;
+use crate::fault::{Fault, Lowering};
 use crate::marks::Mark;
-use crate::suspend::{IS_CLOSING, STATE};
+use crate::suspend::{IS_CLOSING, IS_SPOILT, STATE};
 use crate::tracked::Tracked;
 use crate::ty::Ty;
 use crate::world::Source;
@@ -44,9 +44,7 @@ impl<'a> Body<'_, 'a> {
             };
             let ty = body.world.slots.catalog.tracked(Tracked::Suspended(function), held);
             let frame = body.op(Op::NewRecord, &[], ty);
-            if !body.world.is_open() {
-                body.effect(Effect::SetField(IS_CLOSING), &[&frame, &Value::bool(false)]);
-            }
+            body.effect(Effect::SetField(IS_CLOSING), &[&frame, &Value::bool(false)]);
             body.effect(Effect::SetField(0), &[&frame, &arguments]);
             body.effect(Effect::SetField(STATE), &[&frame, &Value::int(0)]);
             body.watch_frame(function, &frame).map(|()| frame)
@@ -80,7 +78,8 @@ impl<'a> Body<'_, 'a> {
         let arguments = self.held(frame).and_then(|it| self.held_arguments(generator, &it))?;
         let item = self.signature_of(generator).and_then(|it| self.known(&it.result, "what this generator yields"))?;
         let call = self.arm(|body| Ok(body.emit_call(generator, &arguments, item)))?;
-        self.code.push(Mark::Resume.stmt(vec![frame.operand.clone()], call.code));
+        let is_builtin = Value::bool(silu_semantic::library::contains(self.world.routine(generator).span.file));
+        self.code.push(Mark::Resume.stmt(vec![frame.operand.clone(), is_builtin.operand], call.code));
         self.flow = Flow::unreachable();
         Ok(())
     }
@@ -131,6 +130,14 @@ impl<'a> Body<'_, 'a> {
             }
             ty if self.world.tracked(ty) == Some(Tracked::Range) => Ok(value),
             _ => self.iterator_of(value),
+        }
+    }
+
+    /// As `source`, for a builtin. In a program that may go on with it after an exception, the source keeps its own place.
+    pub(super) fn lasting_source(&mut self, iterable: &Arg<'a>) -> Lowering<Value> {
+        match self.world.is_closed() && self.has_handlers() {
+            true => self.argument(iterable).and_then(|it| self.iterator_of(it)),
+            false => self.source(iterable),
         }
     }
 
@@ -248,11 +255,17 @@ impl<'a> Body<'_, 'a> {
                     let resume = body.world.declare(Source::Resume(frame));
                     body.world.demand(resume);
                     let result = body.signature_of(resume)?.result.clone();
-                    let pair = body.emit_call(resume, &[iterator], result);
-                    let (more, routine) = (body.tuple_item(&pair, 0)?, body.world.routine(generator));
-                    if silu_semantic::library::contains(routine.span.file)
-                        && routine.name.starts_with("itertools__count")
-                    {
+                    let routine = body.world.routine(generator);
+                    let is_builtin = silu_semantic::library::contains(routine.span.file);
+                    let is_endless = is_builtin && routine.name.starts_with("itertools__count");
+                    let step =
+                        |body: &mut Self| Ok(body.emit_call(resume, std::slice::from_ref(&iterator), result.clone()));
+                    let pair = match is_builtin && body.world.is_open() {
+                        true => body.step_of_builtin(&iterator, step)?,
+                        false => step(body)?,
+                    };
+                    let more = body.tuple_item(&pair, 0)?;
+                    if is_endless {
                         body.assume(|_| Ok(more.clone()))?;
                     }
                     body.exit_unless(&more, done, None)?;
@@ -272,6 +285,32 @@ impl<'a> Body<'_, 'a> {
                 (ty, _) => body.inapplicable(format!("'{}' object is not an iterator", body.world.class_name(ty))),
             }
         })
+    }
+
+    /// A model of a builtin iterator is a generator, which ends with the first exception, and with its source. The real one
+    /// goes on after an exception, and so may a source of the project's after its end.
+    fn step_of_builtin(&mut self, frame: &Value, step: impl FnMut(&mut Self) -> Lowering<Value>) -> Lowering<Value> {
+        let is_spoilt = self.op(Op::Field(IS_SPOILT), &[frame], Ty::Bool);
+        self.when(&is_spoilt, |body| {
+            body.give_up(&Fault::unsupported(
+                body.span,
+                "going on with a builtin iterator that has raised an exception",
+            ));
+            Ok(())
+        })?;
+        let spoil = |body: &mut Self| {
+            body.effect(Effect::SetField(IS_SPOILT), &[frame, &Value::bool(true)]);
+            Ok(())
+        };
+        let pair = self.if_caught_later(step, spoil)?;
+        let project = self.world.project;
+        let is_own_iterator =
+            |ty: &Ty| matches!(ty, Ty::Object(class, _) if project.member(*class, "__next__").is_some());
+        if self.world.slots.any_part(&frame.ty, is_own_iterator) {
+            let has_ended = self.tuple_item(&pair, 0).map(|more| self.not(&more))?;
+            self.when(&has_ended, spoil)?;
+        }
+        Ok(pair)
     }
 
     pub(super) fn next_outside(&mut self, source: &Value, item: Ty, done: Label) -> Lowering<Value> {

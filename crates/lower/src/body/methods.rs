@@ -87,6 +87,10 @@ impl<'a> Body<'_, 'a> {
                     &Call { positional: Vec::new(), keywords: vec![("", call.positional[0].clone())] },
                 );
             }
+            (Ty::Str, "maketrans") => return self.call_builtin("str.maketrans", call, &Ty::None),
+            (_, "__iter__") if !self.world.is_static() && call.positional.is_empty() && call.keywords.is_empty() => {
+                return self.iterator_of(receiver.clone());
+            }
             (Ty::Str, "format") => return self.brace_format(receiver, call),
             (_, "__len__")
                 if call.positional.is_empty()
@@ -105,28 +109,7 @@ impl<'a> Body<'_, 'a> {
                     _ => self.compare(&operand, ruff_python_ast::CmpOp::In, receiver),
                 };
             }
-            (
-                Ty::Set(_),
-                "difference"
-                | "intersection"
-                | "isdisjoint"
-                | "issubset"
-                | "issuperset"
-                | "symmetric_difference"
-                | "union",
-            ) if let ([Arg::Expr(other)], []) = (&call.positional[..], &call.keywords[..]) => {
-                return self.set_operation(receiver, name, other);
-            }
-            (Ty::Set(_), "difference_update" | "intersection_update" | "symmetric_difference_update")
-                if let ([Arg::Expr(other)], []) = (&call.positional[..], &call.keywords[..])
-                    && self.world.has_unions()
-                    && self.arm(|body| body.expr(other)).is_ok_and(|it| {
-                        super::Container::of(&it.value.ty).is_some() || matches!(it.value.ty, Ty::Str | Ty::Tuple(_))
-                    }) =>
-            {
-                let remaining = self.set_operation(receiver, name.trim_end_matches("_update"), other)?;
-                self.library("set_become", &[receiver.clone(), remaining])?;
-            }
+            (Ty::Set(_), _) if let Some(result) = self.set_method(receiver, name, call) => return result,
             (Ty::List(item), "append") | (Ty::Set(item), "add") => {
                 let ([value], []) = self.arguments(call, name, [""], [])?;
                 let value = self.argument_for(&value, item)?;
@@ -140,7 +123,7 @@ impl<'a> Body<'_, 'a> {
                 self.effect(Effect::Insert, &[receiver, &position, &value]);
             }
             (Ty::Dict(..), "update") => self.update(receiver, name, call)?,
-            (Ty::List(_), "extend") | (Ty::Set(_), "update") if call.keywords.is_empty() => {
+            (Ty::List(_), "extend") if call.keywords.is_empty() => {
                 let ([iterable], []) = self.arguments(call, name, [""], [])?;
                 self.extend(receiver, &iterable)?;
             }
@@ -160,6 +143,10 @@ impl<'a> Body<'_, 'a> {
             (Ty::Dict(..), "keys" | "values" | "items") if self.world.is_dynamic() => {
                 self.arguments(call, name, [], [])?;
                 return self.stand_in(&format!("dict_{name}"), std::slice::from_ref(receiver));
+            }
+            (Ty::Tuple(_), "index") if self.world.is_closed() => {
+                let (items, index) = (self.tuple_as_list(receiver)?, self.library_function("index_in_tuple"));
+                return self.call_generic(index.expect("the library has it"), &call.on(&items));
             }
             (Ty::Tuple(_), "count") if self.world.has_unions() => {
                 let items = self.tuple_as_list(receiver)?;

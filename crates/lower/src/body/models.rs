@@ -58,7 +58,8 @@ impl<'a> Body<'_, 'a> {
         call: &Call<'a>,
     ) -> Lowering<Value> {
         if let Some(function) = self.generic_method(receiver, name) {
-            if function.1.name.as_str() == "ExitStack__callback" {
+            if function.1.decorator_list.iter().any(|it| silu_syntax::shapes::is_name(&it.expression, "takes_partial"))
+            {
                 return self
                     .partial(call)
                     .and_then(|bound| self.call_generic(function, &Call::of(&[receiver.clone(), bound])));

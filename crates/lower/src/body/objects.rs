@@ -2,7 +2,7 @@
 
 use ruff_python_ast::Expr;
 use silu_ir::{CheckKind, Constant, FunctionId, Op, Operand, Replay};
-use silu_semantic::{ClassId, ClassKind, Context, FieldDefault, Hint, Member};
+use silu_semantic::{ClassId, ClassKind, Context, FieldDefault, Hint, Known, Member};
 
 use super::Body;
 use super::call::{Arg, Call};
@@ -38,6 +38,7 @@ impl<'a> Body<'_, 'a> {
         let (project, info) = (self.world.project, &self.world.project[class]);
         match info.kind {
             ClassKind::Enum(_) => return self.enum_by_value(class, call),
+            ClassKind::TypedDict if self.world.is_closed() => return self.call_builtin("dict", call, &Ty::None),
             ClassKind::TypedDict if call.positional.is_empty() => return self.typed_dict(class, &call.keywords),
             ClassKind::TypedDict => return self.unsupported("a typed dict made from another mapping"),
             ClassKind::Protocol => return self.unsupported("calling a protocol"),
@@ -259,11 +260,23 @@ impl<'a> Body<'_, 'a> {
         fields.map(|field| self.data_field(object, class, field.name)).collect()
     }
 
+    fn has_state(&mut self, factory: &'a Expr) -> bool {
+        match factory {
+            Expr::Call(call) if self.top_level(&call.func).and_then(|it| it.known()) == Some(Known::Partial) => {
+                let keywords = call.arguments.keywords.iter().map(|it| &it.value);
+                call.arguments.args.iter().chain(keywords).any(|it| !it.is_name_expr() && !it.is_literal_expr())
+            }
+            _ => !factory.is_lambda_expr() && super::call::may_act(factory),
+        }
+    }
+
     pub(super) fn made_by_factory(&mut self, file: silu_ir::FileId, factory: &'a Expr, hint: &Ty) -> Lowering<Value> {
         self.in_file(file, |body| {
             body.at(ruff_text_size::Ranged::range(factory), |body| {
                 body.outside_function(|body| match factory {
                     Expr::Lambda(lambda) if lambda.parameters.is_none() => body.expr_for(&lambda.body, hint),
+                    // CPython evaluates it once, and this does for each use.
+                    _ if body.has_state(factory) => body.unsupported("a factory that is the result of a call"),
                     _ => body.call(factory, &Call::default(), hint),
                 })
             })
@@ -303,7 +316,11 @@ impl<'a> Body<'_, 'a> {
 
     /// `dataclasses.replace`, and a named tuple's `_replace`.
     pub(super) fn replaced(&mut self, object: &Value, changes: &[(&'a str, Arg<'a>)]) -> Lowering<Value> {
-        let changes = self.evaluated_if(true, &Call { positional: Vec::new(), keywords: changes.into() })?;
+        let changes = self.spelled_out(&Call { positional: Vec::new(), keywords: changes.into() })?;
+        if changes.is_spread() && !self.world.is_closed() {
+            return self.unsupported("`**` in a call of `replace`");
+        }
+        let changes = self.evaluated_if(true, &changes)?;
         self.dispatch(object, |body, object| match object.ty {
             Ty::Object(..) => body.by_class(
                 &object,
@@ -318,6 +335,10 @@ impl<'a> Body<'_, 'a> {
                         .filter(|it| it.in_init && changes.keywords.iter().all(|change| change.0 != it.name))
                     {
                         call.keywords.push((field.name, Arg::Value(body.get_attribute(&object, field.name)?)));
+                    }
+                    if call.is_spread() {
+                        call.keywords.rotate_left(changes.keywords.len());
+                        call.keywords = vec![("", Arg::Value(body.gathered_keywords(&call.keywords)?))];
                     }
                     // A field may hold what its parameter does not admit.
                     let project = body.world.project;

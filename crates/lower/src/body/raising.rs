@@ -30,7 +30,8 @@ impl<'a> Body<'_, 'a> {
         if self.world.is_open() {
             return Ok(self.world.restore(&crate::unwind::exception_type()));
         }
-        let ty = self.world.raised_ty();
+        let (ty, has_handlers) = (self.world.raised_ty(), self.world.flag(&crate::helpers::Hidden::Handlers));
+        self.world.slots.widen(&has_handlers, &Ty::None);
         let resolved = self.world.resolve(&ty, self.span, "an exception")?;
         self.world.helper(Helper::Uncaught, &resolved);
         Ok(ty)
@@ -86,7 +87,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn values_of(&mut self, call: &Call<'a>) -> Lowering<Vec<Value>> {
-        let call = self.with_tuples_spread(call);
+        let call = self.spelled_out(call).map(|call| self.with_tuples_spread(&call))?;
         if call.is_spread() || !call.keywords.is_empty() {
             return self.unsupported("an exception with such arguments");
         }
@@ -138,8 +139,12 @@ impl<'a> Body<'_, 'a> {
 
     /// `super().__init__(...)`, in a class that has this builtin base.
     pub(super) fn restart_exception(&mut self, exception: &Value, base: &str, call: &Call<'a>) -> Lowering<Value> {
-        let (raised, parts) = (self.held(exception)?, self.values_of(call).and_then(|it| self.worded(base, &it))?);
-        parts.into_iter().try_for_each(|(part, value)| self.set_part(&raised, part, value)).map(|()| Value::none())
+        let raised = self.held(exception)?;
+        let restart = |body: &mut Self, call: &Call<'a>| {
+            let parts = body.values_of(call).and_then(|it| body.worded(base, &it))?;
+            parts.into_iter().try_for_each(|(part, value)| body.set_part(&raised, part, value)).map(|()| Value::none())
+        };
+        if self.world.is_closed() && call.is_spread() { self.call_by_count(call, restart) } else { restart(self, call) }
     }
 
     /// A `raise` of anything but the exception that is being handled.

@@ -8,12 +8,18 @@ use super::Body;
 use super::call::{Arg, Call};
 use super::emit::Value;
 use super::exceptions::named;
+use super::instances::Class;
 use super::methods::is_implicit;
 use super::subscript::Index;
-use crate::fault::Lowering;
+use crate::fault::{Fault, Lowering};
+use crate::marks::Mark;
 use crate::tracked::Tracked;
 use crate::ty::Ty;
 use crate::wrappers::Wrapper;
+
+const EXCEPTIONS_WITH_FIELDS: [&str; 6] =
+    ["BaseException", "ImportError", "OSError", "StopIteration", "SystemExit", "UnicodeDecodeError"];
+const PROTOCOL_METHODS: [&str; 5] = ["__contains__", "__getitem__", "__iter__", "__len__", "__next__"];
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn call_reflection(&mut self, builtin: Known, call: &Call<'a>) -> Lowering<Value> {
@@ -62,7 +68,8 @@ impl<'a> Body<'_, 'a> {
             (Known::GetAttr | Known::HasAttr, [object, name @ Value { ty: Ty::Str, .. }, default @ ..])
                 if self.world.is_closed() && default.len() <= 1 =>
             {
-                self.by_computed_name(builtin, object, (name, fixed_start(&call.positional[1])), default.first())
+                let name = (name, fixed_start(&call.positional[1]));
+                self.dispatch(object, |body, object| body.by_computed_name(builtin, &object, name, default.first()))
             }
             (Known::Callable, [value]) => self.dispatch(value, |body, value| body.is_callable(&value)),
             (Known::Hash, [value]) => self.hash_of(value),
@@ -78,6 +85,13 @@ impl<'a> Body<'_, 'a> {
             {
                 Ok(self.track(Tracked::AttributeGetter(paths), &Value::none()))
             }
+            (Known::ItemGetter, [_, ..]) if self.world.is_closed() => {
+                let keys = self.new_tuple(&values);
+                Ok(self.track(Tracked::ItemGetter(Vec::new()), &keys))
+            }
+            (Known::AttrGetter, [name]) if self.world.is_closed() => {
+                Ok(self.track(Tracked::AttributeGetter(Vec::new()), name))
+            }
             _ => self.unsupported(format!("`{}` with a computed argument", builtin.name())),
         }
     }
@@ -92,6 +106,12 @@ impl<'a> Body<'_, 'a> {
         default: Option<&Value>,
     ) -> Lowering<Value> {
         let project = self.world.project;
+        let is_plain = matches!(object.ty, Ty::None | Ty::Bool | Ty::Int | Ty::Float | Ty::Str | Ty::List(_));
+        if is_plain && self.split_depth > 0 {
+            // A field that is assigned what the attribute gives may get such a member, whether or not a run does.
+            self.give_up(&Fault::unsupported(self.span, "a computed attribute of a value that is no object"));
+            return Ok(default.cloned().unwrap_or(Value::none()));
+        }
         if !matches!(object.ty, Ty::Object(..))
             || self.classes_of(object).iter().any(|it| project.member(*it, "__getattr__").is_some())
         {
@@ -153,10 +173,16 @@ impl<'a> Body<'_, 'a> {
         Ok(Value::none())
     }
 
-    pub(super) fn call_getter(&mut self, getter: &Tracked<'a>, call: &Call<'a>) -> Lowering<Value> {
+    pub(super) fn call_getter(&mut self, getter: &Tracked<'a>, held: &Value, call: &Call<'a>) -> Lowering<Value> {
         let ([object], []) = self.arguments(call, "a getter", [""], [])?;
         let object = self.argument(&object)?;
         let parts: Lowering<Vec<Value>> = match getter {
+            Tracked::ItemGetter(_) if held.ty != Ty::None => {
+                self.tuple_items(held)?.into_iter().map(|key| self.get_item(&object, &Index::Item(key))).collect()
+            }
+            Tracked::AttributeGetter(_) if held.ty != Ty::None => {
+                return self.call_reflection(Known::GetAttr, &Call::of(&[object, held.clone()]));
+            }
             Tracked::ItemGetter(keys) => {
                 keys.iter().map(|key| self.get_item(&object, &Index::Item(Value::constant(key.clone())))).collect()
             }
@@ -203,6 +229,18 @@ impl<'a> Body<'_, 'a> {
         }
         let hint = self.world.hint_of(&object.ty);
         match object.ty {
+            Ty::Class(_) if self.world.is_closed() && !is_implicit(name) => {
+                Ok(self.has_class(object, |class| project.member(class, name).is_some()))
+            }
+            _ if self.world.is_closed() && PROTOCOL_METHODS.contains(&name) => self.has_method(object, name),
+            Ty::Tracked(..) if self.is_exception_value(object) && !is_implicit(name) => {
+                let owners = EXCEPTIONS_WITH_FIELDS.iter().filter(|it| self.declares(&Hint::named(it), name).is_some());
+                let owners = Vec::from_iter(owners.map(|it| Class::Outside((*it).into())));
+                if owners.is_empty() {
+                    return Ok(Value::bool(false));
+                }
+                self.held(object).map(|raised| self.test_exception(Mark::Matches, &raised, &owners))
+            }
             Ty::Tracked(..) if self.world.is_closed() && !is_implicit(name) && crate::hints::is_callable(&hint) => {
                 self.attributes_of(object).map(|attributes| self.has_key(&attributes, &Value::text(name)))
             }
@@ -246,6 +284,23 @@ impl<'a> Body<'_, 'a> {
             }
             _ => self.refuse_unmodelled(object).and_then(|()| self.undecided_test()),
         }
+    }
+
+    /// In a program that is run, for one of [`PROTOCOL_METHODS`]. The value is not a union.
+    pub(super) fn has_method(&mut self, value: &Value, name: &str) -> Lowering<Value> {
+        let (project, hint) = (self.world.project, self.world.hint_of(&value.ty));
+        let builtin_has = |class: &str| stubs::attribute(&Hint::named(class), name).is_some();
+        Ok(match &value.ty {
+            Ty::Object(..) | Ty::Enum(_) => self.has_class(value, |class| match project[class].kind {
+                _ if project.member(class, name).is_some() => true,
+                ClassKind::NamedTuple => builtin_has("tuple"),
+                ClassKind::Enum(Some(Known::Str | Known::StrEnum)) => builtin_has("str"),
+                _ => false,
+            }),
+            Ty::Generator(..) => Value::bool(builtin_has("typing.Generator")),
+            Ty::Tuple(_) => Value::bool(builtin_has("tuple")),
+            _ => Value::bool(self.declares(&hint, name).is_some()),
+        })
     }
 
     fn is_callable(&mut self, value: &Value) -> Lowering<Value> {

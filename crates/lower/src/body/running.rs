@@ -43,16 +43,13 @@ impl<'a> Body<'_, 'a> {
                 self.hidden_value(Hidden::Shared(class), Ty::object(class), |body| body.library("random__Random", &[]));
             return Some(shared.and_then(|shared| self.call_generic(function, &call.on(&shared))));
         }
-        if let Some(view) = self.call_data_view(name, call) {
-            return Some(view);
-        }
-        if name == "iter" && call.positional.len() == 2 {
-            return library::running("builtin__iter__2").map(|function| self.call_generic(function, call));
+        if let Some(result) = self.call_data_view(name, call).or_else(|| self.call_introspection(name, call)) {
+            return Some(result);
         }
         let name = spelled(name);
         let counted = format!("{name}__{}", call.positional.len());
         let exact = library::running(&counted).or_else(|| library::function(&counted));
-        let function = library::running(&name)?;
+        let function = library::running(&name).or(library::running(&counted).filter(|_| !call.is_spread()))?;
         let function =
             match library::running(&format!("{name}__binary")).map(|binary| (binary, is_binary(function, call))) {
                 Some((binary, Some(true))) => binary,
@@ -93,7 +90,7 @@ impl<'a> Body<'_, 'a> {
 
     /// `_system("Call", data, other, first, second)`, where any of the four may be left out from the end of its kind.
     pub(super) fn system_call(&mut self, name: &str, arguments: &[Arg<'a>]) -> Lowering<Value> {
-        let call = SystemCall::named(name).unwrap_or_else(|| panic!("there is no system call '{name}'"));
+        let call = name.parse::<SystemCall>().unwrap_or_else(|_| panic!("there is no system call '{name}'"));
         let given = arguments.iter().map(|it| self.argument(it)).collect::<Lowering<Vec<_>>>()?;
         let (mut data, mut numbers): (Vec<_>, Vec<_>) = given.into_iter().partition(|it| it.ty == Ty::Bytes);
         data.resize(2, Value::constant(silu_ir::Constant::Bytes(Default::default())));

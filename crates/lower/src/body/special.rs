@@ -115,14 +115,16 @@ impl<'a> Body<'_, 'a> {
             })
         };
         let is_comparison = !reflected.starts_with("__r");
-        let is_subclass =
-            |class: &ClassId| self.classes_of(left).iter().any(|it| it != class && project.is_subclass(*class, *it));
-        let is_written = |class: &ClassId| matches!(project.member(*class, reflected), Some(Member::Method(_)));
+        // The `__eq__` of a dataclass declines an object of another class, whichever side it is on.
+        let is_written = |class: &ClassId| match project.member(*class, reflected) {
+            Some(Member::Derived(_)) => reflected != "__eq__",
+            member => matches!(member, Some(Member::Method(_))),
+        };
         let swaps = Vec::from_iter(
             self.classes_of(right)
                 .iter()
                 .copied()
-                .filter(|it| is_written(it) && (goes_first(it) || is_comparison && is_subclass(it))),
+                .filter(|it| is_written(it) && (goes_first(it) || is_comparison && self.is_below_any(*it, left))),
         );
         if swaps.is_empty() || !matches!(left.ty, Ty::Object(..)) {
             return self.in_turn([(left, name, right), (right, reflected, left)], neither);
@@ -149,21 +151,42 @@ impl<'a> Body<'_, 'a> {
         ))
     }
 
+    /// Whether the class is a proper subclass of one that the object may have.
+    pub(super) fn is_below_any(&self, class: ClassId, object: &Value) -> bool {
+        self.classes_of(object).iter().any(|it| *it != class && self.world.project.is_subclass(class, *it))
+    }
+
+    /// An operand's method. For arithmetic, the reflected one is not asked about an object of its own class.
+    fn ask(&mut self, (receiver, name, other): (&Value, &str, &Value), is_second: bool) -> Option<Lowering<Value>> {
+        let (ours, theirs) = (self.classes_of(receiver), self.classes_of(other));
+        let is_reflected =
+            is_second && name.starts_with("__r") && name != "__rshift__" && self.world.modelled(&receiver.ty).is_none();
+        let special = |body: &mut Self| body.special(receiver, name, std::slice::from_ref(other));
+        if !is_reflected || !self.has_special(receiver, name) || !ours.iter().any(|it| theirs.contains(it)) {
+            return special(self);
+        }
+        if ours.len() == 1 && theirs.len() == 1 {
+            return None;
+        }
+        let classes = self.class_of(receiver).and_then(|ours| Ok((ours, self.class_of(other)?)));
+        Some(classes.and_then(|(ours, theirs)| self.identical(&ours, &theirs)).and_then(|is_alike| {
+            let declined = |body: &mut Self| Ok(body.not_implemented());
+            self.choose(&is_alike, declined, |body| special(body).unwrap_or_else(|| declined(body)))
+        }))
+    }
+
     fn in_turn(
         &mut self,
         [first, second]: [(&Value, &str, &Value); 2],
         neither: &mut dyn FnMut(&mut Self) -> Lowering<Value>,
     ) -> Option<Lowering<Value>> {
-        let ask = |body: &mut Self, (receiver, name, other): (&Value, &str, &Value)| {
-            body.special(receiver, name, std::slice::from_ref(other))
-        };
-        let mut then_second = |body: &mut Self| match ask(body, second) {
+        let mut then_second = |body: &mut Self| match body.ask(second, true) {
             Some(answer) => body.unless_not_implemented(answer?, neither),
             None => neither(body),
         };
-        match ask(self, first) {
+        match self.ask(first, false) {
             Some(answer) => Some(answer.and_then(|answer| self.unless_not_implemented(answer, &mut then_second))),
-            None => ask(self, second).map(|answer| self.unless_not_implemented(answer?, neither)),
+            None => self.ask(second, true).map(|answer| self.unless_not_implemented(answer?, neither)),
         }
     }
 

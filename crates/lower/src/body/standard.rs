@@ -1,6 +1,6 @@
 //! The parts of the standard library that no single function in `library/` can stand for.
 
-use ruff_python_ast::{CmpOp, Expr, Operator};
+use ruff_python_ast::{Expr, Operator};
 use ruff_text_size::Ranged;
 use silu_ir::Op;
 
@@ -107,6 +107,9 @@ impl<'a> Body<'_, 'a> {
             ref ty if let Some(Tracked::Exception(_)) = body.world.tracked(ty) => {
                 body.held(&value).map(|it| body.track(Tracked::ExceptionClass, &it))
             }
+            ref ty if !body.world.is_open() && body.world.tracked(ty) == Some(Tracked::Range) => {
+                Ok(body.track(Tracked::Outside("range".into()), &Value::none()))
+            }
             ref ty if !body.world.is_open() && !ty.is_tracked() && !matches!(ty, Ty::Object(..)) => {
                 Ok(body.track(Tracked::Outside(ty.builtin_name().into()), &Value::none()))
             }
@@ -140,6 +143,12 @@ impl<'a> Body<'_, 'a> {
                 };
                 Ok(body.has_class(&class, |it| classes.iter().any(|base| is_base(it, base))))
             }
+            (ty, _) if let (Some(Tracked::Outside(name)), false) = (body.world.tracked(ty), body.world.is_open()) => {
+                let is_base = |base: &super::Class| {
+                    matches!(base, super::Class::Outside(base) if silu_semantic::stubs::is_subclass(&name, base))
+                };
+                Ok(Value::bool(classes.iter().any(is_base)))
+            }
             (Ty::None, _) => body.inapplicable("issubclass() arg 1 must be a class"),
             _ => body.unsupported("`issubclass` of such a value"),
         })
@@ -170,63 +179,6 @@ impl<'a> Body<'_, 'a> {
         let list = self.argument(list)?;
         let Ty::List(ty) = &list.ty else { return self.unsupported("this call on anything but a typed list") };
         self.argument_for(item, ty).map(|item| (list.clone(), item))
-    }
-
-    /// A method of `set` that is an operator, but takes any iterable.
-    pub(super) fn set_operation(&mut self, set: &Value, name: &str, other: &'a Expr) -> Lowering<Value> {
-        let may_stop = matches!(name, "isdisjoint" | "issuperset" | "issubset" | "intersection");
-        let mut other = match self.lazy_or_value(&Arg::Expr(other))? {
-            Err(other) => other,
-            Ok(items) if may_stop => return self.set_operation_while_open(set, name, &items),
-            Ok(items) => self.gathered_from(&items, &Arg::Expr(other), None)?,
-        };
-        if !matches!(other.ty, Ty::Set(_)) {
-            other = self.merged(Container::Set, &[&other])?;
-        }
-        match name {
-            "issubset" => self.compare(set, CmpOp::LtE, &other),
-            "issuperset" => self.compare(set, CmpOp::GtE, &other),
-            "isdisjoint" if self.are_like_sets_to_run(set, &other) => {
-                self.library("sets_overlap", &[set.clone(), other]).map(|overlaps| self.not(&overlaps))
-            }
-            "isdisjoint" => {
-                let overlaps = self.binary(set, Operator::BitAnd, &other).and_then(|shared| self.truth(&shared))?;
-                Ok(self.not(&overlaps))
-            }
-            "union" => self.binary(set, Operator::BitOr, &other),
-            "intersection" => self.binary(set, Operator::BitAnd, &other),
-            "difference" => self.binary(set, Operator::Sub, &other),
-            _ => self.binary(set, Operator::BitXor, &other),
-        }
-    }
-
-    /// A program that is run wants to look at few keys. The prover does better with the contracts of the operators.
-    pub(super) fn are_like_sets_to_run(&mut self, left: &Value, right: &Value) -> bool {
-        !self.world.is_open() && matches!(right.ty, Ty::Set(_)) && !self.differ_in_items(left, right)
-    }
-
-    /// CPython takes no more items from an iterator once the answer is known.
-    fn set_operation_while_open(
-        &mut self,
-        set: &Value,
-        name: &str,
-        items: &super::iterate::Iteration<'a>,
-    ) -> Lowering<Value> {
-        if let Some(op) =
-            [("isdisjoint", CmpOp::In), ("issuperset", CmpOp::NotIn)].iter().find(|it| it.0 == name).map(|it| it.1)
-        {
-            return self.search(items, &mut |body, item| body.compare(&item, op, set)).map(|found| self.not(&found));
-        }
-        let shared = self.empty(Container::Set, &Ty::None);
-        let is_complete = |body: &mut Self| {
-            let sizes = [set, &shared].map(|it| body.len(it));
-            body.compare(&sizes[0], CmpOp::LtE, &sizes[1])
-        };
-        self.search(items, &mut |body, item| {
-            let is_shared = body.compare(&item, CmpOp::In, set)?;
-            body.and(&is_shared, |body| body.add(&shared, item).and_then(|()| is_complete(body)))
-        })?;
-        if name == "issubset" { is_complete(self) } else { Ok(shared) }
     }
 
     /// The argument of a function that refuses complex numbers. In `int(n ** 0.5)` CPython does fail for a negative

@@ -85,6 +85,8 @@ impl<'a> Body<'_, 'a> {
                     (None, None) if body.world.is_closed() => {
                         let is_added = body.world.is_added(class, name);
                         body.world.slots.widen(&is_added, &Ty::None);
+                        let adds_any = body.world.flag(&crate::helpers::Hidden::AddedAttributes);
+                        body.world.slots.widen(&adds_any, &Ty::None);
                         body.classes_of(&object).iter().for_each(|class| _ = body.world.added_field(*class, name));
                         body.write_field(&object, class, name, value.clone()).map(|()| Value::none())
                     }

@@ -94,6 +94,8 @@ impl<'a> Body<'_, 'a> {
         let align = if flags.contains('0') && align == ">" && kind != 'c' { "0=" } else { align };
         let spec =
             format!("{align}{}{}{width}{precision}{}", flag("+ "), flag("#"), if is_decimal { 'd' } else { kind });
+        let value =
+            self.dispatch(&value, |body, it| if let Ty::Enum(_) = it.ty { body.as_builtin(it) } else { Ok(it) })?;
         self.dispatch(&value, |body, value| match value.ty {
             Ty::Float if is_decimal => body.library("int__float", &[value]).and_then(|it| body.with_spec(it, &spec)),
             Ty::Float if is_real => body.with_spec(value, &spec),

@@ -2,6 +2,7 @@
 
 use silu_ir::{Meaning, Op, Origin, Reach, Replay, Usage};
 use silu_semantic::Member;
+use silu_semantic::{ClassKind, stubs};
 
 use super::Body;
 use super::emit::Value;
@@ -82,6 +83,7 @@ impl<'a> Body<'_, 'a> {
                     body.own_attribute((owner, function), def, name)
                 })
             }
+            (Tracked::Suspended(_), "__next__" | "send" | "close") => self.bound_method(owner, name),
             (Tracked::Partial(_), "__name__") => self.no_attribute(&owner.ty, name),
             (Tracked::Partial(_), "func") => self.tuple_item(&held, 0),
             _ => self.unsupported(format!("`{name}` of a function or a generator")),
@@ -95,12 +97,11 @@ impl<'a> Body<'_, 'a> {
         def: silu_semantic::Def<'a>,
         name: &str,
     ) -> Lowering<Value> {
-        let docstring = def.syntax.body.first().and_then(|it| it.as_expr_stmt()?.value.as_string_literal_expr());
         match (self.wrapped_by(owner, function, def)?, name) {
             (Some(wrapped), "__wrapped__") => Ok(wrapped),
             (Some(wrapped), "__name__" | "__doc__") => self.get_attribute(&wrapped, name),
             (None, "__name__") => Ok(Value::text(&def.syntax.name)),
-            (None, "__doc__") => Ok(docstring.map_or(Value::none(), |it| Value::text(it.value.to_str()))),
+            (None, "__doc__") => Ok(super::introspection::docstring(&def.syntax.body)),
             _ if name.starts_with("__") || name.starts_with("cache_") => {
                 self.unsupported(format!("`{name}` of a function"))
             }
@@ -152,11 +153,20 @@ impl<'a> Body<'_, 'a> {
     /// The `repr` of a class or of a tracked value, in a program that is run.
     pub(super) fn text_of_tracked(&mut self, value: &Value) -> Lowering<Value> {
         let (opening, closing) = match self.world.tracked(&value.ty) {
+            None if matches!(value.ty, Ty::Class(class) if matches!(self.world.project[class].kind, ClassKind::Enum(_))) => {
+                ("<enum '", "'>")
+            }
             None => ("<class '__main__.", "'>"),
-            Some(Tracked::Outside(name))
-                if silu_semantic::stubs::entity(&name) == Some(silu_semantic::stubs::Entity::Class) =>
-            {
-                ("<class '", "'>")
+            Some(Tracked::Outside(name)) => {
+                return Ok(Value::text(&match stubs::entity(&name) {
+                    Some(stubs::Entity::Function) => {
+                        format!("<built-in function {}>", name.rsplit('.').next().unwrap_or(&name))
+                    }
+                    _ if ["Counter", "OrderedDict", "defaultdict", "deque"].contains(&&*name) => {
+                        format!("<class 'collections.{name}'>")
+                    }
+                    _ => format!("<class '{name}'>"),
+                }));
             }
             Some(Tracked::ExceptionClass) => ("<class '", "'>"),
             Some(Tracked::Range) => return self.held(value).and_then(|it| self.library("range_text", &[it])),
@@ -198,6 +208,18 @@ impl<'a> Body<'_, 'a> {
             Some(Tracked::Suspended(_)) if !self.world.is_open() && name == "__next__" => {
                 self.next_call(&call.on(receiver))
             }
+            Some(Tracked::Suspended(_) | Tracked::Range | Tracked::View(_))
+                if !self.world.is_open() && name == "__iter__" =>
+            {
+                self.iterator_of(receiver.clone())
+            }
+            Some(Tracked::Range) if self.world.is_closed() && matches!(name, "count" | "index") => {
+                let items = self.items_of(&super::call::Arg::Value(receiver.clone()), None)?;
+                self.call_method(&items, name, call)
+            }
+            Some(Tracked::View(_)) if self.world.is_closed() && name == "isdisjoint" => {
+                self.merged(super::Container::Set, &[receiver]).and_then(|keys| self.call_method(&keys, name, call))
+            }
             Some(Tracked::Suspended(_)) if self.world.is_closed() && name == "throw" => self.throw_into(receiver, call),
             Some(Tracked::Suspended(_)) if !self.world.is_open() && name == "send" => self.send(receiver, call),
             Some(
@@ -221,17 +243,17 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn tracked_is(&mut self, value: &Value, class: &Class) -> Lowering<Value> {
         match (self.world.tracked(&value.ty), class) {
             (Some(Tracked::Exception(_)), Class::Outside(name))
-                if !self.world.is_open() && !silu_semantic::stubs::is_subclass(name, "BaseException") =>
+                if !self.world.is_open() && !stubs::is_subclass(name, "BaseException") =>
             {
                 Ok(Value::bool(false))
             }
-            (Some(Tracked::Exception(_)), _) if !matches!(class, Class::Outside(name) if silu_semantic::stubs::is_protocol(name)) => {
+            (Some(Tracked::Exception(_)), _) if !matches!(class, Class::Outside(name) if stubs::is_protocol(name)) => {
                 self.held(value)
                     .map(|exception| self.test_exception(Mark::Matches, &exception, std::slice::from_ref(class)))
             }
             (_, Class::Project(_)) => Ok(Value::bool(false)),
             (_, Class::Outside(name)) if !self.world.is_open() => {
-                let is_own = |own: &str| silu_semantic::stubs::is_subclass(own, name);
+                let is_own = |own: &str| stubs::is_subclass(own, name);
                 Ok(Value::bool(
                     matches!(self.world.hint_of(&value.ty), silu_semantic::Hint::Outside(own, _) if is_own(&own)),
                 ))
@@ -268,6 +290,10 @@ impl<'a> Body<'_, 'a> {
             (Some(Tracked::Exception(_)), Some(Tracked::Exception(_))) => {
                 let (left, right) = (self.held(left)?, self.held(right)?);
                 Ok(self.op(Op::Same, &[&left, &right], Ty::Bool))
+            }
+            (Some(Tracked::ExceptionClass), Some(Tracked::ExceptionClass)) => {
+                let (left, right) = (self.get_attribute(left, "__name__")?, self.get_attribute(right, "__name__")?);
+                self.equal(&left, &right)
             }
             (Some(Tracked::Suspended(a)), Some(Tracked::Suspended(b))) if a == b => {
                 Ok(self.op(Op::Same, &[left, right], Ty::Bool))

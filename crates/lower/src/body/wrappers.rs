@@ -138,6 +138,14 @@ impl<'a> Body<'_, 'a> {
                 self.world.slots.widen(dict.ty.parts()[1], &example.ty);
                 Ok(self.enclose(Wrapper::DefaultDict(index), &dict))
             }
+            (Known::DefaultDict, [factory, entries @ ..], keywords)
+                if self.world.is_closed() && entries.len() + keywords.len() > 0 =>
+            {
+                let only_factory = Call { positional: vec![factory.clone()], keywords: Vec::new() };
+                let dict = self.construct_wrapper(class, &only_factory, hint)?;
+                let (contents, rest) = (self.contents(&dict), Call { positional: entries.into(), ..call.clone() });
+                self.update(&contents, "defaultdict", &rest).map(|()| dict)
+            }
             (Known::FrozenSet, source @ ([] | [_]), []) => {
                 let keys = self.empty(Container::Set, &hinted.unwrap_or(Ty::None));
                 source.iter().try_for_each(|source| self.extend(&keys, source))?;
@@ -321,6 +329,17 @@ impl<'a> Body<'_, 'a> {
     ) -> Lowering<Value> {
         let container = self.contents(owner);
         match (wrapper, name, &call.positional[..], &call.keywords[..]) {
+            (Wrapper::Tuple, "index", ..) if let Some(index) = self.library_function("index_in_tuple") => {
+                self.call_generic(index, &call.on(&container))
+            }
+            (Wrapper::View(Interface::Iterator), "__next__", [], []) if !self.world.is_static() => {
+                self.next_call(&call.on(owner))
+            }
+            (_, "__iter__", [], []) if !self.world.is_static() => self.iterator_of(owner.clone()),
+            (Wrapper::Counter, "update" | "subtract", [], [_, ..]) if self.world.is_closed() => {
+                let counts = self.gathered_keywords(&call.keywords)?;
+                self.call_wrapped(wrapper, owner, name, &Call::of(&[counts]))
+            }
             (Wrapper::Tuple | Wrapper::SEQUENCE | Wrapper::Deque, "count" | "index", ..)
             | (Wrapper::View(Interface::Mapping), "get", ..)
             | (Wrapper::View(Interface::AbstractSet) | Wrapper::FrozenSet, "isdisjoint", ..)
@@ -472,6 +491,11 @@ impl<'a> Body<'_, 'a> {
             (Ty::Wrapper(FrozenSet, _), BitAnd | BitOr | BitXor | Sub, Ty::Wrapper(FrozenSet, _) | Ty::Set(_)) => {
                 (left.clone(), right.clone(), FrozenSet)
             }
+            (Ty::Wrapper(wrapper @ (Wrapper::DefaultDict(_) | Wrapper::OrderedDict), _), BitOr, Ty::Dict(..))
+                if self.world.is_closed() =>
+            {
+                (left.clone(), right.clone(), *wrapper)
+            }
             (Ty::Set(_), BitAnd | BitOr | BitXor | Sub, Ty::Wrapper(FrozenSet, _)) => {
                 let keys = self.contents(right);
                 return self.binary(left, op, &keys);
@@ -501,8 +525,11 @@ impl<'a> Body<'_, 'a> {
             Wrapper::View(Interface::Mapping) if self.world.is_closed() => return self.repr(&container),
             Wrapper::FrozenSet => return self.library("frozenset_text", &[container]),
             Wrapper::OrderedDict => return self.library("ordered_dict_text", &[container]),
-            Wrapper::DefaultDict(factory) if factory >= FACTORIES.len() => {
-                return self.unsupported("the text of a `defaultdict` with such a factory");
+            Wrapper::DefaultDict(factory) if let Some(index) = factory.checked_sub(FACTORIES.len()) => {
+                let (file, factory) = self.world.factories[index];
+                let text = self.in_file(file, |body| body.outside_function(|body| body.expr(factory)))?;
+                let parts = [Value::text("defaultdict("), self.repr(&text)?, Value::text(", "), self.repr(&container)?];
+                return Ok(self.concatenate([&parts[..], &[Value::text(")")]].concat()));
             }
             Wrapper::View(_) => {
                 return self.unsupported(format!("the text of a `{}`", wrapper.name()));

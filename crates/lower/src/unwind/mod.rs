@@ -5,6 +5,7 @@
 //! exception that is sent on fails that check again. A program without `try` comes out as it went in.
 
 mod carrier;
+mod onward;
 mod rewrite;
 mod sites;
 
@@ -83,11 +84,12 @@ pub fn unwind(world: &mut World, functions: &mut Vec<Function>, wanted: &BTreeSe
         unwinder.list_kinds(wanted);
     }
     let with_marks = wanted.iter().filter(|id| holds(id, |_| true));
-    let rewritten = Vec::from_iter(with_marks.map(|id| (*id, Rewriter::new(&mut unwinder, *id).in_place())));
+    let mut rewritten = Vec::from_iter(with_marks.map(|id| (*id, Rewriter::new(&mut unwinder, *id).in_place())));
     let mut copies = Vec::new();
     while let Some((id, kinds)) = unwinder.copies.get(copies.len()).cloned() {
         copies.push(Rewriter::new(&mut unwinder, id).returning(kinds).0);
     }
+    rewritten.iter_mut().map(|it| &mut it.1).chain(&mut copies).for_each(crate::tidy::drop_unreachable);
     let ending = unwinder.carrier.map(|it| (it.end, it.ending(&functions[it.describe.index()])));
     rewritten.into_iter().chain(ending).for_each(|(id, function)| functions[id.index()] = function);
     functions.extend(copies);

@@ -4,40 +4,40 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use silu_ir::{
-    Block, Check, CheckKind, Comparison, Constant, Function, FunctionId, Label, LocalId, Meaning, Op, Operand, Origin,
-    Outside, Reach, Replay, Span, Stmt, Type,
+    Block, Check, CheckKind, Constant, Function, FunctionId, Label, LocalId, Meaning, Op, Operand, Origin, Outside,
+    Reach, Replay, Span, Stmt, Type,
 };
 
 use super::carrier;
-use super::sites::{Ending, KIND_STRIDE, Kind, KindId, SiteId};
+use super::sites::{Ending, Kind, KindId, SiteId};
 use super::{Kinds, Unwinder, exception_type, object_type};
 use crate::body::{Class, not_modelled};
-use crate::build::{self, before_each, copy, int, truth, when};
+use crate::build::{self, before_each, copy, int, when};
 use crate::catalog::RecordKind;
 use crate::fault::Fault;
-use crate::marks::{Catching, Mark, Passing, next_label};
+use crate::marks::{Catching, Mark, next_label};
 use crate::raised::Part;
 
 #[derive(Clone)]
-struct Handler {
-    catches: Kinds,
-    exception: LocalId,
-    exit: Label,
+pub(super) struct Handler {
+    pub catches: Kinds,
+    pub exception: LocalId,
+    pub exit: Label,
     /// It would run the project's code if a generator were closed here.
-    cleans_up: bool,
+    pub cleans_up: bool,
 }
 
 pub struct Rewriter<'r, 'u, 'a> {
-    unwinder: &'r mut Unwinder<'u, 'a>,
-    original: &'u Function,
-    function: Function,
+    pub(super) unwinder: &'r mut Unwinder<'u, 'a>,
+    pub(super) original: &'u Function,
+    pub(super) function: Function,
     /// Innermost last.
-    handlers: Vec<Handler>,
+    pub(super) handlers: Vec<Handler>,
     /// For each fused generator that is under way, how many of the handlers lie outside it.
     generators: Vec<usize>,
     next_label: u32,
     /// The sites whose exceptions each handler's local can hold.
-    arrivals: FxHashMap<LocalId, BTreeSet<SiteId>>,
+    pub(super) arrivals: FxHashMap<LocalId, BTreeSet<SiteId>>,
     /// Only the sites are wanted, so it asks for no copies.
     pub is_trial: bool,
 }
@@ -109,7 +109,7 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         code.push(Stmt::Return(pair));
     }
 
-    fn is_run(&self) -> bool {
+    pub(super) fn is_run(&self) -> bool {
         !self.unwinder.world.is_open()
     }
 
@@ -124,7 +124,7 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         )
     }
 
-    fn number_of(&mut self, code: &mut Block, exception: &Operand) -> Operand {
+    pub(super) fn number_of(&mut self, code: &mut Block, exception: &Operand) -> Operand {
         match self.is_run() {
             true => carrier::get(&mut self.function, code, exception, Part::Number),
             false => self.op(code, Op::TupleItem(0), vec![exception.clone()], Type::Int),
@@ -136,11 +136,11 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         Label(self.next_label - 1)
     }
 
-    fn temporary(&mut self, ty: Type) -> LocalId {
+    pub(super) fn temporary(&mut self, ty: Type) -> LocalId {
         build::temporary(&mut self.function, ty)
     }
 
-    fn op(&mut self, code: &mut Block, op: Op, args: Vec<Operand>, ty: Type) -> Operand {
+    pub(super) fn op(&mut self, code: &mut Block, op: Op, args: Vec<Operand>, ty: Type) -> Operand {
         build::op(&mut self.function, code, op, args, ty)
     }
 
@@ -245,7 +245,7 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         }
     }
 
-    fn classes(&self, operands: &[Operand]) -> Vec<Class> {
+    pub(super) fn classes(&self, operands: &[Operand]) -> Vec<Class> {
         let records = &self.unwinder.world.slots.catalog.records;
         let class = |operand: &Operand| match operand {
             Operand::Constant(Constant::Str(name)) => Class::Outside(name.iter().collect()),
@@ -257,11 +257,11 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         operands.iter().map(class).collect()
     }
 
-    fn answer(&mut self, kind: KindId, classes: &[Class]) -> Option<bool> {
+    pub(super) fn answer(&mut self, kind: KindId, classes: &[Class]) -> Option<bool> {
         self.unwinder.sites.matches(self.unwinder.world, kind, classes)
     }
 
-    fn handler(&mut self, operands: &[Operand], exit: Label) -> Handler {
+    pub(super) fn handler(&mut self, operands: &[Operand], exit: Label) -> Handler {
         let (classes, is) = (self.classes(&operands[2..]), |catching: Catching| operands[1] == int(catching as i64));
         let mut catches = if is(Catching::Onward) { self.caught() } else { self.unwinder.all_kinds() };
         catches.retain(|kind| self.answer(*kind, &classes).unwrap_or(!is(Catching::Certain)));
@@ -334,7 +334,7 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         not_modelled(&mut self.function, fault)
     }
 
-    fn exception(&mut self, code: &mut Block, number: Operand, object: Option<&Operand>) -> Operand {
+    pub(super) fn exception(&mut self, code: &mut Block, number: Operand, object: Option<&Operand>) -> Operand {
         let object = match object.filter(|it| matches!(self.function.type_of(it), Type::Record(_))) {
             Some(object) => self.op(code, Op::Cast, vec![object.clone()], Type::Any),
             None => Operand::Constant(Constant::None),
@@ -344,7 +344,12 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
     }
 
     /// The jump to the innermost handler that may catch the exception, if one does.
-    fn jump(&mut self, kind: Kind, ending: impl FnOnce() -> Ending, object: Option<&Operand>) -> Option<Block> {
+    pub(super) fn jump(
+        &mut self,
+        kind: Kind,
+        ending: impl FnOnce() -> Ending,
+        object: Option<&Operand>,
+    ) -> Option<Block> {
         let kind = self.unwinder.sites.kinds.iter().position(|known| *known == kind)?;
         let Handler { exception, exit, .. } = *self.handlers.iter().rfind(|it| it.catches.contains(&kind))?;
         let (site, mut code) = (self.unwinder.sites.site(kind, ending()), Vec::new());
@@ -359,7 +364,7 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
     }
 
     /// `raised` are the operands of its [`Mark::Raise`], if it has one.
-    fn check(&mut self, code: &mut Block, check: &Check, is_blind: bool, raised: &[Operand]) {
+    pub(super) fn check(&mut self, code: &mut Block, check: &Check, is_blind: bool, raised: &[Operand]) {
         let (object, record) = (raised.first(), raised.get(1).cloned());
         let ty = object.map(|it| self.function.type_of(it));
         let kind = (!self.handlers.is_empty())
@@ -422,7 +427,7 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
     }
 
     /// Whether a copy has returned a result, and the exception for the code that runs if not.
-    fn outcome(&mut self, code: &mut Block, raised: &mut Block, pair: Operand) -> (Operand, Operand) {
+    pub(super) fn outcome(&mut self, code: &mut Block, raised: &mut Block, pair: Operand) -> (Operand, Operand) {
         let Some((optional, ty)) = self.unwinder.carrier.as_ref().map(|it| (it.optional(), it.ty.clone())) else {
             let exception = self.op(code, Op::TupleItem(0), vec![pair], exception_type());
             let number = self.number_of(code, &exception);
@@ -453,150 +458,5 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
         }
         let (kind, ending) = (site.kind, site.ending.with_check(|check| check.span = span));
         self.unwinder.sites.site(kind, ending)
-    }
-
-    /// Raises an exception again. It is from the first site of one of the pairs, and goes on as the second.
-    fn send_on(&mut self, code: &mut Block, exception: &Operand, moves: &[(SiteId, SiteId)]) {
-        let number = self.number_of(code, exception);
-        let mut taken = vec![Kinds::new(); self.handlers.len()];
-        for &(from, to) in moves {
-            let (site, old) = (self.unwinder.sites.all[to].clone(), self.unwinder.sites.number(from));
-            let handler = self.handlers.iter().rposition(|it| it.catches.contains(&site.kind));
-            if let Some(index) = handler.filter(|_| from == to) {
-                taken[index].insert(site.kind);
-                self.arrivals.entry(self.handlers[index].exception).or_default().insert(to);
-            } else if handler.is_some() || site.ending.check().is_some() {
-                let is_this = build::equals(&mut self.function, code, &number, old);
-                let kind = self.unwinder.sites.kinds[site.kind].clone();
-                let outcome =
-                    self.jump(kind, || site.ending.clone(), None).unwrap_or_else(|| self.ending(&site.ending));
-                code.push(when(is_this, outcome));
-            }
-        }
-        let mut left = moves.len();
-        for (index, kinds) in taken.iter().enumerate().filter(|it| !it.1.is_empty()) {
-            let Handler { exception: local, exit, .. } = self.handlers[index];
-            // A run has one site of each kind.
-            left -= kinds.len();
-            if left == 0 && self.is_run() {
-                return code.extend([copy(local, exception.clone()), Stmt::Exit(exit)]);
-            }
-            let is_taken = self.is_among(code, &number, kinds);
-            code.push(when(is_taken, vec![copy(local, exception.clone()), Stmt::Exit(exit)]));
-        }
-        if let Some(callee) = self.unwinder.carrier.as_ref().map(|it| it.end).filter(|_| left > 0) {
-            code.push(Stmt::Call {
-                dest: self.temporary(Type::None),
-                callee,
-                args: vec![exception.clone()],
-                span: self.original.span,
-            });
-        }
-        code.push(Stmt::Halt(int(1)));
-    }
-
-    fn ending(&mut self, ending: &Ending) -> Block {
-        let mut code = Vec::new();
-        if let Some(check) = ending.check() {
-            let condition = match ending {
-                Ending::StaysOpen(_) => self.undecided(&mut code, check.span, &check.summary),
-                Ending::Fails(_) | Ending::Leaves => truth(false),
-            };
-            code.push(Stmt::Check(Check { condition, ..check.clone() }.into()));
-        }
-        code.push(Stmt::Halt(int(1)));
-        code
-    }
-
-    fn undecided(&mut self, code: &mut Block, span: Span, what: &str) -> Operand {
-        let outside = Outside {
-            what: what.into(),
-            span,
-            reach: Reach::Nothing,
-            replay: Replay::Unknown,
-            is_assumed: false,
-            meaning: Meaning::Ignorance,
-        };
-        self.op(code, Op::Outside(outside.into()), Vec::new(), Type::Bool)
-    }
-
-    fn is_among(&mut self, code: &mut Block, number: &Operand, kinds: &Kinds) -> Operand {
-        let found = self.temporary(Type::Bool);
-        code.push(copy(found, truth(false)));
-        for run in Vec::from_iter(kinds.iter().map(|kind| *kind as i64)).chunk_by(|a, b| a + 1 == *b) {
-            let (low, high) = (run[0] * KIND_STRIDE, (run[run.len() - 1] + 1) * KIND_STRIDE);
-            let less = Op::Compare(Comparison::Less);
-            let is_above = self.op(code, less.clone(), vec![int(low), number.clone()], Type::Bool);
-            code.push(when(
-                is_above,
-                vec![Stmt::Assign { dest: found, op: less, args: vec![number.clone(), int(high)] }],
-            ));
-        }
-        Operand::Local(found)
-    }
-
-    fn matches(&mut self, code: &mut Block, operands: &[Operand], test: Mark) {
-        let (result, classes) = (operands[0].local().expect("a test has a local"), self.classes(&operands[2..]));
-        let kinds = match operands[1].local().and_then(|local| self.arrivals.get(&local)) {
-            Some(sites) => sites.iter().map(|site| self.unwinder.sites.all[*site].kind).collect(),
-            None => self.unwinder.all_kinds(),
-        };
-        let mut answer = |kind: KindId| match (test, self.answer(kind, &classes), &self.unwinder.sites.kinds[kind]) {
-            (Mark::IsExactly, Some(true), Kind { class, is_exact }) => is_exact.then(|| *class == classes[0]),
-            (_, answer, _) => answer,
-        };
-        let [sure, possible] = [Some(true), None]
-            .map(|wanted| Kinds::from_iter(kinds.iter().copied().filter(|kind| answer(*kind) == wanted)));
-        if sure == kinds {
-            return code.push(copy(result, truth(true)));
-        }
-        let number = self.number_of(code, &operands[1]);
-        let (is_sure, is_possible, mut guess) =
-            (self.is_among(code, &number, &sure), self.is_among(code, &number, &possible), Vec::new());
-        code.push(copy(result, is_sure));
-        if !possible.is_empty() && !self.is_run() {
-            let guessed = self.undecided(&mut guess, self.original.span, "the class of an exception from outside");
-            guess.push(copy(result, guessed));
-            code.push(when(is_possible, guess));
-        }
-    }
-
-    fn reraise(&mut self, code: &mut Block, operands: &[Operand]) {
-        let (classes, is) = (self.classes(&operands[2..]), |passing: Passing| operands[1] == int(passing as i64));
-        let sites = operands[0].local().and_then(|local| self.arrivals.get(&local)).cloned().unwrap_or_default();
-        let of_kind = |this: &mut Self, kind| this.unwinder.sites.site(kind, Ending::Leaves);
-        let sites = match operands[1] {
-            _ if is(Passing::Any) => self.unwinder.all_kinds().into_iter().map(|kind| of_kind(self, kind)).collect(),
-            _ if is(Passing::Converted) && self.is_run() && !sites.is_empty() => {
-                let kind = self.unwinder.sites.kind(Kind::exactly("RuntimeError"));
-                let (site, text) = (of_kind(self, kind), |text| Operand::Constant(Constant::text(text)));
-                let parts = [
-                    (Part::Number, int(self.unwinder.sites.number(site))),
-                    (Part::ClassName, text("RuntimeError")),
-                    (Part::Message, text("generator raised StopIteration")),
-                ];
-                code.extend(parts.map(|(part, value)| carrier::set(&operands[0], part, value)));
-                return self.send_on(code, &operands[0], &[(site, site)]);
-            }
-            _ => sites,
-        };
-        let mut moves = Vec::new();
-        for id in sites {
-            let site = self.unwinder.sites.all[id].clone();
-            if is(Passing::Converted) {
-                let kind = self.unwinder.sites.kind(Kind::exactly("RuntimeError"));
-                moves.push((
-                    id,
-                    self.unwinder.sites.site(kind, site.ending.with_check(|it| it.class = "RuntimeError".into())),
-                ));
-            } else if is(Passing::Excused) {
-                let excuse =
-                    |it: &mut Check| (it.kind, it.summary) = (CheckKind::Raise, format!("raises {}", it.class).into());
-                moves.push((id, self.unwinder.sites.site(site.kind, site.ending.with_check(excuse))));
-            } else if is(Passing::Any) || self.answer(site.kind, &classes) != Some(is(Passing::Others)) {
-                moves.push((id, id));
-            }
-        }
-        self.send_on(code, &operands[0], &moves);
     }
 }

@@ -1,0 +1,4 @@
+import itertools
+
+n = itertools.count(1).__next__
+print(n())

@@ -1,0 +1,6 @@
+class V:
+    def __gt__(self, o):
+        return [False, True]
+
+
+print(V() > 2)

@@ -1,0 +1,3 @@
+from collections import defaultdict
+
+print(defaultdict(int, {"a": 1}))

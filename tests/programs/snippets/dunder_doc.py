@@ -1,0 +1,8 @@
+"""Usage"""
+
+
+class A:
+    """doc"""
+
+
+print(__doc__, A.__doc__)

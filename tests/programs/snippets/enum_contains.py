@@ -1,0 +1,8 @@
+from enum import Enum
+
+
+class C(Enum):
+    A = 1
+
+
+print(C.A in C)

@@ -1,0 +1,4 @@
+try:
+    1 / 0
+except Exception as e:
+    print(getattr(e, "code", None))

@@ -1,0 +1,1 @@
+print(iter([1]).__next__())

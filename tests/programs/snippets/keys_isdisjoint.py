@@ -1,0 +1,1 @@
+print({"a": 1}.keys().isdisjoint(["x"]))

@@ -1,0 +1,5 @@
+class L(list):
+    pass
+
+
+print([0] + L([1]))

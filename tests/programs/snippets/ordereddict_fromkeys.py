@@ -1,0 +1,3 @@
+from collections import OrderedDict
+
+print(list(OrderedDict.fromkeys("aba")))

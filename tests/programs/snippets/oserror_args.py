@@ -1,0 +1,4 @@
+try:
+    open("nope")
+except OSError as e:
+    print(e.args)

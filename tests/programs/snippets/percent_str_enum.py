@@ -1,0 +1,8 @@
+from enum import Enum
+
+
+class C(str, Enum):
+    R = "r"
+
+
+print("%s" % C.R)

@@ -1,0 +1,5 @@
+t = ("a", "b")
+try:
+    t.index("z")
+except ValueError:
+    print("no")

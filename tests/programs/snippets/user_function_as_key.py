@@ -1,0 +1,5 @@
+def f():
+    pass
+
+
+print(f in {f})
