@@ -14,7 +14,7 @@ async def fetch():
 
 
 def main():
-    print(complex(1, 2))
+    print(memoryview(b"a"))
     print(eval("1"))
     asyncio.run(fetch())
 
@@ -57,7 +57,7 @@ def test_all_that_is_unsupported_is_named_in_one_run(silu):
     run = silu.run("run", "f.py")
     assert (run.status, run.stdout) == (2, "")
     refusals = {int(line): message for message, line in re.findall(r"error: (.*)\n *--> f.py:(\d+):", run.stderr)}
-    for line, name in {1: "json", 2: "socket", 5: "async", 10: "complex", 11: "eval"}.items():
+    for line, name in {1: "json", 2: "socket", 5: "async", 10: "memoryview", 11: "eval"}.items():
         assert name in refusals[line]
 
 

@@ -43,6 +43,8 @@ pub enum Hidden {
     /// Only flags, which are set once the program has a handler, or gives an object an attribute from outside its class.
     Handlers,
     AddedAttributes,
+    /// Only a flag, which is set if `setattr` may give an object of the family an attribute that no code spells.
+    ComputedAttributes(ClassId),
 }
 
 #[derive(Default)]

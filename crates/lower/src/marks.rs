@@ -37,6 +37,8 @@ pub enum Mark {
     IsExactly,
     /// (exception, [`Passing`], classes)
     Reraise,
+    /// (exception): around code that lowering adds to a handler of its own, and that goes if no exception gets there.
+    IfRaised,
 }
 
 /// Which exceptions a [`Mark::Try`] takes.
@@ -64,7 +66,7 @@ pub enum Passing {
 }
 
 impl Mark {
-    const ALL: [Mark; 15] = [
+    const ALL: [Mark; 16] = [
         Mark::Yield,
         Mark::Consume,
         Mark::Manage,
@@ -80,6 +82,7 @@ impl Mark {
         Mark::Matches,
         Mark::IsExactly,
         Mark::Reraise,
+        Mark::IfRaised,
     ];
     /// The labels above these are the IR's own.
     const FIRST_LABEL: u32 = u32::MAX - 100;

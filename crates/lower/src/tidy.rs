@@ -38,8 +38,7 @@ fn fuse(block: &mut Block, disposable: &[bool]) {
     }
 }
 
-/// Deletes what follows a statement that never comes to its end, such as a handler to which nothing jumps. It would count
-/// towards a loop's footprint, and towards the size of the C.
+/// Deletes what follows a statement that never comes to its end, such as a handler to which nothing jumps.
 pub fn drop_unreachable(function: &mut Function) {
     cut_short(&mut function.body, &mut BTreeSet::new());
 }

@@ -46,6 +46,8 @@ pub static FILES: LazyLock<Vec<ParsedFile>> = LazyLock::new(|| {
         "tables",
         "text",
         "running/caches",
+        "running/chains",
+        "running/complex",
         "running/exceptions",
         "running/files",
         "running/folders",

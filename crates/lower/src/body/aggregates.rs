@@ -101,6 +101,10 @@ impl<'a> Body<'_, 'a> {
             None if self.holds_objects(&items) && !(in_place && self.world.is_open()) => {
                 self.sorted_by(&items, None, reverse, in_place)?
             }
+            None if in_place && self.world.is_open() => {
+                let in_order = |body: &mut Self| body.library("sorted_items", &[items.clone(), reverse.clone()]);
+                self.if_caught_later(in_order, Self::leave_half_sorted)?
+            }
             None => self.library("sorted_items", &[items.clone(), reverse])?,
         };
         if !in_place {
@@ -136,17 +140,20 @@ impl<'a> Body<'_, 'a> {
             Ok(())
         };
         let keys = key.map(|key| self.if_caught_later(|body| keys_of(body, key), put_back)).transpose()?;
-        let half_sorted = |body: &mut Self| {
-            if body.world.is_open() {
-                body.give_up(&Fault::unsupported(body.span, "a list whose sort has failed"));
-            }
-            put_back(body)
-        };
+        let half_sorted = |body: &mut Self| body.leave_half_sorted().and_then(|()| put_back(body));
         let sorted = self.if_caught_later(|body| in_order(body, keys.as_ref()), half_sorted)?;
         let is_refilled = self.truth(list)?;
         let (is_intact, message) = (self.not(&is_refilled), "list modified during sort");
         self.check(&is_intact, Failure::new(CheckKind::Value, message).summary(message));
         Ok(sorted)
+    }
+
+    /// Once a comparison has failed, the items are in an order that only CPython's own sort would give.
+    fn leave_half_sorted(&mut self) -> Lowering<()> {
+        if self.world.is_open() {
+            self.give_up(&Fault::unsupported(self.span, "a list whose sort has failed"));
+        }
+        Ok(())
     }
 
     pub(super) fn extreme(&mut self, name: &str, call: &Call<'a>) -> Lowering<Value> {

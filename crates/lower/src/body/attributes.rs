@@ -43,7 +43,7 @@ impl<'a> World<'a> {
         let in_class = in_class.filter(|_| !matches!(field, Some((_, true))) && !is_keyed);
         let is_missing = in_class.is_none() && !matches!(field, Some((_, true)));
         let unseen = || {
-            self.project.is_reflected(class).then(|| {
+            (self.project.is_reflected(class) && !self.is_closed()).then(|| {
                 Member::Unmodelled(format!("an attribute that `setattr` may give '{}'", self.project[class].name))
             })
         };
@@ -111,12 +111,16 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn read(&mut self, object: &Value, name: &str, found: &Found<'a>) -> Lowering<Value> {
         let class = self.classes_of(object)[0];
-        let elsewhere = |body: &mut Self| match (&found.in_class, &found.fallback) {
+        let in_class = |body: &mut Self| match (&found.in_class, &found.fallback) {
             (Some(member), _) => body.read_member(object, name, member),
             (None, Some(fallback)) => {
                 body.call_member(object, "__getattr__", fallback, &Call::of(&[Value::text(name)]))
             }
             (None, None) => body.missing_attribute(object, name),
+        };
+        let elsewhere = |body: &mut Self| match found.in_class {
+            None | Some(Member::Variable(_)) => body.computed_or((object, &Value::text(name)), in_class),
+            Some(_) => in_class(body),
         };
         match found.field {
             None => elsewhere(self),
@@ -160,13 +164,15 @@ impl<'a> Body<'_, 'a> {
         if self.world.slots.read(&is_added).is_some() {
             return self.unsupported(format!("'{name}', which is added to an object from outside its class,"));
         }
+        let may_be_computed = self.world.has_computed_attributes(self.classes_of(object)[0]);
         match self.no_attribute::<Value>(&class, name) {
             // With no other class to go on with, this is a crash and not just a case that is refused.
             Err(Fault { kind: FaultKind::Inapplicable(class), message, .. })
-                if self.world.is_open() && self.world.is_python(self.span.file) && self.split_depth == 0 =>
+                if may_be_computed
+                    || self.world.is_open() && self.world.is_python(self.span.file) && self.split_depth == 0 =>
             {
                 self.check(&Value::bool(false), Failure::refusal(false, class, &message));
-                Ok(self.temporary(Ty::Any))
+                Ok(if may_be_computed { Value::none() } else { self.temporary(Ty::Any) })
             }
             refusal => refusal,
         }

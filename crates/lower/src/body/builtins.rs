@@ -459,6 +459,9 @@ impl<'a> Body<'_, 'a> {
             let first = body.promote(first);
             let class = body.world.class_name(&first.ty);
             match body.library_function(&format!("{stem}__{}", first.ty.builtin_name())) {
+                Some(_) if name == "int" && !is_alone && first.ty.is_number() => {
+                    body.inapplicable("int() can't convert non-string with explicit base")
+                }
                 Some(function) => body.call_generic(function, &rest.on(&first)),
                 None => body.inapplicable(match name {
                     "abs" => format!("bad operand type for abs(): '{class}'"),

@@ -362,8 +362,11 @@ impl<'a> Body<'_, 'a> {
             None => {
                 let source = self.argument(iterable).and_then(|source| self.iterable(&source))?;
                 match &source.ty {
-                    Ty::List(item) if wanted.is_none() || self.world.slots.read(item).as_ref() == wanted => {
-                        return Ok(source);
+                    Ty::List(_) if wanted.is_none() => return Ok(source),
+                    Ty::List(item) if self.world.slots.read(item).as_ref() == wanted => {
+                        // Handing the list itself to a builtin would keep its inferred items from widening later.
+                        let exact = wanted.filter(|_| self.world.is_closed()).map(|it| Ty::list(it.clone()));
+                        return Ok(Value { ty: exact.unwrap_or(source.ty), ..source });
                     }
                     Ty::List(item) if let (Some(wanted), None) = (wanted, self.world.slots.read(item)) => {
                         self.world.slots.widen(item, wanted);

@@ -313,6 +313,10 @@ impl<'a> Body<'_, 'a> {
                     body.check(&Value::bool(false), failure.summary("a tie is broken by items that have no order"));
                     Ok(Value::bool(false))
                 }
+                Err(fault) if body.world.is_closed() && fault.kind == FaultKind::Unsupported => {
+                    body.give_up(&fault);
+                    Ok(Value::bool(false))
+                }
                 Err(fault) => Err(Fault::outside(fault.span, fault.message)),
             }
         };
@@ -396,6 +400,8 @@ impl<'a> Body<'_, 'a> {
                     let is_equal = body.test(&left, Comparison::Equal, &right);
                     body.and(&is_equal, Self::undecided_test)
                 }
+                // Two that differ are two objects, and CPython keeps one object for each small int.
+                Ty::Int if body.world.is_closed() => body.library("same_int", &[left.clone(), right]),
                 ty => body.unsupported(format!("`is` on values of type {}", ty.builtin_name())),
             })
         })

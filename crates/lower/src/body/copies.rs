@@ -6,7 +6,7 @@ use silu_semantic::{Binding, ClassId, ClassKind, Known, Member, Unit};
 use silu_syntax::shapes::{StateCopy, delegated_new, forging, state_copy};
 
 use super::Body;
-use super::call::Call;
+use super::call::{Arg, Call};
 use super::collections::Container;
 use super::emit::Value;
 use crate::fault::Lowering;
@@ -175,7 +175,14 @@ impl<'a> Body<'_, 'a> {
         let project = self.world.project;
         let declared = project.ancestors(class).flat_map(|it| project.names_in_class(it)).map(String::from);
         let names = declared.chain(project.ancestors(class).flat_map(|it| project.stored_on_self(it)));
-        for name in std::collections::BTreeSet::from_iter(names) {
+        let is_closed = self.world.is_closed();
+        let added = project.stored_from_outside().filter(|_| is_closed).map(String::from);
+        if let Some(computed) = self.computed_attributes(source).transpose()? {
+            let entries = convert(self, computed)?;
+            let copies = self.computed_attributes(target).expect("they are of one family")?;
+            self.extend(&copies, &Arg::Value(entries))?;
+        }
+        for name in std::collections::BTreeSet::from_iter(names.chain(added)) {
             if self.world.find_attribute(class, &name).field.is_none() {
                 continue;
             }

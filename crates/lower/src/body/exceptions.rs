@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, ExceptHandler, Stmt};
 use ruff_text_size::Ranged;
 use silu_ir::{CheckKind, Constant, Label, Op, Operand};
-use silu_semantic::{Binding, ClassId, stubs};
+use silu_semantic::{Binding, ClassId, Owner, stubs};
 use silu_syntax::names::{bound_in, mentioned_in};
 use silu_syntax::shapes::is_name;
 
@@ -280,7 +280,10 @@ impl<'w, 'a> Body<'w, 'a> {
         let mut result = Value::none();
         let run = &mut |body: &mut Self| run(body).map(|value| result = value);
         self.attempt(Catching::Onward, &named("BaseException"), run, |body, exception| {
-            on_the_way(body).map(|()| body.reraise(exception, Passing::Others, &[]))
+            let added = body.arm(on_the_way)?;
+            body.code.push(Mark::IfRaised.stmt(vec![exception.operand.clone()], added.code));
+            body.reraise(exception, Passing::Others, &[]);
+            Ok(())
         })?;
         Ok(result)
     }
@@ -395,9 +398,10 @@ impl<'w, 'a> Body<'w, 'a> {
                 let is_plain = |it: &Ty| {
                     it.is_number() || matches!(it, Ty::Str | Ty::Bytes | Ty::List(_) | Ty::Dict(..) | Ty::Tuple(_))
                 };
-                match body.expr(cause)?.ty.members().iter().any(is_plain) {
+                let cause = body.expr(cause)?;
+                match cause.ty.members().iter().any(is_plain) {
                     true => body.unsupported("a cause that may be no exception"),
-                    false => Ok(()),
+                    false => body.keep_in_exception(&[cause], "__cause__"),
                 }
             })
         };
@@ -416,6 +420,7 @@ impl<'w, 'a> Body<'w, 'a> {
             Some(class) if plain.is_some() => {
                 self.require_defined(head)?;
                 let arguments = call.positional.iter().map(|it| self.argument(it)).collect::<Lowering<Vec<_>>>()?;
+                self.keep_in_exception(&arguments, "args")?;
                 match class {
                     Binding::Outside(name) if name == "SystemExit" => {
                         return self.halt(arguments.first().unwrap_or(&Value::none())).map(drop);
@@ -443,6 +448,19 @@ impl<'w, 'a> Body<'w, 'a> {
             }
             _ => self.raise_object(&raised).map(drop),
         }
+    }
+
+    /// A handler that reads the attribute gets these values back as `Any`, and may change them.
+    fn keep_in_exception(&mut self, values: &[Value], attribute: &str) -> Lowering<()> {
+        let is_read = self.world.is_open()
+            && self.world.project.uses(attribute).iter().any(|it| matches!(it.owner, Owner::Other(_)));
+        for value in values.iter().filter(|_| is_read) {
+            let is_mutable = |ty: &Ty| matches!(ty, Ty::List(_) | Ty::Dict(..) | Ty::Set(_) | Ty::Object(..));
+            if self.world.slots.any_part(&value.ty, is_mutable) {
+                self.hand_over(value.clone(), &Ty::Any)?;
+            }
+        }
+        Ok(())
     }
 
     fn raise_object(&mut self, raised: &Value) -> Lowering<Value> {

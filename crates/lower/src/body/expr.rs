@@ -168,7 +168,11 @@ impl<'a> Body<'_, 'a> {
     fn number(&mut self, number: &Number, negated: bool) -> Lowering<Value> {
         let digits = match number {
             Number::Float(value) => return Ok(Value::float(if negated { -value } else { *value })),
-            Number::Complex { .. } => return self.unsupported("a complex number"),
+            Number::Complex { .. } if !self.world.is_closed() => return self.unsupported("a complex number"),
+            Number::Complex { imag, .. } => {
+                let parts = [0.0, *imag].map(|it| Value::float(if negated { -it } else { it }));
+                return self.library("builtin__complex", &parts);
+            }
             Number::Int(int) => int.to_string().to_ascii_lowercase().replace('_', ""),
         };
         let prefixed = [("0x", 16), ("0o", 8), ("0b", 2)]

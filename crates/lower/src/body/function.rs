@@ -199,6 +199,8 @@ impl<'a> Body<'_, 'a> {
         }
         let value = match self.generator_end {
             None => Some(self.hand_over(value, &self.result.clone())?),
+            // A `finally` could overwrite it, so it is passed along only after that.
+            Some(_) if self.detour.is_some() => self.as_passed(Hidden::Returned, value)?,
             Some(_) => self.pass_along(Hidden::Returned, value).map(|()| None)?,
         };
         match (self.detour.take(), value) {

@@ -94,9 +94,16 @@ impl<'a> Body<'_, 'a> {
             return self.unsupported("`partial` with these arguments");
         }
         let all = call.positional.iter().chain(call.keywords.iter().map(|it| &it.1));
-        let values = all.map(|it| self.argument(it).and_then(|it| self.keep(it))).collect::<Lowering<Vec<_>>>()?;
+        let mut values = all.map(|it| self.argument(it).and_then(|it| self.keep(it))).collect::<Lowering<Vec<_>>>()?;
         if values[0].ty.members().contains(&Ty::None) {
             return self.unsupported("`partial` of a value that may be None");
+        }
+        // One that holds another may be given to itself in a loop, which would nest without end.
+        let is_partial = |body: &Self, ty: &Ty| matches!(body.world.tracked(ty), Some(Tracked::Partial(_)));
+        for value in &mut values {
+            if self.world.is_closed() && value.ty.members().iter().any(|it| is_partial(self, it)) {
+                *value = self.hand_over(value.clone(), &Ty::boxed())?;
+            }
         }
         let held = self.new_tuple(&values);
         Ok(self.track(Tracked::Partial(call.keywords.iter().map(|it| it.0).collect()), &held))

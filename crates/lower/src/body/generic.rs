@@ -122,7 +122,8 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn gathered_arguments(&mut self, arguments: &[Arg<'a>]) -> Lowering<Value> {
-        let item = self.site(crate::slots::Role::Rest);
+        // With a slot that stays empty, the callers would wait until inference gave up on some slot of theirs.
+        let item = if arguments.is_empty() { Ty::Int } else { self.site(crate::slots::Role::Rest) };
         let list = self.op(Op::NewList, &[], Ty::list(item));
         self.add_arguments(&list, arguments, &Ty::None).map(|()| list)
     }
@@ -189,6 +190,10 @@ impl<'a> Body<'_, 'a> {
         }
         if matches!(name, "check" | "limit") {
             return Some(self.library_check(call, name == "limit"));
+        }
+        // Whether code may see what a failure leaves behind.
+        if name == "may_be_caught" {
+            return Some(Ok(Value::bool(self.world.is_open() || self.has_handlers())));
         }
         if let ("fits", [Arg::Expr(condition)]) = (name, &call.positional[..]) {
             return Some(self.condition(condition).map(|fits| {

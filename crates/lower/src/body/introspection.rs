@@ -1,7 +1,7 @@
 //! What a program that is run can learn about itself by name: an object's fields, a docstring, its own file.
 
-use ruff_python_ast::{Expr, Stmt};
-use silu_ir::{Comparison, Op};
+use ruff_python_ast::{CmpOp, Expr, Stmt};
+use silu_ir::{Comparison, Effect, Op};
 use silu_semantic::{Access, ClassId, ClassKind, Member};
 use silu_syntax::shapes::{is_name, mangled};
 
@@ -9,13 +9,22 @@ use super::Body;
 use super::call::{Arg, Call};
 use super::emit::Value;
 use crate::fault::{Fault, Lowering};
+use crate::helpers::Hidden;
 use crate::slots::Role;
 use crate::ty::Ty;
+use crate::world::World;
 use crate::wrappers::{Interface, Wrapper};
 
 pub fn docstring(body: &[Stmt]) -> Value {
     let text = body.first().and_then(|it| it.as_expr_stmt()?.value.as_string_literal_expr());
     text.map_or(Value::none(), |it| Value::text(it.value.to_str()))
+}
+
+impl World<'_> {
+    pub fn has_computed_attributes(&mut self, class: ClassId) -> bool {
+        let flag = self.is_closed().then(|| self.flag(&Hidden::ComputedAttributes(self.project[class].family)));
+        flag.is_some_and(|flag| self.slots.read(&flag).is_some())
+    }
 }
 
 impl<'a> Body<'_, 'a> {
@@ -65,7 +74,8 @@ impl<'a> Body<'_, 'a> {
                 let value = body.read_field(&object, *class, name)?;
                 body.put(&dict, Value::text(name), Some(value))?;
             }
-            Ok(Value::none())
+            let computed = body.computed_attributes(&object).transpose()?;
+            computed.into_iter().try_for_each(|it| body.extend(&dict, &Arg::Value(it))).map(|()| Value::none())
         };
         self.by_class(object, |_, class| class, fill)?;
         Ok(self.enclose(Wrapper::View(Interface::Mapping), &dict))
@@ -78,7 +88,7 @@ impl<'a> Body<'_, 'a> {
         let stored = Vec::from_iter(project.ancestors(class).flat_map(|it| project.stored_on_self(it)));
         let is_property = |name: &String| matches!(project.member(class, name), Some(Member::Property { .. }));
         let is_deleted = |name: &String| project.uses(name).iter().any(|it| matches!(it.access, Access::Delete));
-        let adds_any = self.world.flag(&crate::helpers::Hidden::AddedAttributes);
+        let adds_any = self.world.flag(&Hidden::AddedAttributes);
         let is_plain = project[class].kind == ClassKind::Plain
             && project.slots(class).is_none()
             && self.world.slots.read(&adds_any).is_none();
@@ -128,7 +138,7 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    /// As a choice among the fields and properties that the object's classes have.
+    /// As a choice among the fields and properties that the object's classes have. Any other name goes into a dict.
     fn set_by_computed_name(&mut self, object: &Value, name: &Value, value: &Value) -> Lowering<Value> {
         let (project, name) = (self.world.project, self.operand_of_type(name.clone(), &Ty::Str)?);
         let store = |body: &mut Self, class: &ClassId, object: Value| {
@@ -145,12 +155,70 @@ impl<'a> Body<'_, 'a> {
                         body.set_attribute(&object, known, value.clone()).map(|()| body.exit(done))
                     })?;
                 }
-                body.give_up(&Fault::unsupported(body.span, "`setattr` of an attribute that the class never assigns"));
-                Ok(())
+                let is_closed = project.slots(*class).is_some()
+                    || project[*class].kind != ClassKind::Plain
+                    || project.ancestors(*class).any(|it| project[it].dataclass.is_some_and(|it| it.frozen))
+                    || project.member(*class, "__setattr__").is_some_and(|it| !matches!(it, Member::Outside(_)));
+                let members = project.ancestors(*class).flat_map(|it| project.names_in_class(it));
+                let mut is_free = Value::bool(!is_closed);
+                for member in members.filter(|it| !matches!(project.member(*class, it), Some(Member::Variable(_)))) {
+                    is_free = body.and(&is_free, |body| body.compare(&name, CmpOp::NotEq, &Value::text(member)))?;
+                }
+                let is_taken = body.not(&is_free);
+                body.when(&is_taken, |body| {
+                    body.give_up(&Fault::unsupported(body.span, "`setattr` of such an attribute"));
+                    Ok(())
+                })?;
+                let flag = body.world.flag(&Hidden::ComputedAttributes(project[*class].family));
+                body.world.slots.widen(&flag, &Ty::None);
+                let computed = body.computed_attributes(&object).expect("the flag is set")?;
+                body.put(&computed, name.clone(), Some(value.clone()))
             })?;
             Ok(Value::none())
         };
         self.by_class(object, |_, class| class, store)
+    }
+
+    /// The dict of what `setattr` has given the object beside its fields. Nothing if its family never gets any.
+    pub(super) fn computed_attributes(&mut self, object: &Value) -> Option<Lowering<Value>> {
+        let class = *self.classes_of(object).first().filter(|_| matches!(object.ty, Ty::Object(..)))?;
+        if !self.world.has_computed_attributes(class) {
+            return None;
+        }
+        let adds_any = self.world.flag(&Hidden::AddedAttributes);
+        if self.world.slots.read(&adds_any).is_some() {
+            return Some(self.unsupported("`setattr` in a program that also adds attributes from outside a class"));
+        }
+        let new_dict = |world: &mut World| Ty::Dict(Ty::Str.into(), world.slots.fresh().into());
+        let field = self.world.hidden_field(class, "<attributes>", true, new_dict);
+        let flag = field.flag.expect("it was given one");
+        Some(field.ty.and_then(|ty| {
+            let is_made = self.op(Op::Field(flag), &[object], Ty::Bool);
+            let is_first = self.not(&is_made);
+            self.when(&is_first, |body| {
+                let dict = body.op(Op::NewTable, &[], ty.clone());
+                body.effect(Effect::SetField(field.index), &[object, &dict]);
+                body.effect(Effect::SetField(flag), &[object, &Value::bool(true)]);
+                Ok(())
+            })?;
+            Ok(self.op(Op::Field(field.index), &[object], ty))
+        }))
+    }
+
+    /// The attribute if `setattr` has given it to the object, and else what `otherwise` gives.
+    pub(super) fn computed_or(
+        &mut self,
+        (object, name): (&Value, &Value),
+        otherwise: impl FnOnce(&mut Self) -> Lowering<Value>,
+    ) -> Lowering<Value> {
+        let Some(computed) = self.computed_attributes(object).transpose()? else { return otherwise(self) };
+        let is_there = self.has_key(&computed, name);
+        self.choose(&is_there, |body| body.lookup(&computed, name), otherwise)
+    }
+
+    pub(super) fn has_computed(&mut self, object: &Value, name: &Value) -> Lowering<Value> {
+        let computed = self.computed_attributes(object).transpose()?;
+        Ok(computed.map_or(Value::bool(false), |it| self.has_key(&it, name)))
     }
 
     /// `dataclasses.fields`

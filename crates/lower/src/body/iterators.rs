@@ -248,6 +248,18 @@ impl<'a> Body<'_, 'a> {
                     body.effect(Effect::SetField(POSITION), &[&iterator, &next]);
                     body.item_at(&items, &position)
                 }
+                // What it yields may wait for this very loop, whose other cases can go on without it.
+                (_, Some(Tracked::Suspended(generator)))
+                    if body.world.is_closed()
+                        && body.split_depth > 0
+                        && let result = body.signature_of(generator)?.result.clone()
+                        && let Err(fault) = body.known(&result, "what this generator yields") =>
+                {
+                    body.world.demand(generator);
+                    body.faults.push(fault);
+                    body.exit(done);
+                    Ok(Value::none())
+                }
                 (ty, Some(Tracked::Suspended(generator))) => {
                     let silu_ir::Type::Record(frame) = body.world.resolve(ty, body.span, "this generator")? else {
                         unreachable!("a frame is a record")

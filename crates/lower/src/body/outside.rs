@@ -15,7 +15,7 @@ use super::Body;
 use super::call::{Arg, Call};
 use super::emit::{Failure, Value};
 use super::tracked::Recipient;
-use crate::fault::{Fault, Lowering};
+use crate::fault::{Fault, FaultKind, Lowering};
 use crate::ty::Ty;
 use silu_ir::Meaning;
 
@@ -171,7 +171,11 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn give_up(&mut self, fault: &Fault) {
         match self.world.is_open() {
             true => self.leave_open(fault, Replay::Unknown),
-            false => self.check(&Value::bool(false), Failure::new(CheckKind::Type, &fault.message).silu_only()),
+            false => {
+                let ending = if fault.kind == FaultKind::Unsupported { " is not supported" } else { "" };
+                let failure = Failure::new(CheckKind::Type, &format!("{}{ending}", fault.message));
+                self.check(&Value::bool(false), failure.silu_only())
+            }
         }
     }
 

@@ -134,13 +134,18 @@ impl<'a> Body<'_, 'a> {
         default: Option<&Value>,
     ) -> Lowering<Value> {
         let Some((first, rest)) = names.split_first() else {
-            if builtin == Known::GetAttr && default.is_none() {
-                let detail = self.detail(|body| {
-                    body.class_name_of(object).and_then(|it| body.library("lacking_attribute", &[it, name.clone()]))
-                })?;
-                self.check(&Value::bool(false), super::emit::Failure::detailed(CheckKind::Attribute, detail));
+            if builtin == Known::HasAttr {
+                return self.has_computed(object, name);
             }
-            return Ok(default.cloned().unwrap_or(Value::bool(false)));
+            return self.computed_or((object, name), |body| {
+                if default.is_none() {
+                    let detail = body.detail(|body| {
+                        body.class_name_of(object).and_then(|it| body.library("lacking_attribute", &[it, name.clone()]))
+                    })?;
+                    body.check(&Value::bool(false), super::emit::Failure::detailed(CheckKind::Attribute, detail));
+                }
+                Ok(default.cloned().unwrap_or(Value::none()))
+            });
         };
         let is_this = self.test(name, silu_ir::Comparison::Equal, &Value::text(first));
         let known = Vec::from_iter([object.clone(), Value::text(first)].into_iter().chain(default.cloned()));
@@ -261,7 +266,7 @@ impl<'a> Body<'_, 'a> {
                                 && !is_implicit(name)
                                 && project[*class].kind == ClassKind::Plain =>
                         {
-                            Ok(Value::bool(false))
+                            body.has_computed(&object, &Value::text(name))
                         }
                         (None, None)
                             if is_added

@@ -32,15 +32,19 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn pass_along(&mut self, channel: Hidden, value: Value) -> Lowering<()> {
-        if !self.world.is_beyond_static() || self.in_library() || !self.flow.is_reachable() {
-            return Ok(());
-        }
+        let Some(value) = self.as_passed(channel.clone(), value)? else { return Ok(()) };
         let slot = self.world.flag(&channel);
-        if self.world.slots.read(&slot).is_none() {
-            return Ok(());
-        }
         let global = self.world.hidden(channel, slot);
         self.store_global(global, value)
+    }
+
+    /// With the channel's type. Nothing if no code listens there.
+    pub(super) fn as_passed(&mut self, channel: Hidden, value: Value) -> Lowering<Option<Value>> {
+        if !self.world.is_beyond_static() || self.in_library() || !self.flow.is_reachable() {
+            return Ok(None);
+        }
+        let slot = self.world.flag(&channel);
+        self.world.slots.read(&slot).map(|_| self.hand_over(value, &slot)).transpose()
     }
 
     pub(super) fn send(&mut self, generator: &Value, call: &Call<'a>) -> Lowering<Value> {

@@ -3,7 +3,7 @@
 
 use ruff_python_ast::Expr;
 use silu_ir::{Effect, Op, SystemCall};
-use silu_semantic::library;
+use silu_semantic::{Member, library};
 use silu_syntax::shapes::parameters_of;
 
 use super::Body;
@@ -46,6 +46,12 @@ impl<'a> Body<'_, 'a> {
         if let Some(result) = self.call_data_view(name, call).or_else(|| self.call_introspection(name, call)) {
             return Some(result);
         }
+        // A class whose constructor is written out needs no function to stand for it.
+        let is_written =
+            |class: &_| matches!(self.world.project.own_member(*class, "__init__"), Some(Member::Method(_)));
+        if let Some(class) = self.world.model_of(name).filter(is_written).filter(|_| self.world.is_closed()) {
+            return Some(self.construct(class, call, &Ty::None));
+        }
         let name = spelled(name);
         let counted = format!("{name}__{}", call.positional.len());
         let exact = library::running(&counted).or_else(|| library::function(&counted));
@@ -73,7 +79,7 @@ impl<'a> Body<'_, 'a> {
             return library::running(&format!("{}__{name}", info.def.name));
         }
         let base = info.outside_bases().find_map(|it| it.strip_prefix("typing.")).filter(|_| self.world.is_closed())?;
-        let inherits = |it: &_| matches!(project.member(*it, name), None | Some(silu_semantic::Member::Outside(_)));
+        let inherits = |it: &_| matches!(project.member(*it, name), None | Some(Member::Outside(_)));
         let function = library::running(&format!("{}__{name}", base.trim_start_matches("Mutable")));
         function.filter(|_| self.classes_of(receiver).iter().all(inherits))
     }

@@ -138,7 +138,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn gathered_keywords(&mut self, keywords: &[(&'a str, Arg<'a>)]) -> Lowering<Value> {
-        let item = self.site(crate::slots::Role::Item);
+        let item = if keywords.is_empty() { Ty::Int } else { self.site(crate::slots::Role::Item) };
         let dict = self.op(silu_ir::Op::NewTable, &[], Ty::Dict(Ty::Str.into(), item.into()));
         self.update(&dict, "dict", &Call { positional: Vec::new(), keywords: keywords.into() }).map(|()| dict)
     }

@@ -407,6 +407,9 @@ impl<'a> Body<'_, 'a> {
             }
             (Ty::None, _) if key_type.member_like(&Ty::None).is_none() => invalid(body),
             (Ty::Str, Ty::Int) | (Ty::Int, Ty::Str) => invalid(body),
+            (Ty::List(_) | Ty::Dict(..), _) if body.world.is_closed() => {
+                body.inapplicable(format!("unhashable type: '{}'", key.ty.builtin_name()))
+            }
             (Ty::Object(class, _), Ty::Str | Ty::Int)
                 if body.world.is_open()
                     && body.world.project[*class].kind == silu_semantic::ClassKind::Plain

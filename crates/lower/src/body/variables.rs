@@ -353,6 +353,11 @@ impl<'a> Body<'_, 'a> {
             }
             Meaning::TopLevel(Binding::Variable(variable)) => {
                 let global = self.world.global(&variable);
+                let ty = self.world.global_type(global)?;
+                if self.world.is_closed() && self.world.slots.any_part(&ty, Ty::is_tracked) {
+                    let nothing = self.known(&ty, name).map(|ty| self.op(Op::Blank, &[], ty))?;
+                    self.effect(Effect::SetGlobal(global), &[&nothing]);
+                }
                 self.effect(Effect::UnsetGlobal(global), &[])
             }
             _ => return self.unsupported(format!("deleting '{name}'")),

@@ -89,7 +89,10 @@ pub fn unwind(world: &mut World, functions: &mut Vec<Function>, wanted: &BTreeSe
     while let Some((id, kinds)) = unwinder.copies.get(copies.len()).cloned() {
         copies.push(Rewriter::new(&mut unwinder, id).returning(kinds).0);
     }
-    rewritten.iter_mut().map(|it| &mut it.1).chain(&mut copies).for_each(crate::tidy::drop_unreachable);
+    // For the prover, code behind a statement that is not modelled may still run, and change what would be a constant.
+    if unwinder.carrier.is_some() {
+        rewritten.iter_mut().map(|it| &mut it.1).chain(&mut copies).for_each(crate::tidy::drop_unreachable);
+    }
     let ending = unwinder.carrier.map(|it| (it.end, it.ending(&functions[it.describe.index()])));
     rewritten.into_iter().chain(ending).for_each(|(id, function)| functions[id.index()] = function);
     functions.extend(copies);

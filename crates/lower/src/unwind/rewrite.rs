@@ -238,6 +238,12 @@ impl<'r, 'u, 'a> Rewriter<'r, 'u, 'a> {
                 }
             }
             (Mark::Matches | Mark::IsExactly, _) => self.matches(code, operands, mark),
+            (Mark::IfRaised, _) => {
+                let arrivals = operands[0].local().and_then(|exception| self.arrivals.get(&exception));
+                if arrivals.is_some_and(|sites| !sites.is_empty()) {
+                    code.extend(self.block(inner))
+                }
+            }
             (Mark::Reraise, _) => self.reraise(code, operands),
             (Mark::Try | Mark::Raise | Mark::Yield | Mark::Consume | Mark::Manage | Mark::Resume, _) => {
                 unreachable!("{mark:?} is malformed, or was left by fusing")

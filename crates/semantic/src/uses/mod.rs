@@ -160,6 +160,12 @@ impl<'a> Project<'a> {
         self.uses.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// The attributes that some code assigns on anything but its own receiver, in no order. The cache does not see this read.
+    pub fn stored_from_outside(&self) -> impl Iterator<Item = &str> {
+        let is_such = |it: &Use| it.access.binds() && matches!(it.owner, Owner::Other(_));
+        self.uses.by_name.iter().filter(move |it| it.1.iter().any(is_such)).map(|it| it.0.as_str())
+    }
+
     /// All that may be uses of this variable, with how each spells it.
     pub fn uses_of(&self, variable: &Variable) -> Vec<(&str, Use<'a>)> {
         crate::reads::note_name(&variable.name);

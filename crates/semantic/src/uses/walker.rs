@@ -214,6 +214,8 @@ impl<'a> Walker<'_, 'a> {
         let only_reads = builtin.is_some_and(|name| {
             READING_BUILTINS.split(' ').any(|it| it == name)
                 && !self.project.scope(self.unit.file()).names.contains_key(name)
+                // The result may then be one of the arguments.
+                && !(matches!(name, "max" | "min" | "sum") && arguments.len() > 1)
         });
         let consumer = builtin
             .filter(|name| !self.project.scope(self.unit.file()).names.contains_key(*name))
