@@ -155,7 +155,7 @@ def test_failure_is_blamed_on_the_users_line(silu, code, message):
     ("code", "cause"),
     [
         ("def f(x): return x.expandtabs()\nf('')", "expandtabs"),
-        ("def f(x): return complex(x)\nf(1)", "complex"),
+        ("def f(x): return memoryview(x)\nf(1)", "memoryview"),
         ("def f(x: int) -> int: return [x]", "expected int"),
         ("def f(xs: list[int]) -> None: pass\nf([1, 'a'])", "expected int"),
         ("def f(a, b=f(1)): return b", "before its definition"),

@@ -26,7 +26,7 @@ def test_solver_is_not_looked_for(silu, command):
 @pytest.mark.parametrize("command", ["check", "interpret"])
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("x: int = 'a'", "str"), ("print(complex(1))", "complex"), ("print(nowhere)", "nowhere")],
+    [("x: int = 'a'", "str"), ("print(memoryview(1))", "memoryview"), ("print(nowhere)", "nowhere")],
     ids=["type", "unsupported", "undefined"],
 )
 def test_program_outside_the_language_is_refused(silu, command, line, cause):
