@@ -114,7 +114,9 @@ class Runs(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         return self.copies.get(name) or __import__(name, *rest)
 
     def as_main(self, name: str) -> types.ModuleType:
-        """As `python -m` runs it."""
+        """As `python -m` runs it. A package's own file runs only by being imported."""
+        if self.paths[name].endswith("__init__.py"):
+            return importlib.import_module(name)
         if package := name.rpartition(".")[0]:
             importlib.import_module(package)
         module = sys.modules["__main__"] = types.ModuleType("__main__")

@@ -3,7 +3,6 @@
 use ruff_python_ast::{self as ast, Expr, Operator};
 use ruff_text_size::{Ranged, TextRange};
 use silu_ir::FileId;
-use silu_syntax::shapes::root_of;
 
 use crate::function::is_overload;
 use crate::scope::{Definition, Kind, Place, surely_binds};
@@ -50,6 +49,7 @@ pub struct Bindings<'a> {
     pub annotation: Option<&'a Expr>,
     /// Top-level code assigns it and nothing deletes it.
     pub stays_set: bool,
+    pub may_be_deleted: bool,
     /// Importing its file may assign it.
     pub is_set_on_import: bool,
     /// `setattr`, `globals()` or the like may bind it.
@@ -274,9 +274,12 @@ impl<'a> Project<'a> {
         if is_replaced() && (!definitions.is_empty() || !scope.stars.is_empty() || is_builtin()) {
             return Some(format!("'{name}' may be bound through a computed name, or from a class's body"));
         }
+        if definitions.iter().any(|it| matches!(it.kind, Kind::DeclareInFunction)) {
+            return Some(format!("'{name}' is a global that a class or an import inside a function binds"));
+        }
         let is_set = |it: &Definition| match it.kind {
             Kind::Value(value) => value.as_boolean_literal_expr().is_none_or(|it| it.value),
-            kind => matches!(kind, Kind::Assign),
+            kind => matches!(kind, Kind::Assign | Kind::DeclareInFunction),
         };
         if definitions.iter().any(|it| it.place == Place::Typing)
             && scope.definitions("TYPE_CHECKING").iter().any(is_set)
@@ -305,7 +308,7 @@ impl<'a> Project<'a> {
             Kind::Value(value) if is_single || query.phase == Phase::Typing => {
                 self.alias(file, value, query.further()?)
             }
-            Kind::Value(_) | Kind::Annotate(_) | Kind::Assign | Kind::Delete => None,
+            Kind::Value(_) | Kind::Annotate(_) | Kind::DeclareInFunction | Kind::Assign | Kind::Delete => None,
         }
     }
 
@@ -318,10 +321,7 @@ impl<'a> Project<'a> {
                 _ => None,
             },
             Expr::Name(_) | Expr::Attribute(_)
-                if query.phase == Phase::Running
-                    && root_of(value)
-                        .as_name_expr()
-                        .is_some_and(|it| !self.is_bound_before(file, &it.id, value.start().into())) =>
+                if query.phase == Phase::Running && !self.is_path_bound(file, value, query) =>
             {
                 None
             }
@@ -407,13 +407,15 @@ impl<'a> Project<'a> {
                         && !self.changes_from_elsewhere(source).2
                         && !self.scope(source.file).definitions(name).iter().any(|it| matches!(it.kind, Kind::Delete))
                 });
+        let may_be_deleted = is_deleted || live.iter().any(|it| matches!(it.kind, Kind::Delete));
         Bindings {
             only_value: only_value.filter(|_| !is_rebound && !is_reflected),
             annotation,
             is_set_on_import: !scope.stars.is_empty()
                 || live.iter().any(|it| it.place == Place::InFunction && self.is_run_by_top_level_call(file, it.stmt))
                 || live.iter().any(|it| it.place <= Place::Sometimes),
-            stays_set: is_set && !is_deleted && !live.iter().any(|it| matches!(it.kind, Kind::Delete)),
+            stays_set: is_set && !may_be_deleted,
+            may_be_deleted,
             is_reflected,
         }
     }

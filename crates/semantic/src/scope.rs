@@ -29,6 +29,12 @@ pub struct Definition<'a> {
     pub place: Place,
 }
 
+impl Definition<'_> {
+    pub fn always_binds(&self) -> bool {
+        self.place == Place::Always && !matches!(self.kind, Kind::Annotate(_))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Kind<'a> {
     Def(&'a ast::StmtFunctionDef),
@@ -40,6 +46,8 @@ pub enum Kind<'a> {
     /// It gives no value.
     Annotate(&'a Expr),
     TypeAlias(&'a ast::StmtTypeAlias),
+    /// A class or an import, in a function that declares the name `global`.
+    DeclareInFunction,
     Assign,
     Delete,
 }
@@ -105,7 +113,8 @@ fn kind_of<'a>(bind: &Bind<'a>) -> Kind<'a> {
     match bind.how {
         How::Annotate(annotation) => Kind::Annotate(annotation),
         How::Delete => Kind::Delete,
-        How::Assign | How::Walrus | How::Def(_) | How::Declare => Kind::Assign,
+        How::Assign | How::Walrus | How::Def(_) => Kind::Assign,
+        How::Declare => Kind::DeclareInFunction,
     }
 }
 

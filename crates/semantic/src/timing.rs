@@ -2,10 +2,11 @@
 
 use crate::names::{MAX_STEPS, Query};
 use crate::scope::{Definition, Place, surely_binds};
-use crate::{ModuleId, Project};
-use ruff_python_ast::Stmt;
+use crate::{Binding, ModuleId, Project, Variable};
+use ruff_python_ast::{Expr, Stmt};
 use ruff_text_size::Ranged;
 use silu_ir::FileId;
+use silu_syntax::names::bound_by;
 
 impl<'a> Project<'a> {
     /// False when the statements that bind a function, a class or an import may not have run.
@@ -21,7 +22,7 @@ impl<'a> Project<'a> {
             .iter()
             .filter(|it| query.further().and_then(|query| self.by_star(file, it.0, name, query)).is_some());
         let first_star = || stars.map(|it| it.1).min();
-        definitions.iter().any(|it| it.place == Place::Always)
+        definitions.iter().any(Definition::always_binds)
             || first_star().map_or(definitions.is_empty(), |place| place == Place::Always)
             || surely_binds(self.body(file), name)
     }
@@ -35,9 +36,34 @@ impl<'a> Project<'a> {
     pub fn is_bound_before(&self, file: FileId, name: &str, offset: u32) -> bool {
         let (scope, is_earlier) = (self.scope(file), |it: &Definition| u32::from(it.stmt.end()) <= offset);
         let definitions = scope.definitions(name);
-        definitions.iter().any(|it| it.place == Place::Always && is_earlier(it))
+        definitions.iter().any(|it| it.always_binds() && is_earlier(it))
             || (!scope.stars.is_empty() || definitions.iter().all(is_earlier)) && self.is_surely_bound(file, name)
             || self.is_bound_in_block(file, name, offset)
+    }
+
+    /// Whether each part of a dotted name in top-level code is bound by then.
+    pub(crate) fn is_path_bound(&self, file: FileId, path: &Expr, query: Query) -> bool {
+        match path {
+            Expr::Name(name) => self.is_bound_before(file, &name.id, name.start().into()),
+            Expr::Attribute(member) => {
+                let owner = match self.path(file, &member.value, query) {
+                    Some(Binding::Module(module)) => self.file_of(module),
+                    _ => None,
+                };
+                self.is_path_bound(file, &member.value, query)
+                    && owner.is_none_or(|it| self.is_surely_bound(it, &member.attr))
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether top-level code at this offset gets the file's own variable, and not the builtin of that name.
+    pub fn hides_builtin_at(&self, file: FileId, name: &str, offset: u32) -> bool {
+        let variable = Variable { file, class: None, name: name.into() };
+        let bindings = self.bindings(&variable, true);
+        let is_bound = bindings.is_set_on_import && self.is_bound_before(file, name, offset)
+            || self.is_bound_in_block(file, name, offset);
+        is_bound && !bindings.may_be_deleted
     }
 
     fn is_bound_in_block(&self, file: FileId, name: &str, offset: u32) -> bool {
@@ -55,7 +81,13 @@ impl<'a> Project<'a> {
         let attempts = mentions.blocks.iter().copied().flatten().filter_map(Stmt::as_try_stmt);
         let mut succeeded = attempts
             .filter(|it| it.orelse.iter().any(|it| it.range().contains(offset.into())) && surely_binds(&it.body, name));
+        let loops = mentions.blocks.iter().copied().flatten().filter_map(Stmt::as_for_stmt);
+        let mut turning = loops.filter(|it| {
+            it.body.iter().any(|it| it.range().contains(offset.into()))
+                && bound_by(&it.target).bindings.iter().any(|it| it.name == name)
+        });
         mentions.blocks.iter().copied().filter(binds_before).any(|block| !is_inner(block))
+            || turning.any(|it| !is_inner(&it.body))
             || succeeded.any(|it| !is_inner(&it.body))
     }
 

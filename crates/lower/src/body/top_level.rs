@@ -1,7 +1,7 @@
 //! What a file's own names mean inside a function, and reading and storing its globals.
 
 use ruff_python_ast::Expr;
-use silu_ir::{CheckKind, Effect, GlobalId, Op};
+use silu_ir::{CheckKind, Effect, GlobalId, Op, Origin};
 use silu_semantic::{Binding, Known};
 
 use super::Body;
@@ -81,9 +81,8 @@ impl<'a> Body<'_, 'a> {
                 let hides_builtin = self.world.is_open() && variable.class.is_none() && !super::is_undefined(name);
                 let project = self.world.project;
                 let may_be_unset = || match self.world.routine(self.id).origin {
-                    silu_ir::Origin::Module { .. } => false,
-                    silu_ir::Origin::Initializer(_) if variable.file == self.span.file => {
-                        !project.is_bound_before(variable.file, name, self.span.start)
+                    Origin::Module { .. } | Origin::Initializer(_) if variable.file == self.span.file => {
+                        !project.hides_builtin_at(variable.file, name, self.span.start)
                     }
                     _ => !project.bindings(&variable, false).stays_set,
                 };

@@ -445,9 +445,11 @@ impl<'a, 's> Ladder<'a, 's> {
             .findings(|site, failure| failure.in_python.is_some() == has_finding && !self.search.is_accepted(site));
         match findings.first() {
             Some(Finding { site, replay, .. }) if site.silu_only && program[site.span.file].is_python() => {
-                let (line, replay) = (program.line_label(site.span), replay.replace('\n', "; "));
+                let line = program.line_label(site.span);
+                let input =
+                    if replay.is_empty() { String::new() } else { format!(" for {}", replay.replace('\n', "; ")) };
                 let reason = format!(
-                    "{} at line {line} for {replay}, where Python goes on in a way that is not modelled",
+                    "{} at line {line}{input}, where Python goes on in a way that is not modelled",
                     site.summary
                 );
                 return Verdict::Unknown(reason, findings.iter().map(|it| it.site.clone()).chain(open).collect());

@@ -137,7 +137,7 @@ impl<'a> Project<'a> {
             });
             for (name, _) in class.scope.names.iter().filter(|it| it.1.iter().any(is_value)) {
                 let mut stores = self.uses(name).iter().filter(|it| it.access.binds());
-                if stores.any(|it| self.may_be_on_class(it, class.id) && *is_passed)
+                if stores.any(|it| self.may_be_on_class(it, class.id) && *is_passed || self.ends_in_class(it, class.id))
                     || self.uses.set_by_helpers.contains(name) && (*is_passed || *is_asked_for)
                 {
                     found.push((class.id, name.clone()));
@@ -145,6 +145,15 @@ impl<'a> Project<'a> {
             }
         }
         self.uses.set_through_alias.extend(found);
+    }
+
+    /// Whether the store is on `x.Name`, which is the class or a subclass if `x` turns out to be a certain module.
+    fn ends_in_class(&self, store: &Use<'a>, class: ClassId) -> bool {
+        let Owner::Other(Expr::Attribute(member)) = store.owner else { return false };
+        let files = self.own_files().filter(|it| self.scope(*it).names.contains_key(member.attr.as_str()));
+        files
+            .map(|file| self.lookup(file, &member.attr))
+            .any(|it| matches!(it, Binding::Class(named) if self.is_subclass(named, class)))
     }
 
     /// Whether code hands the class on as a value: by one of its names, as `cls`, or to a decorator.
