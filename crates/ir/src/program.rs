@@ -184,7 +184,9 @@ pub struct Global {
     pub stays_set: bool,
     /// Importing its file may assign it.
     pub is_set_on_import: bool,
-    /// It holds a default argument, so no source can name it.
+    /// It holds the default of a parameter or a field. Assigning a class attribute of its name leaves that as it was.
+    pub is_default: bool,
+    /// No source can name it.
     pub hidden: bool,
 }
 

@@ -7,7 +7,8 @@ use crate::ty::Ty;
 use crate::world::{Derived, Source, World};
 use ruff_python_ast::Expr;
 use silu_ir::{FunctionId, Passing};
-use silu_semantic::{ClassId, ClassKind, Context, FieldDefault, Member};
+use silu_semantic::{ClassId, ClassKind, Context, DataField, FieldDefault, Member, Variable};
+use silu_syntax::shapes::is_literal;
 
 impl<'a> World<'a> {
     /// The routine that initializes an instance, unless outside code or nothing at all does.
@@ -38,6 +39,28 @@ impl<'a> World<'a> {
         }
     }
 
+    /// A default is computed once, for the class that declares it and all its subclasses.
+    fn field_default(&mut self, field: &DataField<'a>, value: &'a Expr, ty: &Ty) -> DefaultValue<'a> {
+        let (owner, key) = (&self.project[field.owner], (field.owner, field.name));
+        if let Some(variable) = self.variable_with_default(field).filter(|_| !is_literal(value)) {
+            let global = self.global(&variable);
+            return self.stored_default(global, ty);
+        }
+        if let Some(default) = self.globals.field_defaults.get(&key) {
+            return *default;
+        }
+        let (scope, name) = ((owner.file, Some(field.owner)), format!("{}.{}", owner.name, field.name));
+        let default = self.default_value(value, ty, scope, name);
+        self.globals.field_defaults.insert(key, default);
+        default
+    }
+
+    /// The class attribute of the field's name, if that always holds the field's default.
+    pub fn variable_with_default(&self, field: &DataField<'a>) -> Option<Variable> {
+        let Member::Variable(variable) = self.project.own_member(field.owner, field.name)? else { return None };
+        self.project.bindings(&variable, false).only_value.map(|_| variable)
+    }
+
     /// Those of the `__init__` that a dataclass gets.
     pub fn data_parameters(&mut self, class: ClassId) -> Lowering<Vec<Parameter<'a>>> {
         let (project, span, mut parameters) = (self.project, self.project[class].span(), Vec::<Parameter>::new());
@@ -65,12 +88,7 @@ impl<'a> World<'a> {
                         format!("the field '{name}' has a mutable default; use `field(default_factory=...)`"),
                     ));
                 }
-                Some(FieldDefault::Value(value)) => Some(self.default_value(
-                    value,
-                    &ty,
-                    (file, Some(field.owner)),
-                    format!("{}.{name}", project[class].name),
-                )),
+                Some(FieldDefault::Value(value)) => Some(self.field_default(&field, value, &ty)),
                 Some(FieldDefault::Unknown) => {
                     return Err(Fault::unsupported(span, format!("an option of the field '{name}'")));
                 }

@@ -304,6 +304,7 @@ fn globals(world: &mut World, namespace: &Namespace) -> Vec<Global> {
             ty: ty.unwrap_or(Type::None),
             initializer: entry.initializer.filter(|_| !is_rebound),
             stays_set: entry.stays_set,
+            is_default: entry.is_default,
             is_set_on_import: entry
                 .variable
                 .as_ref()

@@ -11,7 +11,7 @@ use crate::fault::{Fault, Lowering};
 use crate::hints::is_callable;
 use crate::hints::{Site, is_vague};
 use crate::horizon::State;
-use crate::signature::Signature;
+use crate::signature::{DefaultValue, Signature};
 use crate::ty::Ty;
 use crate::world::{Source, World};
 use crate::wrappers::{Interface, Wrapper};
@@ -26,6 +26,8 @@ pub struct Globals<'a> {
     ids: FxHashMap<Variable, GlobalId>,
     /// What the names of functions with the project's own decorators hold.
     decorated: FxHashMap<Def<'a>, GlobalId>,
+    /// The defaults of data fields that no class attribute holds, by the class that declares them.
+    pub field_defaults: FxHashMap<(ClassId, &'a str), DefaultValue<'a>>,
     environment: Option<GlobalId>,
     /// The names and attributes that code which is not understood does more with than look into.
     pub named_unseen: FxHashSet<String>,
@@ -40,6 +42,7 @@ pub struct Global {
     pub ty: Lowering<Ty>,
     pub initializer: Option<FunctionId>,
     pub stays_set: bool,
+    pub is_default: bool,
     /// All the code that may bind or change it has been demanded.
     has_its_users: bool,
 }
@@ -87,6 +90,8 @@ impl<'a> World<'a> {
         };
         let id = self.add_global(name.clone(), Some(variable.clone()), ty.clone(), bindings.stays_set);
         self.globals.ids.insert(variable.clone(), id);
+        self.globals.entries[id.index()].is_default =
+            bindings.only_value.is_some() && class.is_some_and(|it| self.project.data_field(it, name).is_some());
         bindings.only_value.into_iter().for_each(|(value, _)| self.add_initializer(id, file, class, value));
         if let (true, true, Ok(ty)) = (bindings.is_reflected, self.is_open(), &ty) {
             let span = span_in(file, bindings.only_value.map_or(Default::default(), |it| it.0.range()));
@@ -139,7 +144,15 @@ impl<'a> World<'a> {
         ty: Lowering<Ty>,
         stays_set: bool,
     ) -> GlobalId {
-        self.globals.entries.push(Global { name, variable, ty, initializer: None, stays_set, has_its_users: false });
+        self.globals.entries.push(Global {
+            name,
+            variable,
+            ty,
+            initializer: None,
+            stays_set,
+            is_default: false,
+            has_its_users: false,
+        });
         GlobalId(self.globals.entries.len() as u32 - 1)
     }
 

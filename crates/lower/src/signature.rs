@@ -389,12 +389,17 @@ impl<'a> World<'a> {
             // Each variant of the function has slots of its own, which the default widens like any argument.
             let held = if self.is_closed() && self.slots.is_open(ty) { self.slots.fresh() } else { ty.clone() };
             let global = self.hidden_global(name, held, scope, value);
-            // The default is among what the parameter may hold, whether or not any call leaves it out.
-            if self.slots.any_part(ty, |ty| matches!(ty, Ty::Outside(_, hint) if crate::hints::is_callable(hint))) {
-                _ = self.global_type(global);
-            }
-            DefaultValue::Stored(global)
+            self.stored_default(global, ty)
         }
+    }
+
+    pub fn stored_default(&mut self, global: GlobalId, parameter: &Ty) -> DefaultValue<'a> {
+        self.globals.entries[global.index()].is_default = true;
+        // The default is among what the parameter may hold, whether or not any call leaves it out.
+        if self.slots.any_part(parameter, |ty| matches!(ty, Ty::Outside(_, hint) if crate::hints::is_callable(hint))) {
+            _ = self.global_type(global);
+        }
+        DefaultValue::Stored(global)
     }
 }
 

@@ -100,11 +100,24 @@ impl<'a> Body<'_, 'a> {
     fn define_defaults(&mut self, source: Source<'a>) -> Lowering<()> {
         let function = self.world.declare(source);
         let signature = self.world.routine(function).signature.clone()?;
-        let stored = signature
-            .parameters
-            .iter()
-            .filter_map(|it| if let Some(DefaultValue::Stored(global)) = it.default { Some(global) } else { None });
-        stored.into_iter().try_for_each(|global| self.initialize(global))
+        for parameter in &signature.parameters {
+            let is_computed =
+                matches!(source, Source::Derived(class, _) if self.has_default_yet(class, parameter.name));
+            if let (Some(DefaultValue::Stored(global)), false) = (parameter.default, is_computed) {
+                self.initialize(global)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the class's body, or the definition of a base, has computed the default of this field.
+    fn has_default_yet(&self, class: ClassId, field: &str) -> bool {
+        let project = self.world.project;
+        project.data_field(class, field).is_some_and(|field| {
+            self.world.variable_with_default(&field).is_some()
+                || field.owner != class
+                    && project.own_member(field.owner, "__init__") == Some(Member::Derived(field.owner))
+        })
     }
 
     fn define_class(&mut self, class: ClassId) -> Lowering<()> {
@@ -191,8 +204,6 @@ impl<'a> Body<'_, 'a> {
             {
                 Ok(())
             }
-            // It is computed once, as the field's default.
-            Some(_) if project.data_field(class, &name).is_some() && !is_literal(value) => Ok(()),
             Some(_) => self.define_constant(&variable),
             None => {
                 let (global, outer) = (self.world.global(&variable), self.class_body.replace(class));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use silu_interp::{Console, Datum, Limits, Machine, Objects, Stop, Value};
-use silu_ir::{DefaultValue, Effect, FunctionId, GlobalId, LocalId, Op, Operand, Program, Reach, Stmt, Type};
+use silu_ir::{Effect, FunctionId, GlobalId, LocalId, Op, Operand, Program, Reach, Stmt, Type};
 
 use super::Footprint;
 
@@ -27,13 +27,6 @@ impl Constants {
         let (mut input, mut output) = (std::io::empty(), std::io::sink());
         let mut machine = Machine::new(program, Console { input: &mut input, output: &mut output }, LIMITS);
         let (order, readers) = (dependency_order(program, footprints), readers(program));
-        // A caller that leaves an argument out gives the object another name.
-        let defaults =
-            program.functions.iter().flat_map(|function| &function.signature).filter_map(|it| match it.default {
-                Some(DefaultValue::Global(global)) => Some(global),
-                Some(DefaultValue::Constant(_)) | None => None,
-            });
-        let defaults: BTreeSet<GlobalId> = defaults.collect();
         let (mut constants, mut harmless, mut from_outside) = (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
         let mut spare = SPARE_STEPS;
         for &global in &order {
@@ -61,7 +54,8 @@ impl Constants {
             };
             harmless.insert(global);
             let is_kept = || {
-                !defaults.contains(&global)
+                // A caller that leaves an argument out gives the object another name.
+                !program[global].is_default
                     && !is_given_away(program, initializer)
                     && stays_untouched(program, &readers[global.index()], global)
             };

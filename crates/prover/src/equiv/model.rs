@@ -133,6 +133,7 @@ pub fn with_world_as_state(source: &Program) -> Program {
             initializer: None,
             changes_unseen: false,
             is_set_on_import: true,
+            is_default: false,
             stays_set: true,
             hidden: true,
         });

@@ -246,8 +246,19 @@ fn of_program(analysis: &Analysis) -> u128 {
         }
     }
     for (id, global) in (0..).map(GlobalId).zip(&program.globals) {
-        let Global { name, aliases, ty, initializer, changes_unseen, stays_set, is_set_on_import, hidden } = global;
-        sum.add((name, aliases, ty, initializer.is_some(), changes_unseen, stays_set, is_set_on_import, hidden));
+        let Global { name, aliases, ty, initializer, changes_unseen, stays_set, is_set_on_import, is_default, hidden } =
+            global;
+        sum.add((
+            name,
+            aliases,
+            ty,
+            initializer.is_some(),
+            changes_unseen,
+            stays_set,
+            is_set_on_import,
+            is_default,
+            hidden,
+        ));
         sum.add((constants.values.contains_key(&id), constants.harmless.contains(&id)));
     }
     sum.finish()

@@ -173,6 +173,7 @@ fn is_assignable(analysis: &Analysis, makers: &Makers, id: GlobalId) -> bool {
     let is_fixed = global.initializer.is_some() && !global.ty.holds_references();
     let is_off_limits = is_constant || is_fixed || (name.starts_with('_') && (!owner.is_empty() || global.stays_set));
     !global.hidden
+        && !global.is_default
         && (analysis.objects == analysis::Objects::Arbitrary || !is_off_limits)
         && !matches!(global.ty, Type::Outside(_))
         && makers.rank(&global.ty).is_some()

@@ -142,6 +142,7 @@ impl Module {
             initializer,
             changes_unseen: false,
             is_set_on_import: true,
+            is_default: false,
             stays_set: true,
             hidden: false,
         });

@@ -317,6 +317,15 @@ impl<'a> Visitor<'a> for Walker<'_, 'a> {
             Stmt::Global(global) if matches!(self.class, Some((_, true))) => {
                 self.uses.tampered.extend(global.names.iter().map(|name| (self.unit.file(), name.to_string())))
             }
+            // A `def` or a pattern binds its name where no expression shows it.
+            Stmt::Global(global) if let Unit::Def(def) = self.unit => {
+                for name in &global.names {
+                    let mut definitions = self.project.scope(def.file).definitions(name).iter();
+                    if definitions.any(|it| def.syntax.range.contains_range(it.stmt)) {
+                        self.note(name, Access::Store(None), Owner::None);
+                    }
+                }
+            }
             Stmt::ClassDef(class) => {
                 self.class = Some((self.classes[&class.range], true));
                 walk_stmt(self, stmt);
