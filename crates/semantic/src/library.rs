@@ -59,7 +59,9 @@ pub static FILES: LazyLock<Vec<ParsedFile>> = LazyLock::new(|| {
         "running/random",
         "running/seeds",
         "running/sequences",
+        "running/spread",
         "running/streams",
+        "running/substitution",
         "running/templates",
         "running/time"
     )

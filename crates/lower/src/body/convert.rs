@@ -366,7 +366,9 @@ impl Body<'_, '_> {
             return Ok(exception);
         }
         if !self.world.is_open() {
-            return self.unsupported(format!("inheriting from `{}`", self.world.hint_name(&base)));
+            let is_stand_in = matches!(object.ty, Ty::Object(class, _) if silu_semantic::library::contains(self.world.project[class].file));
+            let how = if is_stand_in { "this use of" } else { "inheriting from" };
+            return self.unsupported(format!("{how} `{}`", self.world.hint_name(&base)));
         }
         let ty = self.world.slots.catalog.outside(base);
         Ok(self.op(Op::Cast, &[object], ty))

@@ -66,13 +66,17 @@ impl<'w, 'a> Body<'w, 'a> {
                 }
                 if !matches!(&ty, Type::List(row) if matches!(**row, Type::List(_))) {
                     if self.world.is_closed() {
-                        return self.library("in_step", &[rows]).and_then(|it| self.open_value(&it)).map(Some);
+                        return self
+                            .library("in_step", &[rows, Value::bool(false)])
+                            .and_then(|it| self.open_value(&it))
+                            .map(Some);
                     }
                     return self.unsupported("`zip(*rows)` of anything but a list of lists or tuples");
                 }
                 let columns = self.library("columns", &[Value { ty: self.world.restore(&ty), ..rows }])?;
                 self.open_value(&columns)?
             }
+            _ if let Some(items) = self.call_spread_variant(name, call) => self.open_value(&items?)?,
             Known::Zip if !call.positional.is_empty() => {
                 let all = call
                     .positional

@@ -52,6 +52,9 @@ impl<'a> Body<'_, 'a> {
         if let Some(class) = self.world.model_of(name).filter(is_written).filter(|_| self.world.is_closed()) {
             return Some(self.construct(class, call, &Ty::None));
         }
+        if let Some(result) = self.call_spread_variant(name, call) {
+            return Some(result);
+        }
         let name = spelled(name);
         let counted = format!("{name}__{}", call.positional.len());
         let exact = library::running(&counted).or_else(|| library::function(&counted));
@@ -62,6 +65,13 @@ impl<'a> Body<'_, 'a> {
                 Some((_, None)) if let Some(either) = library::running(&format!("{name}__either")) => either,
                 _ => exact.filter(|_| !call.is_spread()).unwrap_or(function),
             };
+        Some(self.call_generic(function, call))
+    }
+
+    /// A call with a `*`, of a builtin that the library has in a form for any number of arguments.
+    pub(super) fn call_spread_variant(&mut self, name: &str, call: &Call<'a>) -> Option<Lowering<Value>> {
+        let is_spread = self.world.is_closed() && call.is_spread();
+        let function = library::running(&format!("{}__spread", spelled(name))).filter(|_| is_spread)?;
         Some(self.call_generic(function, call))
     }
 
