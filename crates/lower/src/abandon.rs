@@ -14,7 +14,7 @@ use silu_semantic::{Def, Project};
 use silu_syntax::names::{bound_in, mentioned_in};
 use silu_syntax::shapes::is_name;
 
-use crate::build::{temporary, truth};
+use crate::build::{blank, temporary, truth};
 use crate::helpers::Hidden;
 use crate::world::{Source, World};
 
@@ -112,10 +112,6 @@ fn holds(holders: &BTreeSet<Type>, ty: &Type) -> bool {
 
 fn mentions(stmt: &Stmt) -> impl Iterator<Item = LocalId> {
     stmt.operands().iter().filter_map(Operand::local).chain(stmt.dest())
-}
-
-fn blank(local: LocalId) -> Stmt {
-    Stmt::Assign { dest: local, op: Op::Blank, args: Vec::new() }
 }
 
 /// Over one function. It concerns only the locals that can hold a frame.

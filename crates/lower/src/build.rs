@@ -14,6 +14,10 @@ pub fn copy(dest: LocalId, value: Operand) -> Stmt {
     Stmt::Assign { dest, op: Op::Copy, args: vec![value] }
 }
 
+pub fn blank(dest: LocalId) -> Stmt {
+    Stmt::Assign { dest, op: Op::Blank, args: Vec::new() }
+}
+
 pub fn when(condition: Operand, then: Block) -> Stmt {
     Stmt::If { condition, then, otherwise: Vec::new(), span: None }
 }

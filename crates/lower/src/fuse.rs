@@ -3,8 +3,9 @@
 //! The call that opens a [`Mark::Consume`] gives way to the generator's code, with the rest of the mark in place of each
 //! `yield`. For a generator that is kept as a value, [`crate::suspend`] cuts that code at each `yield` instead.
 
-use silu_ir::{Block, Function, FunctionId, LocalId, Op, Operand, Span, Stmt, walk, walk_mut};
+use silu_ir::{Block, Function, FunctionId, LocalId, Op, Operand, Span, Stmt, Type, walk, walk_mut};
 
+use crate::build::{blank, copy, temporary};
 use crate::marks::{Mark, is_reserved, next_label};
 use crate::suspend::{self, Frames, Resuming};
 
@@ -100,7 +101,8 @@ impl Fuser<'_, '_> {
             );
         }
         let (generator, host) = (self.functions[callee.index()].clone(), &mut self.functions[id.index()]);
-        let is_blamed_on_call = generator.is_library() && !host.is_library();
+        let is_own = !generator.is_library();
+        let is_blamed_on_call = !is_own && !host.is_library();
         let (mut code, mut yields) = ([generator.requires, generator.body].concat(), 0);
         walk(&code, &mut |stmt| yields += usize::from(matches!(Mark::of(stmt), Some((Mark::Yield, ..)))));
         let repeated = if mark == Mark::Resume { size(&code) } else { size(consumer) };
@@ -111,10 +113,13 @@ impl Fuser<'_, '_> {
         }
         let (first_local, first_label) = (host.locals.len() as u32, *labels);
         // For [`crate::abandon`] they are the consumer's temporaries, which hold nothing once the loop is over.
-        host.locals.extend(generator.locals.into_iter().map(|it| silu_ir::Local {
-            name: it.name.filter(|_| self.purpose != Resuming::Watched || mark == Mark::Resume),
-            ..it
-        }));
+        let is_watched = self.purpose == Resuming::Watched && mark != Mark::Resume;
+        let locals = (first_local..).map(LocalId).zip(&generator.locals).filter(|_| is_watched && is_own);
+        let variables =
+            Vec::from_iter(locals.filter(|it| it.1.name.is_some() && it.1.ty.holds_references()).map(|it| it.0));
+        host.locals.extend(
+            generator.locals.into_iter().map(|it| silu_ir::Local { name: it.name.filter(|_| !is_watched), ..it }),
+        );
         *labels += next_label(&code);
         walk_mut(&mut code, &mut |stmt| {
             renumber(stmt, first_local, first_label);
@@ -122,15 +127,23 @@ impl Fuser<'_, '_> {
                 move_to(stmt, *span);
             }
         });
-        let copy = |dest, value: &Operand| Stmt::Assign { dest, op: Op::Copy, args: vec![value.clone()] };
-        let passed = (first_local..).zip(args).map(|(local, argument)| copy(LocalId(local), argument));
-        let mut code = Vec::from_iter(passed.chain(code));
+        let passed = (first_local..).zip(args).map(|(local, argument)| copy(LocalId(local), argument.clone()));
+        // Until then each variable holds its value, whether or not it is read again.
+        let keep = |it: &LocalId| Stmt::Assign {
+            dest: temporary(host, Type::None),
+            op: Op::Keep,
+            args: vec![Operand::Local(*it)],
+        };
+        let kept = Vec::from_iter(variables.iter().map(keep));
+        let mut code = Vec::from_iter(variables.into_iter().map(blank).chain(passed).chain(code).chain(kept.clone()));
         if mark == Mark::Resume {
             return suspend::resumable(host, operands, *item, code, self.purpose, &mut self.frames);
         }
         let within =
             |around: Mark, code| if mark == Mark::Consume { vec![around.stmt(Vec::new(), code)] } else { code };
-        replace_yields(&mut code, &mut |yielded| within(Mark::Consumer, [&[copy(*item, yielded)], consumer].concat()));
+        replace_yields(&mut code, &mut |yielded| {
+            within(Mark::Consumer, [&[copy(*item, yielded.clone())], consumer, &kept].concat())
+        });
         within(Mark::Generator, code)
     }
 }

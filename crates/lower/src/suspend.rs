@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 use silu_ir::{Block, Comparison, Effect, Field, Function, Label, LocalId, Op, Operand, RecordId, Stmt, Type};
 
-use crate::build::{self, int, truth, when};
+use crate::build::{self, blank, int, truth, when};
 use crate::fuse::replace_yields;
 use crate::marks::Mark;
 
@@ -50,7 +50,6 @@ pub fn resumable(
             *stmt = Mark::Yield.stmt(vec![operands[0].clone(), int(count)], Vec::new());
         }
     });
-    let blank = |local: LocalId| Stmt::Assign { dest: local, op: Op::Blank, args: Vec::new() };
     let opening = if is_run { exit_if_closing(host, frame) } else { Vec::new() };
     let variables = (0..).map(LocalId).zip(&host.locals).skip(host.parameter_count).filter(|it| it.1.name.is_some());
     let held = BTreeSet::from_iter(variables.map(|it| it.0).filter(|_| purpose == Resuming::Watched));
