@@ -154,7 +154,7 @@ def test_failure_is_blamed_on_the_users_line(silu, code, message):
 @pytest.mark.parametrize(
     ("code", "cause"),
     [
-        ("def f(x): return x.conjugate()\nf(1)", "conjugate"),
+        ("def f(x): return x.expandtabs()\nf(b'')", "expandtabs"),
         ("import os\nos.environ['A'] = 'b'", "this use of `os._Environ`"),
         ("def f(x): return memoryview(x)\nf(1)", "memoryview"),
         ("def f(x: int) -> int: return [x]", "expected int"),
