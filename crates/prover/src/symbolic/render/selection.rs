@@ -52,6 +52,8 @@ impl Renderer<'_> {
         let selected: Vec<&Type> =
             members.iter().enumerate().filter(|(index, _)| is_selected(*index)).map(|member| member.1).collect();
         let classes: Vec<String> = selected.iter().map(|member| self.program.type_name(member)).collect();
+        let others = members.iter().filter(|it| !selected.contains(it)).map(|it| self.program.type_name(it));
+        let others = Vec::from_iter(others);
         match selected[..] {
             [Type::None] => (format!("{name} is None"), Binding::Comparison),
             _ if members.contains(&Type::None)
@@ -59,6 +61,10 @@ impl Renderer<'_> {
                 && !selected.contains(&&Type::None) =>
             {
                 (format!("{name} is not None"), Binding::Comparison)
+            }
+            // No user can name that one.
+            _ if classes.iter().any(|it| it == silu_ir::OutsideType::UNMODELLED) && !others.is_empty() => {
+                (format!("not isinstance({name}, {})", others.join(" | ")), Binding::Not)
             }
             _ => (format!("isinstance({name}, {})", classes.join(" | ")), Binding::Atom),
         }
